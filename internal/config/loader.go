@@ -1,0 +1,128 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfmod/tfmod/internal/edit"
+)
+
+// Loader parses each file and module once. It is safe for concurrent use.
+type Loader struct {
+	contents onceMap[*Content]
+	modules  onceMap[*Module]
+
+	// A loader made by Edited reads these in place of the disk, and the rest through base.
+	edited map[string][]byte
+	base   *Loader
+}
+
+// Edited returns a loader that sees the files, named by their real paths, with new content.
+func (l *Loader) Edited(files map[string][]byte) *Loader { return &Loader{edited: files, base: l} }
+
+// Module loads the module in dir. An error is a *finding.Reason.
+func (l *Loader) Module(dir string) (*Module, error) {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil, unreadable(dir, err)
+	}
+	return l.modules.get(resolved, func() (*Module, error) {
+		if l.base != nil {
+			return l.reload(resolved)
+		}
+		files, err := l.readFolder(resolved, "")
+		if err != nil {
+			return nil, err
+		}
+		if info, err := os.Stat(filepath.Join(resolved, "tests")); err == nil && info.IsDir() {
+			tests, err := l.readFolder(resolved, "tests")
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, tests...)
+		}
+		return decodeModule(resolved, files)
+	})
+}
+
+// reload returns the base's own module if none of its files is edited.
+func (l *Loader) reload(dir string) (*Module, error) {
+	original, err := l.base.Module(dir)
+	if err != nil || !slices.ContainsFunc(original.Files, func(f *File) bool { return l.edited[f.Path] != nil }) {
+		return original, err
+	}
+	files := make([]*File, len(original.Files))
+	for i, file := range original.Files {
+		copied := *file
+		files[i] = &copied
+		if src := l.edited[file.Path]; src != nil {
+			copied.Content, err = l.contents.get(file.Path, func() (*Content, error) { return parseContent(file.Path, src, file.JSON) })
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return decodeModule(dir, files)
+}
+
+// readFolder reads a module's files, or the tests in its folder sub.
+func (l *Loader) readFolder(dir, sub string) ([]*File, error) {
+	entries, err := os.ReadDir(filepath.Join(dir, sub))
+	if err != nil {
+		return nil, unreadable(filepath.Join(dir, sub), err)
+	}
+	var files []*File
+	for _, entry := range entries {
+		name := entry.Name()
+		stem, tofu, test := classify(name)
+		if stem == "" || entry.IsDir() || sub != "" && !test || name == edit.MarkerName {
+			continue
+		}
+		path := filepath.Join(dir, sub, name)
+		if !entry.Type().IsRegular() || sub != "" {
+			if path, err = filepath.EvalSymlinks(path); err != nil {
+				return nil, unreadable(filepath.Join(dir, sub, name), err)
+			}
+		}
+		content, err := l.contents.get(path, func() (*Content, error) {
+			src, err := ReadFile(path)
+			if err != nil {
+				return nil, err
+			}
+			return parseContent(path, src, strings.HasSuffix(name, ".json"))
+		})
+		if err != nil {
+			return nil, err
+		}
+		twinOf := twinName(name)
+		twin := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == twinOf })
+		files = append(files, &File{
+			Content: content, Name: filepath.Join(sub, name), Twin: twin, Shadowed: twin && !tofu, Test: test,
+			Override: !test && (stem == "override" || strings.HasSuffix(stem, "_override")),
+		})
+	}
+	return files, nil
+}
+
+// onceMap computes the value of each key once, also when several goroutines ask.
+type onceMap[V any] struct {
+	mu      sync.Mutex
+	entries map[string]func() (V, error)
+}
+
+func (m *onceMap[V]) get(key string, compute func() (V, error)) (V, error) {
+	m.mu.Lock()
+	entry := m.entries[key]
+	if entry == nil {
+		if m.entries == nil {
+			m.entries = map[string]func() (V, error){}
+		}
+		entry = sync.OnceValues(compute)
+		m.entries[key] = entry
+	}
+	m.mu.Unlock()
+	return entry()
+}

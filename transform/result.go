@@ -1,0 +1,102 @@
+package transform
+
+import (
+	"github.com/tfmod/tfmod/internal/edit"
+	"github.com/tfmod/tfmod/internal/finding"
+)
+
+// The values that a Result is made of. Every path in them is absolute.
+type (
+	// Location is a place in a file.
+	Location = finding.Location
+	// Reason is a cause with its remedy. Errors about bad input are of type *Reason.
+	Reason = finding.Reason
+	// Note is a remark about one place.
+	Note = finding.Note
+	// Change is the old and the new content of one file.
+	Change = edit.Change
+	// Move is one moved block.
+	Move = finding.Move
+	// Destroy is an object that the next plan would destroy.
+	Destroy = finding.Destroy
+	// Environment says what was read for one deployment of a root.
+	Environment = finding.Environment
+	// Hazard is a cause of replacements other than position.
+	Hazard = finding.Hazard
+	// Verification compares the real plans of one environment, before and after.
+	Verification = finding.Verification
+)
+
+// Result is what a migration would do. Nothing has been written.
+type Result struct {
+	// Top is the top of the git repository, or outside git the working directory.
+	Top      string
+	Roots    []Root
+	Blocks   []Block // Every positional block, by file and line.
+	Changes  []Change
+	Destroys []Destroy
+	Notes    []Note    // Remarks that concern no single block.
+	Errors   []*Reason // What failed. No change touches a root that failed.
+	Proof    Proof
+	Hazards  []Hazard
+	// Verifications is set by Options.Verify. If one fails, Errors says so and there are no Changes.
+	Verifications []Verification
+}
+
+// Root is a root module that the migration concerns.
+type Root struct {
+	Dir          string
+	Outside      bool // Not below the given folder: it calls a module that is.
+	Environments []Environment
+	MovesFile    string // Empty if it gets no moved blocks.
+	Moves        []Move
+	Scripts      []string // The state mv scripts that stand in for moved blocks.
+}
+
+// Status is what happened to a block.
+type Status string
+
+// The statuses.
+const (
+	Migrated Status = "migrated"
+	Left     Status = "left"    // It is positional, and Reason says why it stays.
+	Skipped  Status = "skipped" // The user excluded it.
+	Pool     Status = "pool"    // A number of replicas that read a list in turn: fine as it is.
+)
+
+// Block is a resource, data source or module call whose instances are named by position.
+type Block struct {
+	// Address is the address within its module; Addresses are those from the roots, without keys.
+	Address   string
+	Addresses []string
+	At        Location // Its count or for_each.
+	Status    Status
+	Reason    *Reason // Nil if it is migrated.
+
+	Source    string // The collection that drives it, as written.
+	Key       string // An expression in which the element is `item`.
+	KeyReason string
+	Moves     int
+	Pinned    bool
+	// PinHelps is set where Options.Pin would stop something from shifting.
+	PinHelps bool
+	// Positional lists the places that still depend on a position.
+	Positional []Note
+	// Stability is set on the first migrated block of each family that has at least two items.
+	Stability *Stability
+	Notes     []Note
+}
+
+// Stability is the outcome of removing one item in a simulation.
+type Stability struct {
+	Family []string // The addresses of the blocks that share the keys.
+	// Before and After count the objects of other items, and further downstream, that would change.
+	Before, After int
+	Causes        []Note // The expressions that still disturb them.
+}
+
+// Proof says how much the offline proof compared.
+type Proof struct {
+	Expressions int // Distinct rewritten expressions.
+	Inputs      int // Sets of inputs, real and perturbed.
+}
