@@ -14,12 +14,6 @@ pinned_version() {
 
 have() { command -v "$1" >/dev/null; }
 
-# usable PROGRAM VERSION: CI insists on the version, so that its verdict does not vary by machine.
-usable() {
-  have "$1" || return
-  [ -z "${CI:-}" ] || "$1" --version 2>/dev/null | grep -Fw -e "$2" -e "v$2" >/dev/null
-}
-
 sha256() {
   if have sha256sum; then sha256sum "$@"; else shasum -a 256 "$@"; fi
 }
@@ -56,7 +50,8 @@ provide() {
   local version prefix source
   version=$(pinned_version "$1")
   prefix=$tools/$1-$version
-  if usable "$1" "$version"; then return; fi
+  # CI takes nothing from PATH, so that its verdict does not vary by machine.
+  if [ -z "${CI:-}" ] && have "$1"; then return; fi
   for source in from_conda_forge from_tofu_release; do
     # The stamp tells a finished installation from an interrupted one.
     if [ -e "$prefix/installed" ]; then break; fi
@@ -66,8 +61,9 @@ provide() {
       echo "Installed $1 $version in .tools" >&2
     fi
   done
-  if [ -e "$prefix/installed" ]; then PATH=$prefix/bin:$PATH; fi
-  usable "$1" "$version" && return
-  echo "Could not get $1 $version: put it on PATH, or install micromamba, which fetches it." >&2
-  return 1
+  if [ ! -e "$prefix/installed" ]; then
+    echo "Could not get $1 $version. That takes micromamba on PATH, and access to conda-forge." >&2
+    return 1
+  fi
+  PATH=$prefix/bin:$PATH
 }
