@@ -1,0 +1,161 @@
+package eval
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/tfmod/tfmod/internal/eval/funcs"
+)
+
+func (env Env) call(e *hclsyntax.FunctionCallExpr) *Value {
+	name := strings.TrimPrefix(e.Name, "core::")
+	switch {
+	case name == "try" && !e.ExpandFinal:
+		return env.try(e)
+	case name == "can" && len(e.Args) == 1:
+		return can(env.Eval(e.Args[0]))
+	}
+	args := env.all(e.Args)
+	if failure := firstFailure(args...); failure != nil {
+		return failure
+	}
+	if e.ExpandFinal {
+		last := args[len(args)-1].spread()
+		if !last.IsSequence() {
+			return symbol(name+"...", args...)
+		}
+		args = append(args[:len(args)-1], last.Items()...)
+	}
+	if structural := structurals[name]; structural != nil {
+		if result := structural(args); result != nil {
+			env.Scope.world.work += result.Len() / 8
+			return result
+		}
+	}
+	return env.Scope.world.callBuiltIn(name, args)
+}
+
+// try is unknown as soon as a part of the value is, as in Terraform.
+func (env Env) try(e *hclsyntax.FunctionCallExpr) *Value {
+	result := fail("every argument of try() fails")
+	for i, arg := range e.Args {
+		switch v := env.Eval(arg); {
+		case v.Failed():
+		case v.Known() || v.inState():
+			return v
+		default:
+			result = symbol("try", append([]*Value{v}, env.all(e.Args[i+1:])...)...)
+			// The fallbacks take part in equality, but do not make the result secret.
+			result.flags = v.deep&contagious | opaque
+			result.deep = result.flags
+			return result
+		}
+	}
+	return result
+}
+
+// inState reports whether all that is not Known in v is instances whose objects exist.
+func (v *Value) inState() bool {
+	if v.kind == Whole {
+		return v.instance.object() != nil
+	}
+	return v.kind < Whole && !slices.ContainsFunc(v.items, func(item *Value) bool { return !item.Known() && !item.inState() })
+}
+
+func can(v *Value) *Value {
+	if v.Failed() || v.Known() || v.inState() {
+		return Bool(!v.Failed())
+	}
+	return symbol("can", v)
+}
+
+func (w *World) callBuiltIn(name string, args []*Value) *Value {
+	f, ok := w.functions.Lookup(name)
+	all := Sequence(Tuple, args)
+	if all.Failed() {
+		return all
+	}
+	if !ok || !all.Known() {
+		return symbol(name, args...)
+	}
+	w.work += int(all.weight)
+	result, err := apply(f, args)
+	switch {
+	case errors.Is(err, funcs.ErrLimit):
+		return tooLarge
+	case err != nil && all.Holds(Sampled), err == nil && !result.IsWhollyKnown():
+		return symbol(name, args...)
+	case err != nil:
+		return fail("the call of %s() fails", name)
+	}
+	v := FromCty(result)
+	if v.Len() == 0 {
+		return v.With(all.deep & (contagious | Sampled) &^ sampledIfCollection(v))
+	}
+	if all.Holds(Positional | Sampled) {
+		v = adopt(v, all, name)
+	}
+	return v.With(all.deep & Secret)
+}
+
+func sampledIfCollection(v *Value) Flags {
+	if v.kind == Primitive {
+		return 0
+	}
+	return Sampled
+}
+
+func apply(f function.Function, args []*Value) (cty.Value, error) {
+	parameters := f.Params()
+	plain := make([]cty.Value, len(args))
+	for i, arg := range args {
+		switch {
+		case i < len(parameters):
+			arg = arg.convert(parameters[i].Type, nil)
+		case f.VarParam() != nil:
+			arg = arg.convert(f.VarParam().Type, nil)
+		}
+		if !arg.Known() {
+			return cty.NilVal, errors.New("wrong type")
+		}
+		plain[i] = arg.Cty()
+	}
+	return f.Call(plain)
+}
+
+// adopt gives the elements that a function such as distinct() only passed on the flags that they had.
+func adopt(result, args *Value, name string) *Value {
+	originals := map[uint64]*Value{}
+	for _, arg := range args.items {
+		for _, item := range arg.Items() {
+			originals[item.Hash()] = item
+		}
+	}
+	made := args.deep & Sampled
+	if name == "formatlist" || name == "split" {
+		made |= args.deep & Positional
+	}
+	var restore func(v *Value) *Value
+	restore = func(v *Value) *Value {
+		if original := originals[v.Hash()]; original != nil {
+			return original
+		}
+		if v.kind == Primitive {
+			return v.With(made)
+		}
+		if v.Len() == 0 {
+			return v
+		}
+		items := make([]*Value, v.Len())
+		for i := range items {
+			items[i] = restore(v.items[i])
+		}
+		return collection(v.kind, v.Keys(), items)
+	}
+	return restore(result)
+}

@@ -1,0 +1,97 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+func operate(op *hclsyntax.Operation, operands ...*Value) *Value {
+	var flags Flags
+	for i, parameter := range op.Impl.Params() {
+		flags |= operands[i].deep & contagious
+		if parameter.Type != cty.DynamicPseudoType {
+			operands[i] = operands[i].convertPrimitive(parameter.Type)
+		}
+	}
+	if decided := shortCircuit(op, operands); decided != nil {
+		return decided.With(flags & Secret)
+	}
+	if failure := firstFailure(operands...); failure != nil {
+		return failure
+	}
+	if op == hclsyntax.OpEqual || op == hclsyntax.OpNotEqual {
+		if equal, ok := equals(operands[0], operands[1]); ok {
+			return Bool(equal == (op == hclsyntax.OpEqual)).With(flags)
+		}
+	}
+	plain := make([]cty.Value, len(operands))
+	for i, operand := range operands {
+		if !operand.Known() {
+			return symbol(syntax.Operator(op), operands...)
+		}
+		plain[i] = operand.Cty()
+	}
+	result, err := op.Impl.Call(plain)
+	if err != nil {
+		return fail("the operator %s fails", syntax.Operator(op))
+	}
+	return FromCty(result).With(flags)
+}
+
+// shortCircuit decides && and || by one operand, as current engines do.
+func shortCircuit(op *hclsyntax.Operation, operands []*Value) *Value {
+	if op != hclsyntax.OpLogicalAnd && op != hclsyntax.OpLogicalOr {
+		return nil
+	}
+	for _, operand := range operands {
+		if truth, ok := operand.Truth(); ok && truth == (op == hclsyntax.OpLogicalOr) {
+			return Bool(truth)
+		}
+	}
+	return nil
+}
+
+// equals decides what needs no conversion to cty.
+func equals(a, b *Value) (equal, ok bool) {
+	switch {
+	case a.kind == Symbol || b.kind == Symbol:
+		return false, false
+	case a.kind == Null || b.kind == Null:
+		return a.kind == b.kind, true
+	case a.IsString() && b.IsString():
+		return a.text == b.text, true
+	}
+	return false, false
+}
+
+// conditional converts the chosen result to the type that both have in common.
+func (env Env) conditional(e *hclsyntax.ConditionalExpr) *Value {
+	condition := env.Eval(e.Condition).convertPrimitive(cty.Bool)
+	if condition.Failed() {
+		return condition
+	}
+	chosen, other := env.Eval(e.TrueResult), env.Eval(e.FalseResult)
+	if condition.kind == Symbol {
+		return symbol(OpCondition, condition, chosen, other)
+	}
+	if condition.plain.False() {
+		chosen, other = other, chosen
+	}
+	flags := (condition.flags | other.flags) & Secret
+	if chosen.kind == Primitive {
+		flags |= condition.flags & Positional
+	}
+	if chosen.kind >= Whole || other.kind >= Whole || other.kind == Null && other.Type() == cty.DynamicPseudoType {
+		return chosen.With(flags)
+	}
+	common, ok := unify([]cty.Type{chosen.Type(), other.Type()})
+	switch {
+	case !ok && chosen.Known() && other.Known() && !chosen.Holds(Sampled) && !other.Holds(Sampled):
+		return fail("the results of a condition have no common type")
+	case !ok, common.Equals(chosen.Type()), chosen.isElastic():
+		return chosen.With(flags)
+	}
+	return chosen.convert(common, nil).With(flags)
+}

@@ -1,0 +1,164 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// More structurals: those that pick from, search or count sequences.
+
+func slice(args []*Value) *Value {
+	if len(args) != 3 {
+		return nil
+	}
+	list := args[0].spread()
+	start, startOK := args[1].Int()
+	end, endOK := args[2].Int()
+	switch {
+	case !list.isOrdered() || !startOK || !endOK:
+		return nil
+	case start < 0 || start > end || end > list.Len():
+		return fail("the bounds of slice() are invalid")
+	}
+	return list.hand(Sequence(list.kind, list.items[start:end:end])).With((args[1].flags | args[2].flags) & Secret)
+}
+
+func reverse(v *Value) *Value {
+	if v = v.spread(); !v.IsSequence() {
+		return nil
+	}
+	items := slices.Clone(v.items)
+	slices.Reverse(items)
+	return v.hand(Sequence(v.listKind(), items))
+}
+
+func one(v *Value) *Value {
+	if !v.IsSequence() || v.Len() > 1 {
+		return nil
+	}
+	if v.Len() == 0 {
+		return null
+	}
+	return v.At(0)
+}
+
+func distinct(v *Value) *Value {
+	if !v.Known() {
+		return nil
+	}
+	list := v.convert(cty.List(cty.DynamicPseudoType), nil)
+	if list.Len() == 0 {
+		return nil
+	}
+	var items []*Value
+	for i, item := range list.items {
+		if first, _ := list.position(item); first == i {
+			items = append(items, item)
+		}
+	}
+	return Sequence(List, items).With(v.deep & Secret)
+}
+
+func coalesceList(args []*Value) *Value {
+	for _, arg := range args {
+		if arg = arg.spread(); !arg.isOrdered() && arg.kind != Null {
+			return nil
+		}
+		if arg.Len() > 0 {
+			return arg
+		}
+	}
+	return nil
+}
+
+// coalesce picks a string that comes before any symbol.
+func coalesce(args []*Value) *Value {
+	for _, arg := range args {
+		switch {
+		case arg.kind == Null || arg.IsString() && arg.text == "":
+		case arg.IsString():
+			return arg.With(Sequence(Tuple, args).deep & Secret)
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+func indexOf(list, wanted *Value) *Value {
+	if !list.isOrdered() || !list.Known() || !wanted.Known() {
+		return nil
+	}
+	if i, ok := list.position(wanted); ok {
+		return Int(i).With(Positional | (list.deep|wanted.deep)&Secret)
+	}
+	return nil
+}
+
+func contains(list, wanted *Value) *Value {
+	if !list.IsSequence() || !list.Known() || wanted.kind != Primitive {
+		return nil
+	}
+	_, ok := list.position(wanted)
+	return Bool(ok).With((list.deep | wanted.deep) & Secret)
+}
+
+// maxRange is Terraform's own limit.
+const maxRange = 1024
+
+// numbers is range() on whole numbers. Counting up to a length gives positions.
+func numbers(args []*Value) *Value {
+	bounds := make([]int, len(args))
+	var flags Flags
+	for i, arg := range args {
+		var ok bool
+		if bounds[i], ok = arg.Int(); !ok {
+			return nil
+		}
+		flags |= arg.flags
+	}
+	if len(bounds) == 1 {
+		bounds = []int{0, bounds[0]}
+	}
+	if len(bounds) != 2 || bounds[0] > bounds[1] || bounds[0] < 0 || bounds[1]-bounds[0] > maxRange {
+		return nil
+	}
+	items := make([]*Value, bounds[1]-bounds[0])
+	for i := range items {
+		if items[i] = Int(bounds[0] + i); flags&measured != 0 {
+			items[i] = items[i].With(Positional)
+		}
+	}
+	return Sequence(List, items).typed(cty.List(cty.Number)).With(numbered | flags&Secret)
+}
+
+// setProduct keeps the order of lists; sets are left to the library, which sorts the result.
+func setProduct(args []*Value) *Value {
+	rows := [][]*Value{nil}
+	var flags Flags
+	for _, arg := range args {
+		if arg = arg.spread(); len(args) < 2 || !arg.isOrdered() {
+			return nil
+		}
+		if arg = arg.convert(cty.List(cty.DynamicPseudoType), nil); arg.Failed() {
+			return arg
+		}
+		if len(rows)*arg.Len()*len(args) > maxWeight {
+			return tooLarge
+		}
+		flags |= arg.flags & Secret
+		longer := make([][]*Value, 0, len(rows)*arg.Len())
+		for _, row := range rows {
+			for _, item := range arg.items {
+				longer = append(longer, append(slices.Clip(row), item))
+			}
+		}
+		rows = longer
+	}
+	items := make([]*Value, len(rows))
+	for i, row := range rows {
+		items[i] = Sequence(Tuple, row)
+	}
+	return Sequence(List, items).With(flags)
+}
