@@ -21,7 +21,7 @@ func withoutLeadingZeros(address string) string { return leadingZeros.ReplaceAll
 func parseNetwork(prefix string) (*net.IPNet, error) {
 	_, network, err := net.ParseCIDR(withoutLeadingZeros(prefix))
 	if err != nil {
-		return nil, errors.New("the prefix is not in CIDR notation")
+		return nil, fault("the prefix is not in CIDR notation")
 	}
 	return network, nil
 }
@@ -47,7 +47,7 @@ func cidrNetmask(prefix string) (string, error) {
 		return "", err
 	}
 	if network.IP.To4() == nil {
-		return "", errors.New("an IPv6 prefix has no netmask")
+		return "", fault("an IPv6 prefix has no netmask")
 	}
 	return net.IP(network.Mask).String(), nil
 }
@@ -58,6 +58,10 @@ func cidrSubnet(args []cty.Value) (cty.Value, error) {
 	number, numberErr := wholeNumber(args[2])
 	if err := errors.Join(networkErr, gocty.FromCtyValue(args[1], &newBits), numberErr); err != nil {
 		return cty.NilVal, err
+	}
+	if number.Sign() < 0 {
+		// The engines do not fail here, but give a prefix outside the network.
+		return cty.NilVal, limitError("a subnet with a negative number is not computed")
 	}
 	subnet, err := cidr.SubnetBig(network, newBits, number)
 	if err != nil {
@@ -82,12 +86,12 @@ func cidrContains(args []cty.Value) (cty.Value, error) {
 	if first == nil {
 		inner, err := parseNetwork(args[1].AsString())
 		if err != nil {
-			return cty.NilVal, errors.New("the second argument is neither an address nor a prefix")
+			return cty.NilVal, fault("the second argument is neither an address nor a prefix")
 		}
 		first, last = cidr.AddressRange(inner)
 	}
 	if (outer.IP.To4() == nil) != (first.To4() == nil) {
-		return cty.NilVal, errors.New("one argument is IPv4 and the other IPv6")
+		return cty.NilVal, fault("one argument is IPv4 and the other IPv6")
 	}
 	return cty.BoolVal(outer.Contains(first) && outer.Contains(last)), nil
 }

@@ -2,7 +2,7 @@ package funcs
 
 import (
 	"errors"
-	"fmt"
+	"math/big"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -13,6 +13,8 @@ import (
 
 var (
 	lengthFunc = defineWith(cty.Number, length, []function.Parameter{{Name: "value", Type: anyType, AllowMarked: true}}, nil)
+
+	elementFunc = defineWith(anyType, element, stdlib.ElementFunc.Params(), nil)
 
 	lookupFunc = defineWith(anyType, lookup, []function.Parameter{
 		{Name: "map", Type: anyType, AllowMarked: true},
@@ -31,12 +33,26 @@ func length(args []cty.Value) (cty.Value, error) {
 	case v.CanIterateElements():
 		return cty.NumberIntVal(int64(v.LengthInt())).WithMarks(marks), nil
 	}
-	return cty.NilVal, errors.New("the argument must be a string, a collection or a structure")
+	return cty.NilVal, fault("the argument must be a string, a collection or a structure")
+}
+
+// element spares the library's function a second walk through the list.
+func element(args []cty.Value) (cty.Value, error) {
+	list, marks := args[0].Unmark()
+	if ty := list.Type(); !ty.IsListType() && !ty.IsTupleType() || list.LengthInt() == 0 {
+		return cty.NilVal, fault("the first argument must be a list or a tuple, and not empty")
+	}
+	position, accuracy := args[1].AsBigFloat().Int64()
+	if accuracy != big.Exact || !args[1].AsBigFloat().IsInt() {
+		return cty.NilVal, fault("the index must be a whole number")
+	}
+	n := int64(list.LengthInt())
+	return list.Index(cty.NumberIntVal((position%n + n) % n)).WithMarks(marks), nil
 }
 
 func lookup(args []cty.Value) (cty.Value, error) {
 	if len(args) > 3 {
-		return cty.NilVal, errors.New("at most three arguments are allowed")
+		return cty.NilVal, fault("at most three arguments are allowed")
 	}
 	from, key, fallback := bare(args[0]), bare(args[1]), slices.Clone(args[2:])
 	switch ty := from.Type(); {
@@ -48,17 +64,17 @@ func lookup(args []cty.Value) (cty.Value, error) {
 		if len(fallback) > 0 {
 			var err error
 			if fallback[0], err = convert.Convert(fallback[0], ty.ElementType()); err != nil {
-				return cty.NilVal, errors.New("the default must have the type of the map's elements")
+				return cty.NilVal, fault("the default must have the type of the map's elements")
 			}
 		}
 		if from.HasIndex(key).True() {
 			return from.Index(key).WithSameMarks(args[:2]...), nil
 		}
 	default:
-		return cty.NilVal, errors.New("the first argument must be a map or an object")
+		return cty.NilVal, fault("the first argument must be a map or an object")
 	}
 	if len(fallback) == 0 {
-		return cty.NilVal, errors.New("the key is absent and no default is given")
+		return cty.NilVal, fault("the key is absent and no default is given")
 	}
 	return fallback[0].WithSameMarks(args[:2]...), nil
 }
@@ -73,14 +89,14 @@ func anyTrue(args []cty.Value) (cty.Value, error) {
 
 func index(args []cty.Value) (cty.Value, error) {
 	if ty := args[0].Type(); !ty.IsListType() && !ty.IsTupleType() {
-		return cty.NilVal, errors.New("the first argument must be a list or a tuple")
+		return cty.NilVal, fault("the first argument must be a list or a tuple")
 	}
 	for position, item := range args[0].Elements() {
 		if item.Equals(args[1]).RawEquals(cty.True) {
 			return position, nil
 		}
 	}
-	return cty.NilVal, errors.New("the item is not in the list")
+	return cty.NilVal, fault("the item is not in the list")
 }
 
 // distinct hashes, where the library compares every pair.
@@ -89,19 +105,36 @@ func distinct(args []cty.Value) (cty.Value, error) {
 	seen := cty.NewValueSet(element)
 	var kept []cty.Value
 	for _, item := range args[0].Elements() {
-		if !seen.Has(item) {
-			seen.Add(item)
+		if key := hashable(item); !seen.Has(key) {
+			seen.Add(key)
 			kept = append(kept, item)
 		}
 	}
 	return listOf(element, kept), nil
 }
 
+// hashable turns -0 into 0: they are equal, but hash differently.
+func hashable(v cty.Value) cty.Value {
+	negativeZero := func(part cty.Value) bool {
+		return part.Type() == cty.Number && part.RawEquals(cty.Zero) && part.AsBigFloat().Signbit()
+	}
+	if walk(v, 0, func(part cty.Value, _ int) bool { return !negativeZero(part) }) {
+		return v
+	}
+	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
+		if negativeZero(part) {
+			return cty.Zero, nil
+		}
+		return part, nil
+	})
+	return v
+}
+
 func matchKeys(args []cty.Value) (cty.Value, error) {
 	values := args[0]
 	common, _ := convert.UnifyUnsafe([]cty.Type{args[1].Type(), args[2].Type()})
 	if common == cty.NilType {
-		return cty.NilVal, errors.New("the keys and the search set must have the same type")
+		return cty.NilVal, fault("the keys and the search set must have the same type")
 	}
 	keys, keysErr := convert.Convert(args[1], common)
 	search, searchErr := convert.Convert(args[2], common)
@@ -109,15 +142,15 @@ func matchKeys(args []cty.Value) (cty.Value, error) {
 		return cty.NilVal, err
 	}
 	if keys.LengthInt() != values.LengthInt() {
-		return cty.NilVal, errors.New("there must be as many keys as values")
+		return cty.NilVal, fault("there must be as many keys as values")
 	}
 	wanted := cty.NewValueSet(search.Type().ElementType())
 	for _, key := range search.Elements() {
-		wanted.Add(key)
+		wanted.Add(hashable(key))
 	}
 	var kept []cty.Value
 	for position, key := range keys.Elements() {
-		if key.Type().Equals(wanted.ElementType()) && wanted.Has(key) {
+		if key.Type().Equals(wanted.ElementType()) && wanted.Has(hashable(key)) {
 			kept = append(kept, values.Index(position))
 		}
 	}
@@ -128,7 +161,7 @@ func one(args []cty.Value) (cty.Value, error) {
 	ty := args[0].Type()
 	switch {
 	case !isSequence(ty) || args[0].LengthInt() > 1:
-		return cty.NilVal, errors.New("the argument must be a list, a set or a tuple with at most one element")
+		return cty.NilVal, fault("the argument must be a list, a set or a tuple with at most one element")
 	case args[0].LengthInt() == 1:
 		return args[0].AsValueSlice()[0], nil
 	case ty.IsTupleType():
@@ -137,32 +170,11 @@ func one(args []cty.Value) (cty.Value, error) {
 	return cty.NullVal(ty.ElementType()), nil
 }
 
-func sum(args []cty.Value) (cty.Value, error) {
-	if !isSequence(args[0].Type()) || args[0].LengthInt() == 0 {
-		return cty.NilVal, errors.New("the argument must be a list, a set or a tuple, and not empty")
-	}
-	var total cty.Value
-	for i, item := range args[0].AsValueSlice() {
-		number, err := convert.Convert(item, cty.Number)
-		switch {
-		case err != nil || number.IsNull():
-			return cty.NilVal, fmt.Errorf("element %d is not a number", i)
-		case surface(number).hugeNumber:
-			return cty.NilVal, errExponent
-		case i == 0:
-			total = number // Starting from zero could change the precision.
-		default:
-			total = total.Add(number)
-		}
-	}
-	return total, nil
-}
-
 func transpose(args []cty.Value) (cty.Value, error) {
 	keysOf := map[string][]cty.Value{}
 	for key, list := range args[0].Elements() {
 		if list.IsNull() || slices.ContainsFunc(list.AsValueSlice(), cty.Value.IsNull) {
-			return cty.NilVal, errors.New("the lists must not be or hold null")
+			return cty.NilVal, fault("the lists must not be or hold null")
 		}
 		for _, item := range list.Elements() {
 			keysOf[item.AsString()] = append(keysOf[item.AsString()], key)

@@ -1,8 +1,6 @@
 package funcs
 
 import (
-	"fmt"
-
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
@@ -15,7 +13,7 @@ func conversionFunc(want cty.Type) function.Function {
 		}
 		converted, err := convert.Convert(args[0], want)
 		if err != nil {
-			return cty.NilVal, fmt.Errorf("cannot convert this %s to %s", args[0].Type().FriendlyName(), want.FriendlyNameForConstraint())
+			return cty.NilVal, faultf("cannot convert this %s to %s", args[0].Type().FriendlyName(), want.FriendlyNameForConstraint())
 		}
 		return converted, nil
 	}, []function.Parameter{verbatim("value")}, nil)

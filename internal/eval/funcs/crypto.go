@@ -3,7 +3,6 @@ package funcs
 import (
 	"crypto/rsa"
 	"encoding/base64"
-	"errors"
 	"hash"
 
 	"github.com/zclconf/go-cty/cty"
@@ -33,7 +32,7 @@ func rsaDecrypt(args []cty.Value) (cty.Value, error) {
 	parsed, err := ssh.ParseRawPrivateKey([]byte(args[1].AsString()))
 	key, isRSA := parsed.(*rsa.PrivateKey)
 	if err != nil || !isRSA {
-		return cty.NilVal, errors.New("the key is not an unencrypted RSA private key")
+		return cty.NilVal, fault("the key is not an unencrypted RSA private key")
 	}
 	plaintext, err := rsa.DecryptPKCS1v15(nil, key, ciphertext) //nolint:staticcheck // The function is defined by this padding.
 	return cty.StringVal(string(plaintext)), err

@@ -30,7 +30,7 @@ func defineWith(result cty.Type, compute body, params []function.Parameter, rest
 		Params:   params,
 		VarParam: rest,
 		Type:     function.StaticReturnType(result),
-		Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return compute(args) },
+		Impl:     guard(compute),
 	})
 }
 

@@ -17,14 +17,14 @@ import (
 func fromBase64(text string) ([]byte, error) {
 	data, err := base64.StdEncoding.DecodeString(text)
 	if err != nil {
-		return nil, errors.New("the text is not valid Base64")
+		return nil, fault("the text is not valid Base64")
 	}
 	return data, nil
 }
 
 func utf8Text(data []byte) (string, error) {
 	if !utf8.Valid(data) {
-		return "", errors.New("the content is not valid UTF-8")
+		return "", fault("the content is not valid UTF-8")
 	}
 	return string(data), nil
 }
@@ -71,7 +71,7 @@ func readLimited(r io.Reader) ([]byte, error) {
 func urlDecode(text string) (string, error) {
 	decoded, err := url.QueryUnescape(text)
 	if err != nil {
-		return "", errors.New("the text has an invalid percent escape")
+		return "", fault("the text has an invalid percent escape")
 	}
 	return decoded, nil
 }
@@ -79,7 +79,7 @@ func urlDecode(text string) (string, error) {
 func characterSet(name cty.Value) (encoding.Encoding, error) {
 	set, err := ianaindex.IANA.Encoding(name.AsString())
 	if err != nil || set == nil {
-		return nil, errors.New("the encoding is not a supported IANA name or alias")
+		return nil, fault("the encoding is not a supported IANA name or alias")
 	}
 	return set, nil
 }
@@ -91,7 +91,7 @@ func textEncodeBase64(args []cty.Value) (cty.Value, error) {
 	}
 	data, err := set.NewEncoder().Bytes([]byte(args[0].AsString()))
 	if err != nil {
-		return cty.NilVal, errors.New("the text has characters that the encoding lacks")
+		return cty.NilVal, fault("the text has characters that the encoding lacks")
 	}
 	return cty.StringVal(base64.StdEncoding.EncodeToString(data)), nil
 }
@@ -107,7 +107,7 @@ func textDecodeBase64(args []cty.Value) (cty.Value, error) {
 	}
 	text, err := set.NewDecoder().Bytes(data)
 	if err != nil || bytes.ContainsRune(text, utf8.RuneError) {
-		return cty.NilVal, errors.New("the content is not valid in that encoding")
+		return cty.NilVal, fault("the content is not valid in that encoding")
 	}
 	return cty.StringVal(string(text)), nil
 }

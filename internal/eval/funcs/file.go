@@ -23,7 +23,7 @@ func expandHome(path string) (string, error) {
 		return path, nil
 	}
 	if len(path) > 1 && path[1] != '/' && path[1] != '\\' {
-		return "", errors.New("another user's home directory cannot be expanded")
+		return "", fault("another user's home directory cannot be expanded")
 	}
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, path[1:]), err
@@ -60,6 +60,9 @@ func (d directory) read(path string) ([]byte, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case info.IsDir():
+		// The engines fail too, so try(file(""), …) has a value.
+		return nil, fault("the path is that of a directory")
 	case !info.Mode().IsRegular():
 		return nil, errNotRegular
 	case info.Size() > maxBytes:
@@ -99,7 +102,7 @@ func (d directory) fileExists(args []cty.Value) (cty.Value, error) {
 	case err != nil:
 		return cty.NilVal, err
 	case !info.Mode().IsRegular():
-		return cty.NilVal, errors.New("the path exists, but is not that of a regular file")
+		return cty.NilVal, fault("the path exists, but is not that of a regular file")
 	}
 	return cty.True, nil
 }

@@ -74,7 +74,8 @@ func forecastYAML(text string) error {
 		return whole.check()
 	}
 	// The two parsers might disagree, so the verdict is left to the real one where that is harmless.
-	if entries <= maxDepth && !(strings.Contains(text, "&") && strings.Contains(text, "*")) {
+	mayAlias := strings.Contains(text, "&") && strings.Contains(text, "*")
+	if entries <= maxDepth && !mayAlias {
 		return nil
 	}
 	return limitError("the YAML is nested too deeply, or is malformed and so cannot be measured")

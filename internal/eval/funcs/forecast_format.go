@@ -79,7 +79,7 @@ func operandSize(operand cty.Value, letter string) size {
 	return measureEncoded(operand, 0)
 }
 
-func isNumericVerb(letter string) bool { return strings.Contains("bdoxXeEfgG", letter) }
+func isNumericVerb(letter string) bool { return strings.ContainsAny(letter, "bdoxXeEfgG") }
 
 // decimal reads digits, of which there may be none or very many.
 func decimal(digits string) float64 {

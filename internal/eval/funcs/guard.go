@@ -2,67 +2,71 @@ package funcs
 
 import (
 	"errors"
-	"slices"
+	"fmt"
+	"io/fs"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
-
-	"github.com/tfmod/tfmod/internal/secret"
 )
 
-var (
-	errUndefined = errors.New("the result is not defined for these arguments")
-	errWithheld  = errors.New("the arguments are not valid; the detail is withheld because it may hold a secret")
-)
+// fault is an error whose text holds no part of an argument. No other is shown, because a secret
+// need not be marked, and the libraries quote what they cannot read.
+type fault string
 
-func guardAll(functions map[string]function.Function) map[string]function.Function {
-	for name, f := range functions {
-		functions[name] = guard(f, forecasts[name])
-	}
-	return functions
-}
+func (f fault) Error() string { return string(f) }
 
-// guard holds f to the limits, and makes its errors fit to show.
-func guard(f function.Function, forecast forecast) function.Function {
-	return around(f, func(args []cty.Value) (cty.Value, error) {
-		if err := admit(args, forecast); err != nil {
-			return cty.NilVal, err
-		}
-		result, err := f.Call(args)
-		if err != nil {
-			return cty.NilVal, presentable(err, args)
-		}
-		return result, surface(result).check()
-	})
-}
+func faultf(format string, args ...any) error { return fault(fmt.Sprintf(format, args...)) }
 
-func admit(args []cty.Value, forecast forecast) error {
-	for _, arg := range args {
-		if !arg.IsKnown() {
-			return nil
-		}
-		if arg.Type() == cty.Number {
-			if err := surface(arg).check(); err != nil {
-				return err
+const errInvalid = fault("the arguments are not valid")
+
+// guard holds compute to the limits, and makes its errors fit to show.
+func guard(compute body) function.ImplFunc {
+	return func(args []cty.Value, _ cty.Type) (result cty.Value, err error) {
+		// cty would catch a panic too, but puts its value and the stack into the error.
+		defer func() {
+			if recover() != nil {
+				result, err = cty.NilVal, errInvalid
+			}
+		}()
+		for _, arg := range args {
+			if arg.Type() == cty.Number && surface(arg).hugeNumber {
+				return cty.NilVal, errExponent
 			}
 		}
+		if result, err = compute(args); err != nil {
+			return cty.NilVal, presentable(err)
+		}
+		return result, surface(result).check()
 	}
-	if forecast == nil {
-		return nil
-	}
-	return forecast(args)
 }
 
-// presentable drops what the libraries put into errors: stack traces, and their arguments.
-func presentable(err error, args []cty.Value) error {
-	var panicked function.PanicError
-	switch {
-	case errors.Is(err, ErrLimit):
+func presentable(err error) error {
+	if errors.Is(err, ErrLimit) {
 		return err
-	case errors.As(err, &panicked):
-		return errUndefined
-	case slices.ContainsFunc(args, cty.Value.ContainsMarked), secret.Shaped(err.Error()):
-		return errWithheld
 	}
-	return err
+	if own, ok := errors.AsType[fault](err); ok {
+		return own
+	}
+	if access, ok := errors.AsType[*fs.PathError](err); ok {
+		return fault("cannot read the file: " + access.Err.Error())
+	}
+	return errInvalid
+}
+
+// adopt guards a function of a library.
+func adopt(f function.Function, forecast forecast) function.Function {
+	if forecast == nil {
+		return around(f, f.Call)
+	}
+	return around(f, func(args []cty.Value) (cty.Value, error) {
+		for _, arg := range args {
+			if !arg.IsKnown() {
+				return f.Call(args)
+			}
+		}
+		if err := forecast(args); err != nil {
+			return cty.NilVal, err
+		}
+		return f.Call(args)
+	})
 }

@@ -8,8 +8,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// ErrLimit is wrapped by the error of a call that is refused for its size, or for reading something
-// that is not a regular file. The engine may well accept that call, so try must not hide it.
+// ErrLimit is wrapped by the error of a call that is refused: for its size, for reading something
+// that is not a regular file, or for a result without meaning.
+// The engine may well accept that call, so try must not hide it.
 var ErrLimit = errors.New("past a limit of tfmod")
 
 const (

@@ -2,6 +2,9 @@
 //
 // Arguments must be wholly known. The result is too, except that of a template which calls a
 // function that is not in the table. Where only one engine accepts a call, it succeeds.
+//
+// cty walks every argument of a call in search of marks, so even element and length take time
+// that grows with the collection.
 package funcs
 
 import (
@@ -11,6 +14,7 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
+	"maps"
 	"strings"
 	"sync"
 
@@ -34,7 +38,7 @@ type Table struct {
 // New returns the functions whose relative file paths resolve against rootDir, which is absolute.
 func New(rootDir string) *Table {
 	t := &Table{dir: directory(rootDir)}
-	t.rooted = sync.OnceValue(func() map[string]function.Function { return guardAll(t.rootedFunctions()) })
+	t.rooted = sync.OnceValue(t.rootedFunctions)
 	return t
 }
 
@@ -68,90 +72,51 @@ func (t *Table) rootedFunctions() map[string]function.Function {
 	}
 }
 
-var pure = guardAll(map[string]function.Function{
-	"abs":              stdlib.AbsoluteFunc,
+var pure = func() map[string]function.Function {
+	functions := maps.Clone(own)
+	for name, f := range library {
+		functions[name] = adopt(f, forecasts[name])
+	}
+	return functions
+}()
+
+// own has what the libraries lack, or do otherwise than the engines, or too slowly.
+var own = map[string]function.Function{
 	"alltrue":          define(cty.Bool, allTrue, cty.List(cty.Bool)),
 	"anytrue":          define(cty.Bool, anyTrue, cty.List(cty.Bool)),
 	"base64decode":     stringFunc(base64Decode),
-	"base64encode":     encoding.Base64EncodeFunc,
 	"base64gunzip":     stringFunc(base64Gunzip),
 	"base64gzip":       stringFunc(base64Gzip),
 	"base64sha256":     base64HashFunc(sha256.New),
 	"base64sha512":     base64HashFunc(sha512.New),
-	"basename":         filesystem.BasenameFunc,
-	"ceil":             stdlib.CeilFunc,
-	"chomp":            stdlib.ChompFunc,
-	"chunklist":        stdlib.ChunklistFunc,
 	"cidrcontains":     define(cty.Bool, cidrContains, cty.String, cty.String),
 	"cidrhost":         define(cty.String, cidrHost, cty.String, cty.Number),
 	"cidrnetmask":      stringFunc(cidrNetmask),
 	"cidrsubnet":       define(cty.String, cidrSubnet, cty.String, cty.Number, cty.Number),
 	"cidrsubnets":      cidrSubnetsFunc,
-	"coalesce":         collection.CoalesceFunc,
-	"coalescelist":     stdlib.CoalesceListFunc,
-	"compact":          stdlib.CompactFunc,
-	"concat":           stdlib.ConcatFunc,
 	"contains":         containsFunc,
-	"csvdecode":        stdlib.CSVDecodeFunc,
-	"dirname":          filesystem.DirnameFunc,
 	"distinct":         define(anyList, distinct, anyList),
-	"element":          stdlib.ElementFunc,
+	"element":          elementFunc,
 	"endswith":         predicateFunc(strings.HasSuffix),
 	"ephemeralasnull":  markFunc(ephemeralAsNull),
-	"flatten":          stdlib.FlattenFunc,
-	"floor":            stdlib.FloorFunc,
-	"format":           stdlib.FormatFunc,
-	"formatdate":       stdlib.FormatDateFunc,
-	"formatlist":       stdlib.FormatListFunc,
-	"indent":           stdlib.IndentFunc,
 	"index":            define(cty.Number, index, anyType, anyType),
 	"issensitive":      markFunc(isSensitive),
-	"join":             stdlib.JoinFunc,
-	"jsondecode":       stdlib.JSONDecodeFunc,
-	"jsonencode":       stdlib.JSONEncodeFunc,
-	"keys":             stdlib.KeysFunc,
 	"length":           lengthFunc,
-	"log":              stdlib.LogFunc,
 	"lookup":           lookupFunc,
-	"lower":            stdlib.LowerFunc,
 	"matchkeys":        define(anyList, matchKeys, anyList, anyList, anyList),
-	"max":              stdlib.MaxFunc,
-	"md5":              crypto.Md5Func,
-	"merge":            stdlib.MergeFunc,
-	"min":              stdlib.MinFunc,
 	"nonsensitive":     markFunc(nonSensitive),
 	"one":              define(anyType, one, anyType),
-	"parseint":         stdlib.ParseIntFunc,
 	"pathexpand":       stringFunc(expandHome),
-	"pow":              stdlib.PowFunc,
-	"range":            stdlib.RangeFunc,
-	"regex":            stdlib.RegexFunc,
-	"regexall":         stdlib.RegexAllFunc,
 	"replace":          define(cty.String, replace, cty.String, cty.String, cty.String),
-	"reverse":          stdlib.ReverseListFunc,
 	"rsadecrypt":       define(cty.String, rsaDecrypt, cty.String, cty.String),
 	"sensitive":        markFunc(sensitive),
-	"setintersection":  stdlib.SetIntersectionFunc,
-	"setproduct":       stdlib.SetProductFunc,
-	"setsubtract":      stdlib.SetSubtractFunc,
-	"setunion":         stdlib.SetUnionFunc,
-	"sha1":             crypto.Sha1Func,
-	"sha256":           crypto.Sha256Func,
-	"sha512":           crypto.Sha512Func,
-	"signum":           stdlib.SignumFunc,
-	"slice":            stdlib.SliceFunc,
-	"sort":             stdlib.SortFunc,
-	"split":            stdlib.SplitFunc,
+	"signum":           define(cty.Number, signum, cty.Number),
 	"startswith":       predicateFunc(strings.HasPrefix),
 	"strcontains":      predicateFunc(strings.Contains),
-	"strrev":           stdlib.ReverseFunc,
-	"substr":           stdlib.SubstrFunc,
 	"sum":              define(cty.Number, sum, anyType),
 	"textdecodebase64": define(cty.String, textDecodeBase64, cty.String, cty.String),
 	"textencodebase64": define(cty.String, textEncodeBase64, cty.String, cty.String),
-	"timeadd":          stdlib.TimeAddFunc,
 	"timecmp":          define(cty.Number, timeCmp, cty.String, cty.String),
-	"title":            stdlib.TitleFunc,
 	"tobool":           conversionFunc(cty.Bool),
 	"tolist":           conversionFunc(anyList),
 	"tomap":            conversionFunc(cty.Map(anyType)),
@@ -159,16 +124,67 @@ var pure = guardAll(map[string]function.Function{
 	"toset":            conversionFunc(cty.Set(anyType)),
 	"tostring":         conversionFunc(cty.String),
 	"transpose":        define(stringListMap, transpose, stringListMap),
-	"trim":             stdlib.TrimFunc,
-	"trimprefix":       stdlib.TrimPrefixFunc,
-	"trimspace":        stdlib.TrimSpaceFunc,
-	"trimsuffix":       stdlib.TrimSuffixFunc,
-	"upper":            stdlib.UpperFunc,
 	"urldecode":        stringFunc(urlDecode),
-	"urlencode":        encoding.URLEncodeFunc,
-	"uuidv5":           uuid.V5Func,
-	"values":           stdlib.ValuesFunc,
-	"yamldecode":       ctyyaml.YAMLDecodeFunc,
-	"yamlencode":       ctyyaml.YAMLEncodeFunc,
-	"zipmap":           stdlib.ZipmapFunc,
-})
+}
+
+var library = map[string]function.Function{
+	"abs":             stdlib.AbsoluteFunc,
+	"base64encode":    encoding.Base64EncodeFunc,
+	"basename":        filesystem.BasenameFunc,
+	"ceil":            stdlib.CeilFunc,
+	"chomp":           stdlib.ChompFunc,
+	"chunklist":       stdlib.ChunklistFunc,
+	"coalesce":        collection.CoalesceFunc,
+	"coalescelist":    stdlib.CoalesceListFunc,
+	"compact":         stdlib.CompactFunc,
+	"concat":          stdlib.ConcatFunc,
+	"csvdecode":       stdlib.CSVDecodeFunc,
+	"dirname":         filesystem.DirnameFunc,
+	"flatten":         stdlib.FlattenFunc,
+	"floor":           stdlib.FloorFunc,
+	"format":          stdlib.FormatFunc,
+	"formatdate":      stdlib.FormatDateFunc,
+	"formatlist":      stdlib.FormatListFunc,
+	"indent":          stdlib.IndentFunc,
+	"join":            stdlib.JoinFunc,
+	"jsondecode":      stdlib.JSONDecodeFunc,
+	"jsonencode":      stdlib.JSONEncodeFunc,
+	"keys":            stdlib.KeysFunc,
+	"log":             stdlib.LogFunc,
+	"lower":           stdlib.LowerFunc,
+	"max":             stdlib.MaxFunc,
+	"md5":             crypto.Md5Func,
+	"merge":           stdlib.MergeFunc,
+	"min":             stdlib.MinFunc,
+	"parseint":        stdlib.ParseIntFunc,
+	"pow":             stdlib.PowFunc,
+	"range":           stdlib.RangeFunc,
+	"regex":           stdlib.RegexFunc,
+	"regexall":        stdlib.RegexAllFunc,
+	"reverse":         stdlib.ReverseListFunc,
+	"setintersection": stdlib.SetIntersectionFunc,
+	"setproduct":      stdlib.SetProductFunc,
+	"setsubtract":     stdlib.SetSubtractFunc,
+	"setunion":        stdlib.SetUnionFunc,
+	"sha1":            crypto.Sha1Func,
+	"sha256":          crypto.Sha256Func,
+	"sha512":          crypto.Sha512Func,
+	"slice":           stdlib.SliceFunc,
+	"sort":            stdlib.SortFunc,
+	"split":           stdlib.SplitFunc,
+	"strrev":          stdlib.ReverseFunc,
+	"substr":          stdlib.SubstrFunc,
+	"timeadd":         stdlib.TimeAddFunc,
+	"title":           stdlib.TitleFunc,
+	"trim":            stdlib.TrimFunc,
+	"trimprefix":      stdlib.TrimPrefixFunc,
+	"trimspace":       stdlib.TrimSpaceFunc,
+	"trimsuffix":      stdlib.TrimSuffixFunc,
+	"upper":           stdlib.UpperFunc,
+	"urlencode":       encoding.URLEncodeFunc,
+	"uuidv5":          uuid.V5Func,
+	"values":          stdlib.ValuesFunc,
+	"yamldecode":      ctyyaml.YAMLDecodeFunc,
+	"yamlencode":      ctyyaml.YAMLEncodeFunc,
+	"zipmap":          stdlib.ZipmapFunc,
+}

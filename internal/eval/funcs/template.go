@@ -2,7 +2,6 @@ package funcs
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,7 +11,7 @@ import (
 )
 
 // errNotComputable stops a rendering that needs a function which is not in the table.
-var errNotComputable = errors.New("the template cannot be computed offline")
+var errNotComputable = fault("the template cannot be computed offline")
 
 // loader turns the first argument of a template function into the template's text.
 type loader func(argument string) (string, error)
@@ -121,7 +120,7 @@ func (r *rendering) function(name string) (function.Function, bool) {
 func diagnosticError(diags hcl.Diagnostics) error {
 	first := diags[0]
 	if first.Subject == nil {
-		return fmt.Errorf("in the template: %s", first.Summary)
+		return faultf("in the template: %s", first.Summary)
 	}
-	return fmt.Errorf("line %d of the template: %s", first.Subject.Start.Line, first.Summary)
+	return faultf("line %d of the template: %s", first.Subject.Start.Line, first.Summary)
 }

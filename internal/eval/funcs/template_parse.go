@@ -1,9 +1,6 @@
 package funcs
 
 import (
-	"errors"
-	"fmt"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -42,17 +39,17 @@ func parseTemplate(text string) (*template, error) {
 // bind checks the variables, also those that only a branch not taken would read.
 func (t *template) bind(vars cty.Value) (map[string]cty.Value, error) {
 	if ty := vars.Type(); !ty.IsMapType() && !ty.IsObjectType() {
-		return nil, errors.New("the variables must be a map or an object")
+		return nil, fault("the variables must be a map or an object")
 	}
 	variables := vars.AsValueMap()
 	for name := range variables {
 		if !hclsyntax.ValidIdentifier(name) {
-			return nil, errors.New("the name of a variable is not an identifier")
+			return nil, fault("the name of a variable is not an identifier")
 		}
 	}
 	for _, read := range t.reads {
 		if _, ok := variables[read.RootName()]; !ok {
-			return nil, fmt.Errorf("line %d of the template reads a variable that is not given", read.SourceRange().Start.Line)
+			return nil, faultf("line %d of the template reads a variable that is not given", read.SourceRange().Start.Line)
 		}
 	}
 	return variables, nil

@@ -1,7 +1,6 @@
 package funcs
 
 import (
-	"errors"
 	"regexp"
 	"strings"
 	"time"
@@ -48,7 +47,7 @@ func timeCmp(args []cty.Value) (cty.Value, error) {
 	first, firstErr := parseTimestamp(args[0])
 	second, secondErr := parseTimestamp(args[1])
 	if firstErr != nil || secondErr != nil {
-		return cty.NilVal, errors.New("both arguments must be RFC 3339 timestamps")
+		return cty.NilVal, fault("both arguments must be RFC 3339 timestamps")
 	}
 	return cty.NumberIntVal(int64(first.Compare(second))), nil
 }
