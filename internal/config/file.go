@@ -79,12 +79,21 @@ func unreadable(path string, err error) error {
 }
 
 // CheckText refuses, with the cause, HCL or JSON text that is not safe or not possible to parse.
+// A path that ends in .json names JSON.
 func CheckText(path string, src []byte) error {
+	return checkText(path, src, strings.HasSuffix(path, ".json"))
+}
+
+func checkText(path string, src []byte, json bool) error {
 	at := finding.Location{File: path}
 	if bytes.HasPrefix(src, []byte{0xff, 0xfe}) || bytes.HasPrefix(src, []byte{0xfe, 0xff}) || bytes.IndexByte(src[:min(len(src), 4)], 0) >= 0 {
 		return &finding.Reason{Code: "syntax", Cause: "it is saved as UTF-16, which Terraform does not read", Remedy: "save it as UTF-8", At: at}
 	}
-	if err := syntax.CheckNesting(src); err != nil {
+	check := syntax.CheckNesting
+	if json {
+		check = syntax.CheckJSONNesting
+	}
+	if err := check(src); err != nil {
 		return &finding.Reason{Code: "limit", Cause: err.Error(), Remedy: "simplify or split it", At: at}
 	}
 	return nil
@@ -106,7 +115,7 @@ func SyntaxError(path string, diags hcl.Diagnostics) error {
 }
 
 func parseContent(path string, src []byte, json bool) (*Content, error) {
-	if err := CheckText(path, src); err != nil {
+	if err := checkText(path, src, json); err != nil {
 		return nil, err
 	}
 	content := &Content{Path: path, Src: src, Text: src, JSON: json}

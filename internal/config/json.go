@@ -1,9 +1,7 @@
 package config
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
@@ -12,7 +10,6 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
@@ -22,6 +19,7 @@ import (
 type jsonString struct {
 	encoded    hcl.Range
 	start, end int
+	template   syntax.Expr // Nil if the string is read as an expression.
 }
 
 var (
@@ -33,6 +31,7 @@ var (
 		},
 		"resource":    {"lifecycle": 0, "provisioner": 1, "connection": 0, "dynamic": 1},
 		"data":        {"lifecycle": 0, "dynamic": 1},
+		"ephemeral":   {"lifecycle": 0, "dynamic": 1},
 		"dynamic":     {"content": 0},
 		"content":     {"dynamic": 1},
 		"lifecycle":   {"precondition": 0, "postcondition": 0},
@@ -48,6 +47,7 @@ var (
 		"resource.depends_on", "data.depends_on", "module.depends_on", "output.depends_on", "resource.provider", "data.provider",
 		"lifecycle.ignore_changes", "lifecycle.replace_triggered_by", "moved.from", "moved.to", "import.to", "removed.from",
 		"variable.type", "provisioner.when", "dynamic.iterator", "run.expect_failures", "plan_options.target", "plan_options.replace",
+		"ephemeral.depends_on", "ephemeral.provider",
 	}
 )
 
@@ -77,6 +77,9 @@ func (c *Content) parseJSON() error {
 
 // members lists the properties of an object, or of each object in an array.
 func (p *jsonParser) members(e hcl.Expression, visit func(name string, pair hcl.KeyValuePair)) {
+	if p.isNull(e) {
+		return
+	}
 	if items, diags := hcl.ExprList(e); !diags.HasErrors() {
 		for _, item := range items {
 			p.members(item, visit)
@@ -92,6 +95,8 @@ func (p *jsonParser) members(e hcl.Expression, visit func(name string, pair hcl.
 	}
 }
 
+func (p *jsonParser) isNull(e hcl.Expression) bool { return p.Src[e.Range().Start.Byte] == 'n' }
+
 func (p *jsonParser) body(e hcl.Expression, blockType string) *hclsyntax.Body {
 	body := &hclsyntax.Body{Attributes: hclsyntax.Attributes{}, SrcRange: e.Range()}
 	p.members(e, func(name string, pair hcl.KeyValuePair) {
@@ -105,12 +110,24 @@ func (p *jsonParser) body(e hcl.Expression, blockType string) *hclsyntax.Body {
 		} else if blockType == "variable" || name == "description" && blockType == "output" {
 			mode = asText
 		}
-		body.Attributes[name] = &hclsyntax.Attribute{
+		attribute := &hclsyntax.Attribute{
 			Name: name, Expr: p.expression(pair.Value, mode), NameRange: pair.Key.Range(),
 			SrcRange: hcl.RangeBetween(pair.Key.Range(), pair.Value.Range()),
 		}
+		// A repeated name makes several nested blocks, and each may hold references.
+		if earlier := body.Attributes[name]; earlier != nil {
+			attribute.Expr = &hclsyntax.TupleConsExpr{Exprs: append(nestedBodies(earlier.Expr), nestedBodies(attribute.Expr)...), SrcRange: attribute.SrcRange}
+		}
+		body.Attributes[name] = attribute
 	})
 	return body
+}
+
+func nestedBodies(e syntax.Expr) []syntax.Expr {
+	if tuple, ok := e.(*hclsyntax.TupleConsExpr); ok {
+		return tuple.Exprs
+	}
+	return []syntax.Expr{e}
 }
 
 func (p *jsonParser) blocks(pair hcl.KeyValuePair, blockType string, labels []string, missing int) []*hclsyntax.Block {
@@ -126,7 +143,7 @@ func (p *jsonParser) blocks(pair hcl.KeyValuePair, blockType string, labels []st
 		bodies = []hcl.Expression{pair.Value}
 	}
 	for _, body := range bodies {
-		if p.Src[body.Range().Start.Byte] != 'n' {
+		if !p.isNull(body) {
 			blocks = append(blocks, &hclsyntax.Block{
 				Type: blockType, Labels: labels, Body: p.body(body, blockType), TypeRange: pair.Key.Range(),
 				OpenBraceRange: body.StartRange(), CloseBraceRange: body.Range(),
@@ -164,48 +181,20 @@ func (p *jsonParser) decoded(encoded hcl.Range, mode jsonMode) syntax.Expr {
 	start := encoded.Start
 	start.Byte = len(p.Text)
 	p.Text = append(append(p.Text, text...), '\n')
-	p.strings = append(p.strings, jsonString{encoded, start.Byte, start.Byte + len(text)})
-	if err := syntax.CheckNesting([]byte("<<\x00\n" + text)); err != nil {
+	p.strings = append(p.strings, jsonString{encoded: encoded, start: start.Byte, end: start.Byte + len(text)})
+	isTemplate := mode != asExpression || strings.HasPrefix(text, "${")
+	check, parse := syntax.CheckTemplateNesting, hclsyntax.ParseTemplate
+	if !isTemplate {
+		check, parse = syntax.CheckNesting, hclsyntax.ParseExpression
+	}
+	if err := check([]byte(text)); err != nil {
 		p.diags = append(p.diags, &hcl.Diagnostic{Severity: hcl.DiagError, Summary: err.Error(), Subject: &encoded})
 		return &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal, SrcRange: encoded}
 	}
-	parse := hclsyntax.ParseTemplate
-	if mode == asExpression && !strings.HasPrefix(text, "${") {
-		parse = hclsyntax.ParseExpression
-	}
 	e, diags := parse([]byte(text), p.Path, start)
 	p.diags = append(p.diags, diags...)
+	if isTemplate {
+		p.strings[len(p.strings)-1].template = e
+	}
 	return e
-}
-
-// encodeSplices turns splices into decoded strings into splices that replace the encoded ones.
-func (c *Content) encodeSplices(splices []edit.Splice) ([]edit.Splice, error) {
-	var encoded []edit.Splice
-	placed := 0
-	for _, s := range c.strings {
-		var inner []edit.Splice
-		for _, splice := range splices {
-			if s.start <= splice.Start && splice.End <= s.end {
-				inner = append(inner, edit.Splice{Start: splice.Start - s.start, End: splice.End - s.start, Text: splice.Text})
-			}
-		}
-		if placed += len(inner); len(inner) == 0 {
-			continue
-		}
-		text, err := edit.Apply(c.Text[s.start:s.end], inner)
-		if err != nil {
-			return nil, err
-		}
-		var out bytes.Buffer
-		encoder := json.NewEncoder(&out)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(string(text)); err != nil {
-			return nil, err
-		}
-		encoded = append(encoded, edit.Splice{Start: s.encoded.Start.Byte, End: s.encoded.End.Byte, Text: strings.TrimSpace(out.String())})
-	}
-	if placed != len(splices) {
-		return nil, errors.New("only the strings of a JSON file can be edited")
-	}
-	return encoded, nil
 }

@@ -25,7 +25,7 @@ func (l *Loader) Edited(files map[string][]byte) *Loader { return &Loader{edited
 
 // Module loads the module in dir. An error is a *finding.Reason.
 func (l *Loader) Module(dir string) (*Module, error) {
-	resolved, err := filepath.EvalSymlinks(dir)
+	resolved, err := realPath(dir)
 	if err != nil {
 		return nil, unreadable(dir, err)
 	}
@@ -46,6 +46,21 @@ func (l *Loader) Module(dir string) (*Module, error) {
 		}
 		return decodeModule(resolved, files)
 	})
+}
+
+func realPath(path string) (string, error) {
+	if filepath.IsAbs(path) {
+		return filepath.EvalSymlinks(path)
+	}
+	// The working directory is resolved first, since ".." leads out of its real place.
+	here, err := os.Getwd()
+	if err == nil {
+		here, err = filepath.EvalSymlinks(here)
+	}
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(filepath.Join(here, path))
 }
 
 // reload returns the base's own module if none of its files is edited.

@@ -68,8 +68,14 @@ func (m *Module) FileOf(r hcl.Range) *File {
 	return nil
 }
 
-// Text is the source of one of the module's expressions, able to stand alone.
-func (m *Module) Text(e syntax.Expr) string { return m.FileOf(e.Range()).Text.Text(e) }
+// Text is the source of one of the module's expressions, able to stand alone in native syntax.
+func (m *Module) Text(e syntax.Expr) string {
+	file := m.FileOf(e.Range())
+	if file.JSON {
+		return file.nativeText(e)
+	}
+	return file.Text.Text(e)
+}
 
 // TypedOutputs reports whether every output declares a type, which makes a counted call a list and not a tuple.
 func (m *Module) TypedOutputs() bool {

@@ -3,6 +3,7 @@ package syntax
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 )
 
 // The parser recurses, and a Go stack overflow cannot be caught, so size is checked before it runs.
@@ -12,27 +13,75 @@ const (
 	maxTokens  = 3_000_000
 )
 
+var (
+	errNesting = fmt.Errorf("brackets nest more than %d deep", maxNesting)
+	errChain   = fmt.Errorf("an expression chains more than %d operators", maxChain)
+	errTokens  = fmt.Errorf("it holds more than %d tokens", maxTokens)
+
+	heredocStart = regexp.MustCompile(`^<<-?([\w\-\x{80}-\x{10FFFF}]+)\r?\n`)
+)
+
 // frame is an open bracket, string or heredoc.
 type frame struct {
 	template  bool
 	marker    []byte // Ends a heredoc.
-	operators int    // In the expression being read.
+	operators int    // In the expression being read, and in those around it.
+	outer     int    // The part of operators that is from those around it.
 	multiline bool   // A line end does not end an expression here.
 }
 
-// CheckNesting refuses HCL or JSON text that nests or chains too deeply to parse.
-func CheckNesting(src []byte) error {
-	stack := make([]frame, 1, 16)
+func push(stack []frame, inner frame) []frame {
+	inner.outer = stack[len(stack)-1].operators
+	inner.operators = inner.outer
+	return append(stack, inner)
+}
+
+// CheckNesting refuses HCL text that nests or chains too deeply to parse.
+func CheckNesting(src []byte) error { return checkNesting(src, make([]frame, 1, 16)) }
+
+// CheckTemplateNesting is CheckNesting for a template that has no quotes around it.
+func CheckTemplateNesting(src []byte) error {
+	// No line equals this marker.
+	return checkNesting(src, []frame{{}, {template: true, marker: []byte("\n")}})
+}
+
+// CheckJSONNesting is CheckNesting for JSON. It does not look into strings.
+func CheckJSONNesting(src []byte) error {
+	depth, tokens, quoted := 0, 0, false
+	for i := 0; i < len(src); i++ {
+		switch c := src[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case quoted:
+			quoted = c != '\n' // There the scanner gives a string up.
+		case c == '[' || c == '{':
+			if depth++; depth > maxNesting {
+				return errNesting
+			}
+		case c == ']' || c == '}':
+			depth = max(0, depth-1)
+		case c == ',':
+			if tokens++; tokens > maxTokens {
+				return errTokens
+			}
+		}
+	}
+	return nil
+}
+
+func checkNesting(src []byte, stack []frame) error {
 	tokens, directives := 0, 0
 	for i := 0; i < len(src); i++ {
 		top, rest := &stack[len(stack)-1], src[i:]
 		switch {
 		case len(stack)+directives > maxNesting:
-			return fmt.Errorf("brackets nest more than %d deep", maxNesting)
+			return errNesting
 		case top.operators > maxChain:
-			return fmt.Errorf("an expression chains more than %d operators", maxChain)
+			return errChain
 		case tokens > maxTokens:
-			return fmt.Errorf("it holds more than %d tokens", maxTokens)
+			return errTokens
 		case top.template:
 			var skip int
 			directives = max(0, directives+directiveDepth(rest))
@@ -44,15 +93,18 @@ func CheckNesting(src []byte) error {
 		case '#':
 			i += lineLength(rest) - 1
 		case '"':
-			stack = append(stack, frame{template: true})
+			stack = push(stack, frame{template: true})
 		case '(', '[', '{':
 			top.operators++
-			stack = append(stack, frame{multiline: c != '{' || bytes.HasPrefix(bytes.TrimLeft(rest[1:min(len(rest), 80)], " \t\r\n"), []byte("for "))})
+			stack = push(stack, frame{multiline: c != '{'})
+		case 'f':
+			top.multiline = top.multiline || len(stack) > 1 && isFor(src, i)
+			continue
 		case ')', ']', '}':
 			stack = stack[:max(1, len(stack)-1)]
 		case '\n', ',':
 			if c == ',' || !top.multiline {
-				top.operators = 0
+				top.operators = top.outer
 			}
 		case '/', '<', '?', '!', '+', '-', '*', '%', '&', '|', '>', '=', '.':
 			var skip int
@@ -65,6 +117,12 @@ func CheckNesting(src []byte) error {
 		tokens++
 	}
 	return nil
+}
+
+// isFor reports whether the keyword stands at i, which makes braces a loop and not a block or an object.
+func isFor(src []byte, i int) bool {
+	return bytes.HasPrefix(src[i:], []byte("for")) && i+3 < len(src) &&
+		bytes.IndexByte([]byte("{/ \t\r\n"), src[i-1]) >= 0 && bytes.IndexByte([]byte("#/ \t\r\n"), src[i+3]) >= 0
 }
 
 func lineLength(src []byte) int {
@@ -85,8 +143,9 @@ func operatorStep(stack []frame, rest []byte) ([]frame, int) {
 		}
 		return stack, len(rest)
 	case bytes.HasPrefix(rest, []byte("<<")):
-		n := lineLength(rest)
-		return append(stack, frame{template: true, marker: append([]byte{}, bytes.Trim(rest[2:n], "-\r ")...)}), n - 1
+		if start := heredocStart.FindSubmatch(rest); start != nil {
+			return push(stack, frame{template: true, marker: start[1]}), len(start[0]) - 2
+		}
 	}
 	return stack, 0
 }
@@ -105,7 +164,7 @@ func templateStep(stack []frame, rest []byte) ([]frame, int) {
 	case (c == '$' || c == '%') && len(rest) > 2 && rest[1] == c && rest[2] == '{':
 		return stack, 2
 	case (c == '$' || c == '%') && len(rest) > 1 && rest[1] == '{':
-		return append(stack, frame{multiline: true}), 1
+		return push(stack, frame{multiline: true}), 1
 	}
 	return stack, 0
 }

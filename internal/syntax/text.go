@@ -24,7 +24,10 @@ func (s Source) Text(e Expr) string {
 	if !strings.Contains(text, "\n") {
 		return text
 	}
-	if strings.HasPrefix(text, "<<") {
+	if s.endsInHeredoc(e) {
+		if strings.Contains(text, "\r\n") {
+			return "(" + text + "\r\n)"
+		}
 		return "(" + text + "\n)"
 	}
 	switch e.(type) {
@@ -32,6 +35,12 @@ func (s Source) Text(e Expr) string {
 		return text
 	}
 	return "(" + text + ")"
+}
+
+func (s Source) endsInHeredoc(e Expr) bool {
+	return Contains(e, func(part Expr) bool {
+		return part.Range().End.Byte == e.Range().End.Byte && strings.HasPrefix(s.Of(part.Range()), "<<")
+	})
 }
 
 // Snippet is an expression that stands in no file.
