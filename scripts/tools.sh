@@ -1,7 +1,8 @@
 # Gets the programs that the checks use, into .tools. Source it at the top of the repository.
 
 tools=$PWD/.tools
-export CHECKPOINT_DISABLE=1
+# The engines neither look for updates nor read the user's settings.
+export CHECKPOINT_DISABLE=1 TF_CLI_CONFIG_FILE=/dev/null
 
 pinned_version() {
   case $1 in
