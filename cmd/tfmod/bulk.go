@@ -1,0 +1,149 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfmod/tfmod/internal/fleet"
+	"github.com/tfmod/tfmod/internal/report"
+	"github.com/tfmod/tfmod/transform"
+)
+
+const workerCommand = "bulk-worker"
+
+type bulkCommand struct {
+	*console
+	options   fleet.Options
+	output    outputFlags
+	emit      string
+	memoryMiB int64
+}
+
+func newBulk(c *console) *cobra.Command {
+	b := &bulkCommand{console: c, emit: "moved"}
+	cmd := &cobra.Command{
+		Use:   "bulk FOLDER|GLOB|URL|LIST...",
+		Short: "Migrate many repositories",
+		Long: `Migrate many repositories in parallel: folders, globs, git URLs, or a file that
+lists them (- is standard input). Each gets a patch and a report in --out, and
+one's failure never stops the others. An interrupted run resumes. Nothing is
+pushed, and no engine runs unless --engine or --init asks for one.`,
+		Example: `  tfmod bulk 'repos/*' --out out                 # patches and reports only
+  tfmod bulk repos.txt --state-dir states        # states/NAME/terraform.tfstate
+  tfmod bulk repos.txt --init --write --branch tfmod/keys
+  tfmod bulk repos.txt --shard 2/8 --format json`,
+		RunE: b.run,
+	}
+	o, flags := &b.options, cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&o.Lists, "from", nil, "read folders, globs and URLs from `FILE`, one a line (repeatable)")
+	flags.StringVar(&o.Out, "out", "tfmod-out", "keep patches, reports and clones in `DIR`")
+	flags.BoolVar(&o.Write, "write", false, "change the files of each repository whose tree is clean")
+	flags.StringVar(&o.Branch, "branch", "", "with --write, commit the changes on the new branch `NAME`")
+	flags.StringVar(&o.StateDir, "state-dir", "", "find each repository's exported states in `DIR`, under its name")
+	flags.BoolVar(&o.NoState, "no-state", false, "take the moves from the configuration, unchecked against state")
+	flags.StringVar(&o.Engine, "engine", "", "allow `PROGRAM` (tofu, terraform or a path), which runs a repository's code")
+	flags.BoolVar(&o.Init, "init", false, "allow an engine, and initialise the roots that need it")
+	flags.BoolVar(&o.Verify, "verify", false, "also compare real plans; needs --engine or --init")
+	flags.BoolVar(&o.Pin, "pin", false, "where a position is data, write today's values down by key")
+	flags.BoolVar(&o.AllowDestroy, "allow-destroy", false, "migrate a block even if one of its objects can be given no key")
+	flags.Var(&choice{&b.emit, emitForms}, "emit", emitUsage)
+	flags.BoolVar(&o.Strict, "strict", false, "do not change a repository with a block left or a destroy ahead, and exit 2")
+	flags.StringArrayVar(&o.Undeployed, "undeployed", nil, "declare that the roots at `PATTERN` in each repository are never deployed (repeatable)")
+	flags.StringArrayVar(&o.Absent, "absent", nil, "declare that the environment or var file `NAME` is not deployed (repeatable)")
+	flags.Var(parsed(b.setShard), "shard", "take only the share `I/N` of the list, with I from 1 to N")
+	flags.IntVarP(&o.Jobs, "jobs", "j", 0, "work on `N` repositories at once (default: one for each core)")
+	flags.DurationVar(&o.Timeout, "timeout", 10*time.Minute, "give up on a repository after this `DURATION`; 0 is no limit")
+	flags.Int64Var(&b.memoryMiB, "max-memory", 2048, "give up on a repository that needs more than `MIB` mebibytes; 0 is no limit")
+	b.output.add(cmd, report.Text, report.JSON, report.Markdown)
+	return cmd
+}
+
+func (b *bulkCommand) setShard(text string) error {
+	index, count, _ := strings.Cut(text, "/")
+	o := &b.options
+	o.Shard, _ = strconv.Atoi(index)
+	o.Shards, _ = strconv.Atoi(count)
+	if o.Shard < 1 || o.Shard > o.Shards {
+		return errors.New("takes I/N with I from 1 to N, such as 2/8")
+	}
+	return nil
+}
+
+func (b *bulkCommand) check(cmd *cobra.Command) error {
+	switch o := &b.options; {
+	case len(o.Arguments)+len(o.Lists) == 0:
+		return usageError(cmd, "name folders, globs or git URLs, or a file that lists them")
+	case cmd.Flag("branch").Changed && o.Branch == "" || o.Out == "":
+		return usageError(cmd, "--branch and --out cannot be empty")
+	case o.Branch != "" && !o.Write:
+		return usageError(cmd, "--branch commits, so it needs --write")
+	case o.Verify && o.Engine == "" && !o.Init:
+		return usageError(cmd, "--verify runs each repository's code, which --engine or --init must allow")
+	case o.Jobs < 0 || o.Timeout < 0 || b.memoryMiB < 0 || b.memoryMiB > 1<<40:
+		return usageError(cmd, "--jobs, --timeout or --max-memory is out of range")
+	case b.output.file != "" && b.output.fileFormat() == report.SARIF:
+		return usageError(cmd, "a summary has no SARIF form")
+	}
+	if err := exclusive(cmd, [][2]string{{"no-state", "state-dir"}}); err != nil {
+		return err
+	}
+	return b.output.prepare(cmd, append(b.options.Lists, b.options.Arguments...)...)
+}
+
+func (b *bulkCommand) run(cmd *cobra.Command, args []string) error {
+	o := &b.options
+	o.Arguments, o.Stdin, o.Version, o.StateMv, o.MaxMemory = args, b.in, buildVersion(), b.emit == "state-mv", b.memoryMiB<<20
+	if err := b.check(cmd); err != nil {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	meter := &report.Meter{Terminal: b.stderr(), Bar: isTerminal(b.err)}
+	o.Worker = []string{self, workerCommand}
+	o.Progress = func(s fleet.Step) { meter.Step(s.Done, s.Total, s.Name, s.Outcome, s.Resumed) }
+	summary, err := fleet.Run(cmd.Context(), *o)
+	meter.Clear()
+	if summary == nil {
+		return err
+	}
+	if b.output.isText() {
+		summary.Out = report.Paths(workingDir()).Relative(summary.Out)
+	}
+	printErr := summary.Print(b.out, report.Format(b.output.format), b.colour(b.out))
+	saveErr := b.output.save(func(w io.Writer, format report.Format) error { return summary.Print(w, format, false) })
+	if err := errors.Join(err, printErr, saveErr); err != nil {
+		return err
+	}
+	return bulkStatus(summary)
+}
+
+func bulkStatus(summary *report.Fleet) error {
+	if summary.Pending+summary.Totals[report.Failed]+summary.Totals[report.Partial] > 0 {
+		return exitFailed
+	}
+	for _, repository := range summary.Repositories {
+		if repository.Withheld {
+			return exitFound
+		}
+	}
+	return nil
+}
+
+func newBulkWorker(c *console) *cobra.Command {
+	return &cobra.Command{
+		Use:    workerCommand,
+		Hidden: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return fleet.Serve(cmd.Context(), c.in, c.out, transform.Migrate)
+		},
+	}
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/term"
+
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/report"
+)
+
+// console is the standard streams of a run.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+	noColour bool
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func (c *console) colour(w io.Writer) bool {
+	return !c.noColour && os.Getenv("NO_COLOR") == "" && isTerminal(w)
+}
+
+// stderr is where a command talks to a person.
+func (c *console) stderr() *report.Terminal {
+	return &report.Terminal{W: c.err, Colour: c.colour(c.err)}
+}
+
+func (c *console) progress(step string) { c.stderr().Line(report.Faint, step, "") }
+
+func (c *console) fail(err error) {
+	c.stderr().Error(report.Paths(workingDir()).Reason(reasonOf(err)))
+}
+
+func reasonOf(err error) *finding.Reason {
+	if errors.Is(err, context.Canceled) {
+		return &finding.Reason{Code: "cancelled", Cause: "stopped by a signal", Remedy: "run it again"}
+	}
+	return report.AsReason(err)
+}
+
+// workingDir has its links resolved, like the paths of a result. If it is gone, paths stay absolute.
+func workingDir() string {
+	dir, _ := os.Getwd()
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return resolved
+	}
+	return dir
+}

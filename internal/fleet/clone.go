@@ -1,0 +1,80 @@
+package fleet
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tfmod/tfmod/internal/finding"
+)
+
+// Not ext, which runs the command in its URL, nor a helper program of any other name.
+const transports = "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh"
+
+// obtain makes sure that a URL has its clone. With refresh, one that nobody has touched is brought up to date.
+func obtain(ctx context.Context, t target, refresh bool) error {
+	if !exists(t.Dir) {
+		return clone(ctx, t)
+	}
+	g, err := openGit(ctx, t.Dir)
+	if err != nil {
+		return err
+	}
+	if !exists(filepath.Join(t.Dir, ".git")) || withoutCredentials(g.config["remote.origin.url"]) != t.source() {
+		return &finding.Reason{Code: "clone", Cause: "this folder is not a clone of " + t.source(), Remedy: "remove it, or choose another --out", At: finding.Location{File: t.Dir}}
+	}
+	if !refresh || g.resolve(ctx, "HEAD") != g.resolve(ctx, "@{upstream}") {
+		return nil
+	}
+	if dirty, err := g.uncommitted(ctx); err != nil || len(dirty) > 0 {
+		return err
+	}
+	if _, err := g.with(transports).run(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", t.URL, g.config["remote.origin.fetch"]); err != nil {
+		return err
+	}
+	_, err = g.run(ctx, "reset", "--quiet", "--keep", "@{upstream}")
+	return err
+}
+
+// clone works under another name, so that a folder with the final one is always whole.
+func clone(ctx context.Context, t target) error {
+	parent := filepath.Dir(t.Dir)
+	if err := os.MkdirAll(parent, 0o777); err != nil {
+		return err
+	}
+	partial, err := os.MkdirTemp(parent, ".partial-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(partial) }()
+	g, err := openGit(ctx, partial)
+	if err != nil {
+		return err
+	}
+	if _, err := g.with(transports).run(ctx, "clone", "--quiet", "--depth=1", "--no-tags", "--origin=origin", "--template=", "--no-recurse-submodules", "--", t.URL, "clone"); err != nil {
+		return err
+	}
+	made := filepath.Join(partial, "clone")
+	// The output folder is often kept as an artefact, so a token must not stay in the clone.
+	if url := storedURL(t.URL); url != t.URL {
+		if _, err := g.run(ctx, "config", "--file", filepath.Join(made, ".git", "config"), "remote.origin.url", url); err != nil {
+			return err
+		}
+		if err := os.RemoveAll(filepath.Join(made, ".git", "logs")); err != nil {
+			return err
+		}
+	}
+	if err := os.Rename(made, t.Dir); err != nil && !isDir(t.Dir) { // Another shard may have been first.
+		return err
+	}
+	return nil
+}
+
+// storedURL keeps the user of an SSH address, which is no secret and is needed to push.
+func storedURL(url string) string {
+	if strings.HasPrefix(url, "http") {
+		return withoutCredentials(url)
+	}
+	return url
+}

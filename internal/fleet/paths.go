@@ -1,0 +1,66 @@
+package fleet
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// absolute follows the links in as much of a path as exists.
+func absolute(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(absolute(parent), filepath.Base(path))
+	}
+	return path
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// within reports whether path is dir or lies below it.
+func within(dir, path string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// gitTop is the top of the git repository that holds dir, or "".
+func gitTop(dir string) string {
+	for !exists(filepath.Join(dir, ".git")) {
+		if filepath.Dir(dir) == dir {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
+var cacheFolders = []string{".git", ".terraform", ".terragrunt-cache", "node_modules"}
+
+// walkFiles visits the files below dir, but none in caches or in the folder except.
+// What cannot be read is left for the migration to report.
+func walkFiles(dir, except string, visit func(path string, entry fs.DirEntry)) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case !entry.IsDir():
+			visit(path, entry)
+		case path != dir && (path == except || slices.Contains(cacheFolders, entry.Name())):
+			return filepath.SkipDir
+		}
+		return nil
+	})
+}

@@ -1,0 +1,141 @@
+// Package report words the outcome of a run: for a terminal, a program, a code scanner or a pull request.
+package report
+
+import "github.com/tfmod/tfmod/transform"
+
+// SchemaVersion rises when a field of a Document is removed or changes its meaning.
+const SchemaVersion = 1
+
+// Document is the JSON report, from which every other format is made. docs/reports.md describes its fields.
+type Document struct {
+	SchemaVersion int    `json:"schema_version"`
+	ToolVersion   string `json:"tool_version"`
+	Command       string `json:"command"`
+	Written       bool   `json:"written"`
+	// Withheld reports that --strict stopped the changes.
+	Withheld      bool           `json:"withheld,omitempty"`
+	Summary       Summary        `json:"summary"`
+	Destroys      []Destroy      `json:"destroys"`
+	Roots         []Root         `json:"roots"`
+	Blocks        []Block        `json:"blocks"`
+	Hazards       []Hazard       `json:"hazards"`
+	Notes         []Note         `json:"notes"`
+	Errors        []Reason       `json:"errors"`
+	Proof         Proof          `json:"proof"`
+	Verifications []Verification `json:"verifications"`
+	Files         []string       `json:"files"`
+	Diff          string         `json:"diff,omitempty"`
+}
+
+type Summary struct {
+	Migrated int `json:"migrated"`
+	Left     int `json:"left"`
+	Skipped  int `json:"skipped"`
+	Pools    int `json:"pools"`
+	Moves    int `json:"moves"`
+	Destroys int `json:"destroys"`
+	Hazards  int `json:"hazards"`
+	Errors   int `json:"errors"`
+	Files    int `json:"files"`
+}
+
+// Findings counts the positional blocks that nobody has excused.
+func (s Summary) Findings() int { return s.Migrated + s.Left }
+
+type Location struct {
+	File   string `json:"file"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+
+	absolute string
+}
+
+type Reason struct {
+	Code   string   `json:"code"`
+	Cause  string   `json:"cause"`
+	Remedy string   `json:"remedy,omitempty"`
+	At     Location `json:"at,omitzero"`
+}
+
+type Note struct {
+	Text string   `json:"text"`
+	At   Location `json:"at,omitzero"`
+}
+
+type Destroy struct {
+	Root        string `json:"root"`
+	Environment string `json:"environment,omitempty"`
+	Address     string `json:"address"`
+	MovedTo     string `json:"moved_to,omitempty"`
+	Successor   string `json:"successor,omitempty"`
+}
+
+type Root struct {
+	Dir          string        `json:"dir"`
+	Outside      bool          `json:"outside,omitempty"`
+	Environments []Environment `json:"environments"`
+	MovesFile    string        `json:"moves_file,omitempty"`
+	Moves        []Move        `json:"moves"`
+	Scripts      []string      `json:"scripts,omitempty"`
+}
+
+type Environment struct {
+	Name      string   `json:"name,omitempty"`
+	Workspace string   `json:"workspace,omitempty"`
+	VarFiles  []string `json:"var_files"`
+	State     string   `json:"state,omitempty"`
+	Checked   bool     `json:"checked_against_state"`
+}
+
+type Move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+type Block struct {
+	Address    string           `json:"address"`
+	Addresses  []string         `json:"addresses,omitempty"`
+	At         Location         `json:"at,omitzero"`
+	Status     transform.Status `json:"status"`
+	Reason     *Reason          `json:"reason,omitempty"`
+	Source     string           `json:"source,omitempty"`
+	Key        string           `json:"key,omitempty"`
+	KeyReason  string           `json:"key_reason,omitempty"`
+	Moves      int              `json:"moves"`
+	Pinned     bool             `json:"pinned,omitempty"`
+	PinHelps   bool             `json:"pin_helps,omitempty"`
+	Positional []Note           `json:"positional,omitempty"`
+	Stability  *Stability       `json:"stability,omitempty"`
+	Notes      []Note           `json:"notes,omitempty"`
+}
+
+func (b Block) isFinding() bool { return b.Status == transform.Migrated || b.Status == transform.Left }
+
+type Stability struct {
+	Family []string `json:"family"`
+	Before int      `json:"before"`
+	After  int      `json:"after"`
+	Causes []Note   `json:"causes,omitempty"`
+}
+
+type Hazard struct {
+	Rule    string   `json:"rule"`
+	Address string   `json:"address,omitempty"`
+	Cause   string   `json:"cause"`
+	Remedy  string   `json:"remedy,omitempty"`
+	At      Location `json:"at,omitzero"`
+}
+
+type Proof struct {
+	Expressions int `json:"expressions"`
+	Inputs      int `json:"inputs"`
+}
+
+type Verification struct {
+	Root        string   `json:"root"`
+	Environment string   `json:"environment,omitempty"`
+	Engine      string   `json:"engine"`
+	Moves       int      `json:"moves"`
+	Pending     []string `json:"pending"`
+	Caused      []string `json:"caused"`
+}

@@ -1,0 +1,183 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/tfmod/tfmod/transform"
+)
+
+// GitHub takes 65,536 characters in a pull request's description, so long lists are cut short.
+const (
+	markdownItems = 60
+	markdownMoves = 50
+)
+
+// markdown writes the description of a pull request.
+func (d *Document) markdown(w io.Writer) {
+	if d.Command == "scan" {
+		fmt.Fprintf(w, "## tfmod scan\n\n%s.\n", d.scanTally())
+		section(w, "Findings", each(d.alerts(), func(a alert) string { return Prose(a.at.prefix()+a.message) + " " + Code(a.rule) }))
+		section(w, "Errors", proseOf(d.Errors))
+		return
+	}
+	fmt.Fprintf(w, "## %s\n\n", title)
+	d.destroysMarkdown(w)
+	changed := d.Summary.Files > 0 && !d.Withheld
+	if changed {
+		fmt.Fprint(w, "Removing or reordering one item of a list replaced the objects after it. With keys taken from the items, an edit touches that item alone.\n\n")
+	}
+	fmt.Fprintf(w, "**%s.**\n", d.tally())
+	if d.Withheld {
+		fmt.Fprint(w, "\nNothing is changed: `--strict` allows no change while a block is left or a destroy is ahead.\n")
+	}
+	section(w, "Errors", proseOf(d.Errors))
+	if changed {
+		d.keysMarkdown(w)
+		d.movesMarkdown(w)
+		d.proofMarkdown(w)
+	}
+	d.remainderMarkdown(w)
+	if changed {
+		d.stepsMarkdown(w)
+	}
+}
+
+func section(w io.Writer, heading string, items []string) {
+	if len(items) > 0 {
+		fmt.Fprintf(w, "\n### %s\n\n", heading)
+		bullets(w, "", items)
+	}
+}
+
+func bullets(w io.Writer, indent string, items []string) {
+	for _, item := range items[:min(len(items), markdownItems)] {
+		fmt.Fprintf(w, "%s- %s\n", indent, item)
+	}
+	if len(items) > markdownItems {
+		fmt.Fprintf(w, "%s- and %d more, which `--format json` lists\n", indent, len(items)-markdownItems)
+	}
+}
+
+func proseOf[T fmt.Stringer](items []T) []string {
+	return each(items, func(item T) string { return Prose(item.String()) })
+}
+
+func (d *Document) destroysMarkdown(w io.Writer) {
+	if len(d.Destroys) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "> [!CAUTION]\n> The next plan will destroy %s that state has and the configuration does not.\n", Count(len(d.Destroys), "object"))
+	for _, list := range d.destroyLists() {
+		fmt.Fprintf(w, "> - %s\n", Prose(list.heading))
+		bullets(w, ">   ", each(list.lines, Prose))
+	}
+	fmt.Fprintf(w, ">\n> %s\n\n", Prose(wrongInputs))
+}
+
+func (d *Document) keysMarkdown(w io.Writer) {
+	if d.Summary.Migrated == 0 {
+		return
+	}
+	fmt.Fprint(w, "\n### Keys\n\n", Row("Block", "Key", "Why", "Moves", "Stability"), Row("---", "---", "---", "--:", "---"))
+	rows := 0
+	for _, b := range d.Blocks {
+		if b.Status != transform.Migrated {
+			continue
+		}
+		if rows++; rows > markdownItems {
+			fmt.Fprint(w, Row(fmt.Sprintf("and %d more", d.Summary.Migrated-markdownItems), "", "", "", ""))
+			break
+		}
+		stability, pinned := "", ""
+		if b.Stability != nil {
+			stability = b.Stability.String()
+		}
+		if b.Pinned {
+			pinned = "pinned: a new item needs an entry"
+		}
+		fmt.Fprint(w, Row(joined(" at ", Code(b.Address), Code(b.At.String())), Code(oneLine(b.Key)), Prose(b.KeyReason), strconv.Itoa(b.Moves), joined("; ", stability, pinned)))
+	}
+	fmt.Fprintf(w, "\n%s\n", keyWarning)
+}
+
+func (d *Document) movesMarkdown(w io.Writer) {
+	var roots, moves []string
+	for _, root := range d.Roots {
+		for _, environment := range root.Environments {
+			roots = append(roots, Prose(place(root.Dir, environment.Name)+": "+environment.String()))
+		}
+		if root.MovesFile != "" {
+			roots = append(roots, Count(len(root.Moves), "move")+" in "+Code(root.MovesFile))
+		}
+		for _, move := range root.Moves[:min(len(root.Moves), markdownMoves-len(moves))] {
+			moves = append(moves, Row(Code(root.Dir), Code(move.From), Code(move.To)))
+		}
+	}
+	section(w, "Moves", roots)
+	if len(moves) == 0 {
+		return
+	}
+	summary := Count(len(moves), "move")
+	if len(moves) < d.Summary.Moves {
+		summary = fmt.Sprintf("The first %d of %s", len(moves), Count(d.Summary.Moves, "move"))
+	}
+	fmt.Fprintf(w, "\n<details><summary>%s</summary>\n\n%s%s%s\n</details>\n", summary, Row("Root", "From", "To"), Row("---", "---", "---"), joined("", moves...))
+}
+
+func (d *Document) proofMarkdown(w io.Writer) {
+	var items []string
+	if d.Proof.Expressions > 0 {
+		items = append(items, "Offline: "+d.Proof.String())
+	}
+	items = append(items, proseOf(d.Verifications)...)
+	if d.unchecked() {
+		items = append(items, "**The moves are "+uncheckedTag+".** Read the plan before you apply")
+	}
+	section(w, "Proof", items)
+}
+
+// remainderMarkdown lists what the migration does not cure.
+func (d *Document) remainderMarkdown(w io.Writer) {
+	var positional, left, notes []string
+	pinHelps := false
+	for _, b := range d.Blocks {
+		about := func(n Note) string { return Code(b.Address) + ": " + Prose(n.String()) }
+		positional = append(positional, each(b.stillPositional(), about)...)
+		notes = append(notes, each(b.Notes, about)...)
+		pinHelps = pinHelps || b.PinHelps && !b.Pinned
+		if b.Status == transform.Left || b.Status == transform.Skipped {
+			left = append(left, joined(": ", joined(" at ", Code(b.Address), Code(b.At.String()))+" is "+string(b.Status), Prose(joined("; ", b.why(), b.remedy()))))
+		}
+	}
+	section(w, "Still positional", positional)
+	if pinHelps {
+		fmt.Fprintf(w, "\n%s.\n", Prose(pinAdvice))
+	}
+	section(w, "Not migrated", left)
+	section(w, "Other causes of replacements", each(d.Hazards, func(h Hazard) string {
+		return Prose(h.At.prefix()+joined("; ", joined(": ", h.Address, h.Cause), h.Remedy)) + " " + Code(h.Rule)
+	}))
+	section(w, "Notes", append(notes, proseOf(d.Notes)...))
+}
+
+func (d *Document) stepsMarkdown(w io.Writer) {
+	var steps []string
+	for _, script := range d.scripts() {
+		steps = append(steps, "Before any plan, move the objects of its environment with "+Code(script)+".")
+	}
+	section(w, "Before you merge", append(steps,
+		"Plan every environment, and expect "+d.expectedPlan()+".",
+		"If someone has applied an edit of a list since this was written, the moves are stale: `tfmod moved --check` tells.",
+	))
+	fmt.Fprint(w, `
+### Going back
+
+Until it is applied, revert this change like any other.
+
+> [!WARNING]
+> After the apply, a `+"`git revert`"+` alone destroys and recreates every moved object.
+> Use `+"`tfmod moved --reverse`"+`, which gives the moves back, and plan before you apply.
+`)
+}
