@@ -19,12 +19,12 @@ func (v *Value) Field(name string) (*Value, bool) {
 		if field := v.instance.attribute(name); field != nil {
 			return v.hand(field), true
 		}
-	case v.Op() == opChoice:
+	case v.isChoice():
 		return v.choose(func(option *Value) *Value { return option.Attr(name) }), true
 	case v.kind == Symbol:
 		return symbol(OpGet, v, String(name)), true
 	case v.isElastic():
-		return v.hand(Sample(v.text + "-" + name)), true
+		return v.hand(sampleField(v.text, name)), true
 	case v.kind == Failure:
 		return v, true
 	}
@@ -66,7 +66,7 @@ func (v *Value) Index(key *Value) *Value {
 			return badIndex
 		}
 		element = v.At(i)
-	case v.Op() == opChoice:
+	case v.isChoice():
 		element = v.choose(func(option *Value) *Value { return option.Index(key) })
 	default:
 		name, _ := key.Text()
@@ -80,10 +80,10 @@ func (v *Value) Index(key *Value) *Value {
 // indexBySymbol keeps the options apart from the way of counting: element() wraps, and an index does not.
 func (v *Value) indexBySymbol(key *Value, counting string) *Value {
 	switch {
-	case key.Op() == opChoice && v.kind != Symbol && counting == "index":
+	case key.isChoice() && v.kind != Symbol && counting == "index":
 		return key.choose(v.Index)
 	case v.IsSequence():
-		return symbol(opChoice, key, String(counting), Sequence(Tuple, v.Items()))
+		return choice(key, String(counting), v.Items())
 	case counting == "index":
 		return symbol(OpGet, v, key)
 	}

@@ -26,8 +26,11 @@ func (env Env) call(e *hclsyntax.FunctionCallExpr) *Value {
 	}
 	if e.ExpandFinal {
 		last := args[len(args)-1].spread()
-		if !last.IsSequence() {
+		if last.kind == Symbol {
 			return symbol(name+"...", args...)
+		}
+		if !last.IsSequence() {
+			return fail("the last argument of %s() cannot be expanded", name)
 		}
 		args = append(args[:len(args)-1], last.Items()...)
 	}
@@ -59,9 +62,12 @@ func (env Env) try(e *hclsyntax.FunctionCallExpr) *Value {
 	return result
 }
 
-// inState reports whether all that is not Known in v is instances whose objects exist.
+// inState reports whether all that is not Known in v is instances whose objects or outputs are.
 func (v *Value) inState() bool {
 	if v.kind == Whole {
+		if outputs := v.instance.outputs(); outputs != nil {
+			return outputs.inState()
+		}
 		return v.instance.object() != nil
 	}
 	return v.kind < Whole && !slices.ContainsFunc(v.items, func(item *Value) bool { return !item.Known() && !item.inState() })

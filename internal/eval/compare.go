@@ -24,6 +24,9 @@ func (v *Value) Hash() uint64 {
 		if v.IsString() {
 			return hashText(text)
 		}
+		if text == "-0" {
+			text = "0"
+		}
 		return Mix(hashText(text), uint64(Primitive))
 	default:
 		if v.shared.hash == 0 {
@@ -56,7 +59,7 @@ func Same(a, b *Value) bool {
 	return a.shared == b.shared && a.flags == b.flags || slices.EqualFunc(a.Items(), b.Items(), Same)
 }
 
-// position finds an element of a known sequence by its hash.
+// position finds an element of a sequence by its hash.
 func (v *Value) position(element *Value) (int, bool) {
 	if v.shared.positions == nil {
 		v.shared.positions = make(map[uint64]int, len(v.items))

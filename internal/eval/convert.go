@@ -17,7 +17,7 @@ func (v *Value) convert(t cty.Type, defaults *typeexpr.Defaults) *Value {
 	case t == cty.DynamicPseudoType, v.kind == Symbol, v.kind == Failure:
 		return v
 	case v.kind == Null:
-		return v.hand(&Value{kind: Null, plain: cty.NullVal(t.WithoutOptionalAttributesDeep())})
+		return v.hand(FromCty(cty.NullVal(v.typeUnder(t))))
 	case v.isElastic():
 		return SampleOf(t, v.text)
 	case t.IsPrimitiveType():
@@ -39,6 +39,14 @@ func (v *Value) convert(t cty.Type, defaults *typeexpr.Defaults) *Value {
 		return v.hand(Sequence(Tuple, items))
 	}
 	return fail("a value is not of the type %s", t.FriendlyName())
+}
+
+// typeUnder is the type that a null or an empty collection has under the constraint t.
+func (v *Value) typeUnder(t cty.Type) cty.Type {
+	if t.IsCollectionType() && t.ElementType() == cty.DynamicPseudoType {
+		return collectionType(kindOf(t), v.elementType())
+	}
+	return t.WithoutOptionalAttributesDeep()
 }
 
 func childDefaults(defaults *typeexpr.Defaults, name string) *typeexpr.Defaults {
@@ -103,10 +111,13 @@ func (v *Value) convertCollection(t cty.Type, defaults *typeexpr.Defaults) *Valu
 		}
 	}
 	flags := v.flags & (contagious | PositionalKeys | numbered)
-	if t.IsSetType() && len(items) > 0 {
+	switch {
+	case len(items) == 0:
+		return collection(kindOf(t), nil, nil).typed(v.typeUnder(t)).With(flags)
+	case t.IsSetType():
 		return setOf(items).With(flags)
 	}
-	return collection(kindOf(t), v.Keys(), items).typed(t.WithoutOptionalAttributesDeep()).With(flags)
+	return collection(kindOf(t), v.Keys(), items).With(flags)
 }
 
 // setOf orders and deduplicates as cty does. A set cannot hold a mark, so one secret makes all of it secret.

@@ -54,6 +54,22 @@ func (v *Value) typed(t cty.Type) *Value {
 	return v
 }
 
+// like gives a new, empty collection the element type of the one that it was made from.
+func (v *Value) like(source *Value) *Value {
+	if v.Len() > 0 || v.kind == Tuple || v.kind == Object {
+		return v
+	}
+	return v.typed(collectionType(v.kind, source.elementType()))
+}
+
+// elementType is that of a list, set or map, and otherwise cty.DynamicPseudoType.
+func (v *Value) elementType() cty.Type {
+	if t := v.Type(); t.IsCollectionType() {
+		return t.ElementType()
+	}
+	return cty.DynamicPseudoType
+}
+
 func kindOf(t cty.Type) Kind {
 	switch {
 	case t.IsTupleType():

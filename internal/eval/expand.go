@@ -56,7 +56,7 @@ func (x *Expansion) reserve(n int) bool {
 	if n > maxInstances-w.instances {
 		return false
 	}
-	if x.Scope.resolve == nil {
+	if !x.Scope.forked() {
 		w.instances += n
 	}
 	x.Instances = make([]*Instance, 0, n)

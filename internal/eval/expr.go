@@ -131,7 +131,7 @@ func (env Env) compute(e syntax.Expr) *Value {
 		if !parts.IsSequence() {
 			return template([]*Value{parts})
 		}
-		return template(parts.Items())
+		return template(parts.Items()).With(parts.flags & Secret)
 	}
 	return fail("an expression is of an unknown form")
 }

@@ -5,8 +5,6 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
-	"github.com/tfmod/tfmod/internal/state"
-	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 // Instance is one instance of a resource, data source or module call.
@@ -19,6 +17,7 @@ type Instance struct {
 	child               *Scope
 	read                []field // The attributes that have been referred to.
 	id                  uint64
+	deferred            *Value // The result of Deferred, once it is asked for.
 	positional, phantom bool
 }
 
@@ -104,7 +103,7 @@ func (i *Instance) compute(name string) *Value {
 	}
 	var v *Value
 	if object := i.object(); object != nil {
-		if stored, ok := object.Attribute(name); ok {
+		if stored, ok := object.Attribute(name); ok && stored.IsWhollyKnown() {
 			v = FromCty(stored)
 		}
 	}
@@ -139,60 +138,4 @@ func (i *Instance) outputs() *Value {
 		}
 	}
 	return Mapping(Object, fields)
-}
-
-// object is what the view may read from state.
-func (i *Instance) object() *state.Object {
-	options, mode := i.Scope.world.options, i.Block.Addr.Mode
-	if options.Objects == nil || i.phantom || mode == addr.Module || !options.WithState && (mode != addr.Data || i.Deferred()) {
-		return nil
-	}
-	return options.Objects(i)
-}
-
-// Deferred reports whether a plan on an empty state leaves a data source to be read during apply.
-func (i *Instance) Deferred() bool {
-	for call := i.Scope.Call; call != nil; call = call.Scope.Call {
-		if call.waitsForResources() {
-			return true
-		}
-	}
-	if i.waitsForResources() {
-		return true
-	}
-	direct := false
-	for _, site := range syntax.Sites(i.Block.Body) {
-		for _, node := range i.Scope.Tree.Mentioned(site.Expr, site.Bound) {
-			direct = direct || config.HoldsReferences(site) && isResource(node)
-		}
-	}
-	return direct || slices.ContainsFunc(i.ArgumentNames(), func(name string) bool {
-		v := i.Argument(name)
-		return !v.Known() && v.Why().UntilApply
-	})
-}
-
-func isResource(node config.Node) bool {
-	return node.Ref.Kind == config.ToBlock && node.Ref.Block.Mode == addr.Managed
-}
-
-func (i *Instance) waitsForResources() bool {
-	list := i.Block.Body.Attributes["depends_on"]
-	if list == nil {
-		return false
-	}
-	for node := range i.Scope.world.graph.Closure(i.Scope.Tree.Mentioned(list.Expr, nil)...) {
-		if isResource(node) {
-			return true
-		}
-	}
-	return false
-}
-
-func (i *Instance) unknown(attribute string) Unknown {
-	mode := i.Block.Addr.Mode
-	return Unknown{
-		What:       i.Path().WithoutKeys().String() + attribute,
-		UntilApply: mode == addr.Managed || mode == addr.Data && i.Deferred(),
-	}
 }

@@ -14,6 +14,8 @@ const (
 	maxBuilt     = 12_000_000 // Elements in the values that one World keeps.
 	maxDepth     = 20_000
 	maxExponent  = 4096
+
+	maxChoiceNesting = 3
 )
 
 var (

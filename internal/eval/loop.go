@@ -19,6 +19,7 @@ func (env Env) loop(e *hclsyntax.ForExpr) *Value {
 	}
 	flags := source.flags & Secret
 	var keys, values, undecided []*Value
+	weight := 0
 	for i := range source.Len() {
 		key, element := source.Entry(i)
 		inner := env.With(e.KeyVar, key).With(e.ValVar, element)
@@ -40,6 +41,10 @@ func (env Env) loop(e *hclsyntax.ForExpr) *Value {
 		value := inner.Eval(e.ValExpr)
 		if value.Failed() {
 			return value
+		}
+		// Refuse before the elements fill memory, and not only once they are gathered.
+		if weight += int(value.weight); weight > maxWeight {
+			return tooLarge
 		}
 		values = append(values, value)
 	}
@@ -79,10 +84,13 @@ func gather(e *hclsyntax.ForExpr, keys, values []*Value) *Value {
 func (env Env) symbolicLoop(e *hclsyntax.ForExpr, source *Value) *Value {
 	depth := 0
 	for b := env.bound; b != nil; b = b.outer {
-		depth++
+		if b.value.Op() == opElement {
+			depth++
+		}
 	}
-	inner := env.With(e.KeyVar, symbol("<key>", source, Int(depth))).With(e.ValVar, symbol("<element>", source, Int(depth)))
-	operands := []*Value{source, Bool(e.Group), null, null, null}
+	inner := env.With(e.KeyVar, symbol("<key>", source, Int(depth))).With(e.ValVar, symbol(opElement, source, Int(depth)))
+	// The depth says which element is this loop's own, and which belong to the loops around it.
+	operands := []*Value{source, Bool(e.Group), null, null, null, Int(depth)}
 	for i, part := range []syntax.Expr{e.KeyExpr, e.ValExpr, e.CondExpr} {
 		if part != nil {
 			operands[2+i] = inner.Eval(part)
@@ -104,9 +112,12 @@ func (env Env) splat(e *hclsyntax.SplatExpr, source *Value) *Value {
 		if t := source.Type(); t.IsListType() || t.IsSetType() || t.IsTupleType() {
 			return fail("a splat is applied to null")
 		}
-		return Sequence(Tuple, nil)
+		return source.hand(Sequence(Tuple, nil))
 	case !source.IsSequence():
-		source = Sequence(Tuple, []*Value{source})
+		source = source.hand(Sequence(Tuple, []*Value{source}))
+	case source.Len() == 0 && source.kind != Tuple:
+		element := env.each(e.Each, SampleOf(source.elementType(), "")).Type()
+		return source.hand(Sequence(List, nil).typed(cty.List(element)))
 	}
 	items := make([]*Value, source.Len())
 	for i := range items {

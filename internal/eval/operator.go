@@ -72,12 +72,15 @@ func (env Env) conditional(e *hclsyntax.ConditionalExpr) *Value {
 	if condition.Failed() {
 		return condition
 	}
-	chosen, other := env.Eval(e.TrueResult), env.Eval(e.FalseResult)
+	chosen, other, otherExpr := env.Eval(e.TrueResult), env.Eval(e.FalseResult), e.FalseResult
 	if condition.kind == Symbol {
 		return symbol(OpCondition, condition, chosen, other)
 	}
 	if condition.plain.False() {
-		chosen, other = other, chosen
+		chosen, other, otherExpr = other, chosen, e.TrueResult
+	}
+	if other.Failed() {
+		other = env.outline(otherExpr)
 	}
 	flags := (condition.flags | other.flags) & Secret
 	if chosen.kind == Primitive {
@@ -94,4 +97,23 @@ func (env Env) conditional(e *hclsyntax.ConditionalExpr) *Value {
 		return chosen.With(flags)
 	}
 	return chosen.convert(common, nil).With(flags)
+}
+
+// outline is what Terraform still knows of a result that fails and is not chosen:
+// `on ? [a[0].id] : []` is a list also when it is off.
+func (env Env) outline(e syntax.Expr) *Value {
+	unknown := Input("an invalid result")
+	switch e := syntax.Bare(e).(type) {
+	case *hclsyntax.TemplateExpr:
+		return String("")
+	case *hclsyntax.TupleConsExpr:
+		items := env.all(e.Exprs)
+		for i, item := range items {
+			if item.Failed() {
+				items[i] = unknown
+			}
+		}
+		return Sequence(Tuple, items)
+	}
+	return unknown
 }

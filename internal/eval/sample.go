@@ -2,6 +2,7 @@ package eval
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -20,6 +21,14 @@ func Sample(name string) *Value {
 var elastic = &shared{}
 
 func (v *Value) isElastic() bool { return v.shared == elastic }
+
+// sampleField agrees with the elements that the sample has when it is iterated as a list or a map.
+func sampleField(sample, name string) *Value {
+	if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(sampleSuffixes) {
+		name = sampleSuffixes[i]
+	}
+	return Sample(sample + "-" + strings.TrimPrefix(name, sample+"-key-"))
+}
 
 // SampleOf makes up an input of a type. Samples of different names differ in every string and number.
 func SampleOf(t cty.Type, name string) *Value {

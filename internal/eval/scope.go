@@ -74,6 +74,9 @@ func (s *Scope) Variant(edited *config.Module, resolve func(config.Ref) *Value) 
 	return variant
 }
 
+// forked reports whether the scope is a Fork or Variant, or lies below one.
+func (s *Scope) forked() bool { return s.resolve != nil || s.Call != nil && s.Call.Scope.forked() }
+
 // Env is the place of the module's locals and outputs.
 func (s *Scope) Env() Env { return Env{Scope: s} }
 

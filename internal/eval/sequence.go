@@ -21,7 +21,7 @@ func slice(args []*Value) *Value {
 	case start < 0 || start > end || end > list.Len():
 		return fail("the bounds of slice() are invalid")
 	}
-	return list.hand(Sequence(list.kind, list.items[start:end:end])).With((args[1].flags | args[2].flags) & Secret)
+	return list.hand(Sequence(list.kind, list.items[start:end:end]).like(list)).With((args[1].flags | args[2].flags) & Secret)
 }
 
 func reverse(v *Value) *Value {
@@ -30,7 +30,7 @@ func reverse(v *Value) *Value {
 	}
 	items := slices.Clone(v.items)
 	slices.Reverse(items)
-	return v.hand(Sequence(v.listKind(), items))
+	return v.hand(Sequence(v.listKind(), items).like(v))
 }
 
 func one(v *Value) *Value {
@@ -38,9 +38,9 @@ func one(v *Value) *Value {
 		return nil
 	}
 	if v.Len() == 0 {
-		return null
+		return v.hand(FromCty(cty.NullVal(v.elementType())))
 	}
-	return v.At(0)
+	return v.At(0).With(v.deep & Secret)
 }
 
 func distinct(v *Value) *Value {
@@ -66,28 +66,54 @@ func coalesceList(args []*Value) *Value {
 			return nil
 		}
 		if arg.Len() > 0 {
-			return arg
+			return arg.With(secretIn(args))
 		}
 	}
 	return nil
 }
 
-// coalesce picks a string that comes before any symbol.
+// coalesce picks a value that comes before any symbol.
 func coalesce(args []*Value) *Value {
+	common, ok := unify(typesOf(args))
 	for _, arg := range args {
 		switch {
+		case !ok || arg.kind == Symbol:
+			return nil
 		case arg.kind == Null || arg.IsString() && arg.text == "":
 		case arg.IsString():
-			return arg.With(Sequence(Tuple, args).deep & Secret)
+			return arg.With(secretIn(args))
 		default:
-			return nil
+			return arg.convert(common, nil).With(secretIn(args))
 		}
 	}
 	return nil
+}
+
+// secretIn is the mark that most functions give their whole result: that of any part of any argument.
+func secretIn(args []*Value) (flags Flags) {
+	for _, arg := range args {
+		flags |= arg.deep & Secret
+	}
+	return flags
+}
+
+func chunkList(list, size *Value) *Value {
+	n, ok := size.Int()
+	if list = list.spread(); !ok || n < 1 || !list.isOrdered() || list.Len() == 0 {
+		return nil
+	}
+	if list = list.convert(cty.List(cty.DynamicPseudoType), nil); list.Failed() {
+		return list
+	}
+	var chunks []*Value
+	for chunk := range slices.Chunk(list.items, n) {
+		chunks = append(chunks, Sequence(List, chunk))
+	}
+	return list.hand(Sequence(List, chunks)).With(size.flags & Secret)
 }
 
 func indexOf(list, wanted *Value) *Value {
-	if !list.isOrdered() || !list.Known() || !wanted.Known() {
+	if !list.isOrdered() || !list.Known() || !wanted.Known() || wanted.kind == Null {
 		return nil
 	}
 	if i, ok := list.position(wanted); ok {
@@ -97,10 +123,13 @@ func indexOf(list, wanted *Value) *Value {
 }
 
 func contains(list, wanted *Value) *Value {
-	if !list.IsSequence() || !list.Known() || wanted.kind != Primitive {
+	if !list.IsSequence() || wanted.kind != Primitive {
 		return nil
 	}
 	_, ok := list.position(wanted)
+	if !ok && !list.Known() {
+		return nil
+	}
 	return Bool(ok).With((list.deep | wanted.deep) & Secret)
 }
 
@@ -135,10 +164,14 @@ func numbers(args []*Value) *Value {
 
 // setProduct keeps the order of lists; sets are left to the library, which sorts the result.
 func setProduct(args []*Value) *Value {
+	if len(args) < 2 {
+		return nil
+	}
 	rows := [][]*Value{nil}
 	var flags Flags
+	var types []cty.Type
 	for _, arg := range args {
-		if arg = arg.spread(); len(args) < 2 || !arg.isOrdered() {
+		if arg = arg.spread(); !arg.isOrdered() {
 			return nil
 		}
 		if arg = arg.convert(cty.List(cty.DynamicPseudoType), nil); arg.Failed() {
@@ -147,7 +180,7 @@ func setProduct(args []*Value) *Value {
 		if len(rows)*arg.Len()*len(args) > maxWeight {
 			return tooLarge
 		}
-		flags |= arg.flags & Secret
+		flags, types = flags|arg.flags&Secret, append(types, arg.elementType())
 		longer := make([][]*Value, 0, len(rows)*arg.Len())
 		for _, row := range rows {
 			for _, item := range arg.items {
@@ -160,5 +193,5 @@ func setProduct(args []*Value) *Value {
 	for i, row := range rows {
 		items[i] = Sequence(Tuple, row)
 	}
-	return Sequence(List, items).With(flags)
+	return Sequence(List, items).typed(cty.List(cty.Tuple(types))).With(flags)
 }

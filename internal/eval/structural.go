@@ -16,7 +16,7 @@ func init() {
 		"reverse": unary(reverse), "one": unary(one), "distinct": unary(distinct),
 		"element": binary(element), "zipmap": binary(zipmap), "index": binary(indexOf), "contains": binary(contains),
 		"lookup": lookup, "concat": concat, "merge": merge, "slice": slice, "coalescelist": coalesceList, "coalesce": coalesce,
-		"range": numbers, "setproduct": setProduct,
+		"range": numbers, "chunklist": binary(chunkList), "setproduct": setProduct,
 		"tolist": conversion(cty.List(cty.DynamicPseudoType)), "toset": conversion(cty.Set(cty.DynamicPseudoType)),
 		"tomap": conversion(cty.Map(cty.DynamicPseudoType)), "tostring": conversion(cty.String),
 		"sensitive":    unary(func(v *Value) *Value { return v.With(Secret) }),
@@ -85,37 +85,10 @@ func element(list, index *Value) *Value {
 	return list.At((i%list.Len() + list.Len()) % list.Len()).With(index.flags & Secret)
 }
 
-func lookup(args []*Value) *Value {
-	if len(args) < 2 || len(args) > 3 {
-		return nil
-	}
-	from := args[0]
-	name, ok := args[1].Text()
-	if !ok || !from.IsMapping() && from.kind != Whole && !from.isElastic() {
-		return nil
-	}
-	field, ok := from.Field(name)
-	switch {
-	case ok:
-	case len(args) == 2:
-		return from.Index(args[1])
-	case from.kind == Map && from.Len() > 0 && args[2].kind == Primitive:
-		field = from.hand(args[2].convert(from.Type().ElementType(), nil))
-	default:
-		field = from.hand(args[2])
-	}
-	// Terraform gives up on the whole map if any of it is unknown.
-	if from.IsMapping() && !from.Known() && !from.inState() && field.Known() {
-		field = symbol("lookup", field, firstUnknown(from))
-	}
-	return field.With(args[1].flags & Secret)
-}
-
-func firstUnknown(v *Value) *Value {
-	return v.items[slices.IndexFunc(v.items, func(item *Value) bool { return !item.Known() })]
-}
-
 func concat(args []*Value) *Value {
+	if len(args) == 0 {
+		return nil
+	}
 	var items []*Value
 	var flags Flags
 	kind, size := List, 0
@@ -129,7 +102,7 @@ func concat(args []*Value) *Value {
 		kind, flags, items = min(kind, arg.kind), flags|arg.flags&contagious, append(items, arg.items...)
 	}
 	result := Sequence(Tuple, items)
-	if kind == List && len(args) > 0 {
+	if kind == List {
 		if common, ok := unify(typesOf(args)); ok && common.IsListType() {
 			result = result.convert(common, nil)
 		}
@@ -169,74 +142,4 @@ func flatten(v *Value) *Value {
 // isScalar reports whether a symbol is surely not a list, though there is no schema to ask.
 func (v *Value) isScalar() bool {
 	return v.text == OpTemplate || v.text == OpGet && v.items[0].kind == Whole && slices.Contains([]string{"id", "arn", "name", "self_link"}, v.items[1].text)
-}
-
-func merge(args []*Value) *Value {
-	fields := map[string]*Value{}
-	var flags Flags
-	var first *Value
-	uniform, sample := true, ""
-	for _, arg := range args {
-		if arg.Has(Sampled) && (arg.isElastic() || arg.IsMapping()) {
-			sample = arg.text
-		}
-		if arg.kind == Null || arg.isElastic() {
-			continue
-		}
-		if arg = arg.spread(); !arg.IsMapping() {
-			return nil
-		}
-		if first == nil {
-			first = arg
-		}
-		uniform = uniform && arg.kind == Map && arg.Type().Equals(first.Type())
-		flags |= arg.flags & (Secret | PositionalKeys)
-		for i, key := range arg.shared.keys {
-			fields[key] = arg.items[i]
-		}
-	}
-	kind := Object
-	if uniform && first != nil {
-		kind = Map
-	}
-	if sample != "" {
-		return openEnded(Mapping(kind, fields).With(flags), sample)
-	}
-	return Mapping(kind, fields).With(flags)
-}
-
-func keysOf(v *Value) *Value {
-	if v = v.asMapping(); !v.IsMapping() {
-		return nil
-	}
-	keys := make([]*Value, v.Len())
-	for i := range keys {
-		keys[i], _ = v.Entry(i)
-	}
-	return Sequence(v.listKind(), keys).With(v.flags & Secret)
-}
-
-func valuesOf(v *Value) *Value {
-	if v = v.asMapping(); !v.IsMapping() {
-		return nil
-	}
-	return v.hand(Sequence(v.listKind(), v.items))
-}
-
-func (v *Value) asMapping() *Value {
-	if v.isElastic() {
-		return v.hand(SampleOf(cty.Map(cty.DynamicPseudoType), v.text))
-	}
-	return v.spread()
-}
-
-func zipmap(keys, values *Value) *Value {
-	if keys, values = keys.spread(), values.spread(); !keys.IsSequence() || !values.isOrdered() || keys.Len() != values.Len() {
-		return nil
-	}
-	kind := Object
-	if values.kind == List {
-		kind = Map
-	}
-	return zip(kind, keys.Items(), values.items).With(values.flags & Secret)
 }

@@ -16,9 +16,10 @@ const (
 	// OpCondition has a condition and two results.
 	OpCondition = "<condition>"
 	// opChoice picks by an unknown position (and a way of counting) from known options.
-	opChoice = "<choice>"
-	opLoop   = "<for>"
-	opSplat  = "<splat>"
+	opChoice  = "<choice>"
+	opLoop    = "<for>"
+	opElement = "<element>"
+	opSplat   = "<splat>"
 )
 
 // Input makes a symbol that equals only those of the same name.
@@ -58,7 +59,22 @@ func (v *Value) choose(read func(option *Value) *Value) *Value {
 			options[i] = Input("an invalid option")
 		}
 	}
-	return symbol(opChoice, v.items[0], v.items[1], Sequence(Tuple, options))
+	return choice(v.items[0], v.items[1], options)
+}
+
+func choice(position, counting *Value, options []*Value) *Value {
+	v := symbol(opChoice, position, counting, Sequence(Tuple, options))
+	for _, option := range options {
+		if option.Op() == opChoice {
+			v.shared.nesting = max(v.shared.nesting, option.shared.nesting+1)
+		}
+	}
+	return v
+}
+
+// isChoice is false for deep choices of choices, where the work of choose grows exponentially.
+func (v *Value) isChoice() bool {
+	return v.Op() == opChoice && v.shared.nesting < maxChoiceNesting && !v.items[2].Failed()
 }
 
 // Unknown names the first thing that keeps a value from being known.

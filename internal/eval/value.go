@@ -32,30 +32,6 @@ const (
 	Failure
 )
 
-// Flags say what is known about a value besides its content.
-type Flags uint8
-
-// The flags.
-const (
-	// Secret is Terraform's sensitive mark.
-	Secret Flags = 1 << iota
-	// Positional marks a position in a list, and what is computed from one.
-	Positional
-	// PositionalKeys marks a map whose keys are Positional.
-	PositionalKeys
-	// Sampled marks a made-up input; see Sample.
-	Sampled
-	// measured marks the length of a collection, and what is computed from one.
-	measured
-	// numbered marks the result of range(), whose positions are its content.
-	numbered
-	// opaque marks what has no cty form.
-	opaque
-
-	// contagious flags pass from operands to results.
-	contagious = Secret | Positional | measured
-)
-
 // Value is an immutable result of evaluation.
 type Value struct {
 	kind        Kind
@@ -76,6 +52,7 @@ type shared struct {
 	ctyForm   cty.Value
 	ctyType   cty.Type
 	positions map[uint64]int
+	nesting   int // Of choices within a choice.
 }
 
 var (
@@ -137,12 +114,6 @@ func collection(kind Kind, keys []string, items []*Value) *Value {
 
 // Kind is the shape of the value.
 func (v *Value) Kind() Kind { return v.kind }
-
-// Has reports whether the value itself carries one of the flags.
-func (v *Value) Has(flags Flags) bool { return v.flags&flags != 0 }
-
-// Holds reports whether the value or a part of it carries one of the flags.
-func (v *Value) Holds(flags Flags) bool { return v.deep&flags != 0 }
 
 // Known reports whether the value holds no symbol, failure or whole instance.
 func (v *Value) Known() bool { return !v.Holds(opaque) }
@@ -207,7 +178,7 @@ func (v *Value) Text() (string, bool) {
 		return strconv.FormatBool(v.plain.True()), true
 	}
 	number := v.plain.AsBigFloat()
-	if n, accuracy := number.Int64(); accuracy == big.Exact {
+	if n, accuracy := number.Int64(); accuracy == big.Exact && (n != 0 || !number.Signbit()) {
 		return strconv.FormatInt(n, 10), true
 	}
 	return number.Text('f', -1), true
@@ -228,30 +199,6 @@ func (v *Value) Truth() (truth, ok bool) {
 	b := v.convertPrimitive(cty.Bool)
 	return b.kind == Primitive && b.plain.True(), b.kind == Primitive
 }
-
-// With adds flags.
-func (v *Value) With(flags Flags) *Value {
-	if v.flags&flags == flags || v.kind == Failure {
-		return v
-	}
-	copied := *v
-	copied.flags |= flags
-	copied.deep |= flags
-	return &copied
-}
-
-func (v *Value) without(flags Flags) *Value {
-	copied := *v
-	copied.flags &^= flags
-	copied.deep = copied.flags
-	for _, item := range v.items[:v.Len()] {
-		copied.deep |= item.deep
-	}
-	return &copied
-}
-
-// hand gives a part the flags that it has from being in v.
-func (v *Value) hand(part *Value) *Value { return part.With(v.flags & contagious) }
 
 // Rebuild is a collection of v's kind and flags with other elements; keys is for a mapping.
 func (v *Value) Rebuild(keys []string, items []*Value) *Value {
