@@ -122,12 +122,14 @@ func (w *transaction) settle() (side, error) {
 func (w *transaction) direction() (to side, files []int, err error) {
 	waiting, replaced := w.filesOn(oldSide), w.filesOn(newSide)
 	edited := len(waiting)+len(replaced) < len(w.Files)
-	// Markers come after staging and go after the last file, so without any the tree was whole.
-	whole := !slices.ContainsFunc(w.Guarded, w.isGuarded)
+	// A write that died before its markers, or after them, left a whole tree that is free to edit.
+	unguarded := !slices.ContainsFunc(w.Guarded, w.isGuarded)
+	last := len(w.Files) - 1
+	lastWaits := w.exists(w.staged(last, newSide))
 	switch {
-	case whole && len(replaced) == 0 && (len(waiting) > 0 || w.checkEdits() == nil):
+	case unguarded && len(replaced) == 0 && !lastWaits && !w.exists(w.staged(last, oldSide)):
 		return oldSide, nil, nil
-	case whole && len(waiting) == 0:
+	case unguarded && len(waiting) == 0 && !lastWaits:
 		return newSide, nil, nil
 	case !edited && len(replaced) > 0 && w.canTurn(waiting, newSide):
 		return newSide, waiting, nil

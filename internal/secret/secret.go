@@ -15,7 +15,9 @@ var (
 )
 
 // Named reports whether a variable, field or argument of this name usually holds a secret.
-func Named(name string) bool { return secretName.MatchString(wordBreak.ReplaceAllString(name, "${1}_$2")) }
+func Named(name string) bool {
+	return secretName.MatchString(wordBreak.ReplaceAllString(name, "${1}_$2"))
+}
 
 // Shaped reports whether text has the form of a credential, such as a URL with a password.
 func Shaped(text string) bool { return len(text) >= 12 && secretText.MatchString(text) }

@@ -42,6 +42,9 @@ func (d *document) add(h header, r *Resource) error {
 }
 
 func (d *document) newObject(l layout) (*Object, error) {
+	if first, err := d.in.peek(); err == nil && first != '{' {
+		return nil, wrongType()
+	}
 	if d.objects++; d.objects > maxObjects {
 		return nil, overLimit("holds more than the limit of %d objects", maxObjects)
 	}
