@@ -65,6 +65,13 @@ func (s *Scope) Fork(alter Alteration, assumed map[string]*Value) *Scope {
 	return fork
 }
 
+// Assume is the scope with some expressions, named as for Fork, replaced. What it refers to is not affected.
+func (s *Scope) Assume(assumed map[string]*Value) *Scope {
+	variant := s.Variant(s.Tree.Module, s.Value)
+	variant.assumed = assumed
+	return variant
+}
+
 // Variant evaluates an edited form of the module. resolve is asked first for each reference, and may return nil.
 func (s *Scope) Variant(edited *config.Module, resolve func(config.Ref) *Value) *Scope {
 	tree := *s.Tree
