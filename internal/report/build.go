@@ -30,7 +30,7 @@ func AsReason(err error) *finding.Reason {
 // Document describes the run, with paths relative to the folder base.
 func (r Run) Document(base string) *Document {
 	result, p := r.Result, Paths(base)
-	d := &Document{
+	return &Document{
 		SchemaVersion: SchemaVersion, ToolVersion: r.Version, Command: r.Command,
 		Written: r.Written, Withheld: r.Withheld, Diff: r.Diff,
 		Destroys:      each(result.Destroys, p.destroy),
@@ -44,7 +44,6 @@ func (r Run) Document(base string) *Document {
 		Files:         each(result.Changes, func(c transform.Change) string { return p.Relative(c.Path) }),
 		Summary:       Summarize(result),
 	}
-	return d
 }
 
 // Summarize counts what a result holds.

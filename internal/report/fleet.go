@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -186,7 +187,9 @@ func (f *Fleet) text(t *Terminal) {
 		}
 		fmt.Fprintln(table, strings.ToUpper(strings.Join(fleetColumns[:columns], "\t")))
 		for _, r := range notable {
-			fmt.Fprintln(table, strings.Join(each(f.cells(r)[:columns], Plain), "\t"))
+			cells := f.cells(r)
+			cells[len(cells)-1] = cmp.Or(r.Branch, "-")
+			fmt.Fprintln(table, strings.Join(each(cells[:columns], Plain), "\t"))
 		}
 		_ = table.Flush() // The buffered writer below keeps its error.
 		t.blank()

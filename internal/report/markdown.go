@@ -18,7 +18,7 @@ const (
 func (d *Document) markdown(w io.Writer) {
 	if d.Command == "scan" {
 		fmt.Fprintf(w, "## tfmod scan\n\n%s.\n", d.scanTally())
-		section(w, "Findings", each(d.alerts(), func(a alert) string { return Prose(a.at.prefix()+a.message) + " " + Code(a.rule) }))
+		section(w, "Findings", each(d.alerts(), func(a alert) string { return Code(a.rule) + " " + Prose(a.at.prefix()+a.message) }))
 		section(w, "Errors", proseOf(d.Errors))
 		return
 	}
@@ -157,7 +157,7 @@ func (d *Document) remainderMarkdown(w io.Writer) {
 	}
 	section(w, "Not migrated", left)
 	section(w, "Other causes of replacements", each(d.Hazards, func(h Hazard) string {
-		return Prose(h.At.prefix()+joined("; ", joined(": ", h.Address, h.Cause), h.Remedy)) + " " + Code(h.Rule)
+		return Code(h.Rule) + " " + Prose(h.At.prefix()+joined("; ", joined(": ", h.Address, h.Cause), h.Remedy))
 	}))
 	section(w, "Notes", append(notes, proseOf(d.Notes)...))
 }

@@ -47,7 +47,7 @@ func (b Block) forecast() string {
 	case b.Key == "":
 		return joined(": ", "would key it by its items", b.KeyReason)
 	}
-	return "would key it by " + b.keyText()
+	return joined(": ", "would key it by "+b.keyText(), b.KeyReason)
 }
 
 func (d *Document) scanTally() string {

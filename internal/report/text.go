@@ -78,6 +78,7 @@ func (b Block) text(t *Terminal) {
 	t.field("next", b.remedy())
 	if b.Status == transform.Migrated {
 		t.field("key", b.keyText())
+		t.field("why", b.KeyReason)
 		t.field("moves", strconv.Itoa(b.Moves))
 		if b.Stability != nil {
 			t.field("stability", b.Stability.String())
@@ -97,9 +98,9 @@ func (b Block) text(t *Terminal) {
 func (b Block) keyText() string {
 	key := oneLine(b.Key)
 	if b.Source != "" && key != "" {
-		key += " for each item of " + oneLine(b.Source)
+		key += ", for each item of " + oneLine(b.Source)
 	}
-	return joined(": ", key, b.KeyReason)
+	return key
 }
 
 func (t *Terminal) notes(label string, notes []Note) {
@@ -143,6 +144,10 @@ func (d *Document) outcomeText(t *Terminal) {
 		t.Line(Good, "Nothing to migrate: ", joined("; ", "no block is keyed by its position in a list", counted(s.Hazards, "hazard")))
 		return
 	}
+	if s.Findings()+s.Skipped+s.Files+s.Destroys+len(d.Verifications) == 0 {
+		t.Line(Bold, "Nothing is changed.", "")
+		return
+	}
 	t.Line(Bold, d.tally()+".", "")
 	if d.Proof.Expressions > 0 && s.Files > 0 {
 		t.field("proof", d.Proof.String())
@@ -180,6 +185,6 @@ func (d *Document) nextStepText(t *Terminal) {
 	if scripts := d.scripts(); len(scripts) > 0 {
 		t.field("first", "before any plan, move the objects in each environment with its script: "+some(scripts, 10))
 	}
-	t.field("next", "plan, expect "+d.expectedPlan()+", then apply")
-	t.field("undo", "after the apply, never a bare git revert, which replaces every object: see `tfmod moved --reverse`")
+	t.field("next", "plan, then apply; expect "+d.expectedPlan())
+	t.field("undo", "once applied, a git revert alone would replace every moved object: use `tfmod moved --reverse`")
 }

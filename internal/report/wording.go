@@ -202,7 +202,7 @@ func (d *Document) scripts() []string {
 // expectedPlan says what a reviewer should see in the next plan.
 func (d *Document) expectedPlan() string {
 	if d.Summary.Destroys > 0 {
-		return "moves, and the destroys listed above"
+		return "moves and the destroys listed above, besides any change that was already pending"
 	}
-	return "only moves"
+	return "only moves, besides any change that was already pending"
 }
