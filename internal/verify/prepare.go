@@ -1,0 +1,104 @@
+package verify
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/engine"
+	"github.com/tfmod/tfmod/internal/state"
+)
+
+// overrideFile sorts last, so that its backend wins over any other.
+const overrideFile = "~tfmod_override.tf"
+
+// prepare copies the root and points the engine at the copy, and at the state that tfmod read.
+func (t *trial) prepare(ctx context.Context) error {
+	folders := foldersOf(t.root)
+	if copied, _ := t.root.UnitFolders(); copied != "" {
+		folders = append(folders, copied)
+	}
+	w, installed := &t.workdir, t.workdir.DataDir
+	var err error
+	if t.mirror, err = newMirror(filepath.Join(t.scratch, "tree"), t.top, t.root.Dir, installed, folders); err != nil {
+		return engine.FileError(t.scratch, err)
+	}
+	w.Dir = t.mirror.path(t.root.Dir)
+	w.DataDir, w.DownloadDir = filepath.Join(w.Dir, ".terraform"), filepath.Join(t.scratch, "terragrunt")
+	stateFile, err := t.copyState()
+	if err != nil {
+		return err
+	}
+	options := engine.InitOptions{Reuse: installed}
+	switch {
+	case t.root.Terragrunt: // It initialises by itself. Only a local backend heeds the flag.
+		if stateFile != "" {
+			t.planFlags = []string{"-state=" + stateFile}
+		}
+		return nil
+	case stateFile != "":
+		states := filepath.Join(t.scratch, "state")
+		override := fmt.Sprintf("terraform {\n  backend \"local\" {\n    path = %s\n    workspace_dir = %s\n  }\n}\n",
+			addr.Quote(filepath.Join(states, engine.DefaultWorkspace, stateName)), addr.Quote(states))
+		err = os.WriteFile(filepath.Join(w.Dir, overrideFile), []byte(override), 0o600)
+	case len(t.env.BackendConfig) > 0:
+		options.BackendConfig = t.env.BackendConfig
+	default:
+		options.NoBackend = true // The copied pointer has the settings that the user's init was given.
+		err = copyFile(filepath.Join(installed, stateName), filepath.Join(w.DataDir, stateName))
+	}
+	if err != nil {
+		return engine.FileError(t.scratch, err)
+	}
+	return w.Init(ctx, options)
+}
+
+// copyState writes a state that came from a file as UTF-8, and returns where; "" for state in a backend.
+func (t *trial) copyState() (string, error) {
+	source, err := t.env.OpenState()
+	if err != nil || source == nil {
+		return "", err
+	}
+	defer func() { _ = source.Close() }() // It was only read.
+	text, err := io.ReadAll(transform.NewReader(source, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return "", engine.FileError(t.env.Environment.State, err)
+	}
+	var form struct {
+		FormatVersion string `json:"format_version"`
+	}
+	if bytes.Contains(text, []byte(`"format_version"`)) && json.Unmarshal(text, &form) == nil && form.FormatVersion != "" {
+		return "", t.refuse("an engine cannot plan from the output of `show -json`", "to verify, pass the output of `state pull`")
+	}
+	file := filepath.Join(t.scratch, "state", t.env.Workspace, stateName)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, text, 0o600)); err != nil {
+		return "", engine.FileError(t.scratch, err)
+	}
+	return file, nil
+}
+
+func (t *trial) plan(ctx context.Context) (*tfjson.Plan, error) {
+	if err := os.RemoveAll(t.workdir.DownloadDir); err != nil { // So that terragrunt copies the source again.
+		return nil, engine.FileError(t.scratch, err)
+	}
+	return t.workdir.Plan(ctx, filepath.Join(t.scratch, "plan"), t.planFlags...)
+}
+
+func sawState(plan *tfjson.Plan) bool {
+	return len(plan.ResourceDrift) > 0 || slices.ContainsFunc(plan.ResourceChanges, func(c *tfjson.ResourceChange) bool { return c.Change != nil && c.Change.Before != nil })
+}
+
+func hasManagedObjects(s *state.State) bool {
+	return slices.ContainsFunc(s.Resources, func(r *state.Resource) bool { return r.Block.Mode == addr.Managed })
+}
