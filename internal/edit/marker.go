@@ -10,11 +10,11 @@ import (
 )
 
 // Terraform quotes the line that it cannot parse, so the first line alone has to say what to do.
-const markerText = `!! tfmod did not finish writing. Run the same tfmod command again with --write. Do not delete this file.
+const markerText = `!! tfmod did not finish writing. Run "tfmod recover" in this folder. Do not delete this file.
 
 Only some files may have been replaced, and a plan of such a tree can destroy objects.
 This file is not valid Terraform on purpose: it blocks every plan until the tree is whole.
-The next run of tfmod with --write finishes or undoes the write, and removes this file.
+"tfmod recover", or any run with --write, finishes or undoes the write, and removes this file.
 
 Write: `
 

@@ -48,7 +48,7 @@ func TestNoStepPlansADestroy(t *testing.T) {
 				}
 				planned = tree
 				switch out, err := run("plan", state); {
-				case err != nil && strings.Contains(out, "Run the same tfmod command again with --write"):
+				case err != nil && strings.Contains(out, `Run "tfmod recover" in this folder`):
 					blocked++
 				case err != nil || !strings.Contains(out, "No changes") && !strings.Contains(out, "0 to add, 0 to change, 0 to destroy"):
 					t.Errorf("with %q: %v\n%s", tree, err, out)

@@ -20,7 +20,7 @@ const (
 )
 
 const (
-	runAgain = "run tfmod again with --write, which finishes or undoes it"
+	runAgain = "run `tfmod recover`, which finishes or undoes it"
 	byHand   = "restore the configuration from version control, then delete " + journalName + ", every " + MarkerName + " and every " + stagedPrefix + "* file"
 )
 

@@ -157,7 +157,7 @@ func (w *transaction) checkEdits() error {
 			restore = "restore the file from version control or from " + w.abs(w.staged(i, oldSide))
 		}
 		return refuse(CodeInterrupted, w.abs(e.Path), "the file was edited in the middle of a write, which tfmod can now neither finish nor undo",
-			"save your edit elsewhere, "+restore+", and run tfmod again with --write")
+			"save your edit elsewhere, "+restore+", and run `tfmod recover`")
 	}
 	return nil
 }
