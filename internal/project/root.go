@@ -7,9 +7,12 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 // Root is a root module or a Terragrunt unit. Its methods are safe for concurrent use.
@@ -82,7 +85,7 @@ func (r *Root) checkSources() error {
 			continue
 		}
 		for _, call := range t.Module.Ordered {
-			if call.Addr.Mode == addr.Module && call.Source == "" && t.Child(call.Addr) == nil {
+			if call.Addr.Mode == addr.Module && call.Source == "" && t.Child(call.Addr) == nil && !startsRemote(call.Body.Attributes["source"]) {
 				return &finding.Reason{
 					Code: "computed-source", Cause: fmt.Sprintf("the source of %s is an expression, which may name a module of this repository", call.Addr),
 					Remedy: "write the source as a plain string for the migration", At: finding.At(call.Syntax.TypeRange),
@@ -91,6 +94,19 @@ func (r *Root) checkSources() error {
 		}
 	}
 	return nil
+}
+
+// startsRemote reports whether a source is a template such as "git::https://host/x?ref=${var.version}".
+func startsRemote(source *hclsyntax.Attribute) bool {
+	if source == nil {
+		return false
+	}
+	template, ok := source.Expr.(*hclsyntax.TemplateExpr)
+	if !ok || len(template.Parts) == 0 {
+		return false
+	}
+	start, _ := syntax.String(template.Parts[0])
+	return isRemote(start)
 }
 
 // keepToRepository makes the modules outside the repository read-only: their other callers cannot be found.

@@ -156,6 +156,12 @@ func (r *Root) ExtraMoved() []config.Moved {
 // loadUnitFiles reads what terragrunt lays over the source.
 func (r *Root) loadUnitFiles() (err error) {
 	u := r.unit
+	if u != nil && strings.Contains(filepath.ToSlash(u.dir), "/.terragrunt-stack/") {
+		return &finding.Reason{
+			Code: "terragrunt", Cause: "this unit is generated from a stack, so moved blocks written into it would be lost",
+			Remedy: "write its moves by hand, in the unit that the stack copies", At: at(u.dir),
+		}
+	}
 	if u == nil || u.source == u.dir {
 		return nil
 	}

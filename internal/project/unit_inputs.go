@@ -24,6 +24,10 @@ func (r *Root) renderUnit(ctx context.Context) error {
 		return nil
 	}
 	if err := r.project.render(ctx, r.unit); err != nil {
+		if r.Undeployed { // Its dependencies have no outputs either.
+			r.project.note(r.Dir, "the inputs of this undeployed unit are taken as unknown: %s", reasonOf(err).Cause)
+			return nil
+		}
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.unit.rendered.Generate)) {

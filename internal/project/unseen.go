@@ -120,7 +120,8 @@ func (r *Root) counterpart(file string, values map[string]cty.Value, arguments [
 func (r *Root) spareVarFiles() []string {
 	r.spareOnce.Do(func() {
 		for _, file := range slices.Concat(r.project.files.varFiles, r.besideGiven()) {
-			if !(filepath.Dir(file) == r.Dir && isAutomatic(filepath.Base(file))) && !slices.Contains(r.spare, file) && r.mayUse(file, r.fitsVariables) {
+			automatic := filepath.Dir(file) == r.Dir && isAutomatic(filepath.Base(file))
+			if !automatic && !slices.Contains(r.spare, file) && r.mayUse(file, r.fitsVariables) {
 				r.spare = append(r.spare, file)
 			}
 		}
