@@ -76,9 +76,9 @@ func (r *Root) takeSurvey(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if twin := s.sameState(env); twin != nil {
+		if i := slices.IndexFunc(s.environments, env.sameSource); i >= 0 {
 			return &finding.Reason{
-				Code: "environment", Cause: fmt.Sprintf("the environments %q and %q have the same state", twin.Name, env.Name),
+				Code: "environment", Cause: fmt.Sprintf("the environments %q and %q have the same state", s.environments[i].Name, env.Name),
 				Remedy: "give each its own workspace, state or backend configuration", At: d.at,
 			}
 		}
@@ -121,7 +121,7 @@ func (r *Root) wantedWorkspaces() []string {
 func (r *Root) admit(env *Environment, besideDeclared bool) {
 	s, wanted := &r.survey, r.wantedWorkspaces()
 	switch named := slices.Contains(wanted, env.Workspace); {
-	case s.sameState(env) != nil:
+	case slices.ContainsFunc(s.environments, env.sameState):
 	case named:
 		s.environments = append(s.environments, env)
 	case env.StateErr != nil && (env.StateErr.Code == state.CodeMissing || env.StateErr.Code == state.CodeEmpty):
@@ -152,22 +152,16 @@ func (r *Root) settle(store store) error {
 	return nil
 }
 
-// sameState finds the environment that has already been given this state, perhaps by another way.
-func (s *survey) sameState(env *Environment) *Environment {
-	for _, other := range s.environments {
-		if env.State == nil || other.State == nil {
-			continue
-		}
-		if env.Environment.State == other.Environment.State && env.Workspace == other.Workspace && slices.Equal(env.BackendConfig, other.BackendConfig) {
-			return other
-		}
-		// A state that was copied to start another environment keeps its lineage, so the serial must agree too.
-		a, b := env.State, other.State
-		if env.Workspace == other.Workspace && a.Lineage != "" && a.Lineage == b.Lineage && a.Serial == b.Serial {
-			return other
-		}
-	}
-	return nil
+// sameSource reports whether two environments have read their state from one place.
+func (e *Environment) sameSource(other *Environment) bool {
+	return e.State != nil && e.Environment.State == other.Environment.State && e.Workspace == other.Workspace && slices.Equal(e.BackendConfig, other.BackendConfig)
+}
+
+// sameState also recognises an export. A state that was copied to start
+// another environment keeps its lineage, so the serial must agree too.
+func (e *Environment) sameState(other *Environment) bool {
+	a, b := e.State, other.State
+	return e.sameSource(other) || a != nil && b != nil && e.Workspace == other.Workspace && a.Lineage != "" && a.Lineage == b.Lineage && a.Serial == b.Serial
 }
 
 func (r *Root) confineDeclaration(d declaration) error {

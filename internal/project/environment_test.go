@@ -78,6 +78,12 @@ environment "one" {
 	}
 }
 
+func TestTwoEnvironmentsCannotShareAState(t *testing.T) {
+	enter(t, files{"main.tf": item, "terraform.tfstate": stateOf("item")})
+	_, err := open(t, Options{Environments: []EnvironmentOptions{{Name: "a"}, {Name: "b"}}}).Roots[0].Environments(t.Context())
+	wantReason(t, err, "environment", "the same state")
+}
+
 func TestVarFilesStayWithTheirRoot(t *testing.T) {
 	enter(t, files{"m/main.tf": item, "dev/main.tf": item + call("../m"), "prod/main.tf": item + call("../m"), "dev/x.tfvars": "size = 2"})
 	for _, dir := range []string{".", "dev"} {

@@ -31,7 +31,7 @@ func TestBadSettings(t *testing.T) {
 		"":                                    "has no version",
 		"version = 2\nnew = 1":                ":1: this tfmod reads only version 1",
 		"version = 1\nskips = []":             `:2: An argument named "skips" is not expected here. Did you mean "skip"?`,
-		"version = 1\nenvironments \"a\" {}":    `"environments"`,
+		"version = 1\nenvironments \"a\" {}":  `"environments"`,
 		"version = 1\nabsent = \"x\"":         "list of string",
 		"version = 1\nabsent = [null]":        "null",
 		"version = 1\nskip = [\"a b\"]":       "not the address",

@@ -26,6 +26,8 @@ type instance struct {
 	action  string
 	// after is nil if the object goes away.
 	before, after map[string]any
+	// wanted is what the configuration is seen to ask of it. An update keeps the rest from the object that it finds.
+	wanted map[string]any
 }
 
 func (i *instance) String() string { return i.action + " " + i.address }
@@ -47,6 +49,10 @@ func byBlock(plan *tfjson.Plan) (blocks map[string][]*instance, moves int) {
 		i := &instance{address: c.Address, action: actionOf(c.Change.Actions)}
 		i.before, _ = c.Change.Before.(map[string]any)
 		i.after, _ = withUnknowns(c.Change.After, c.Change.AfterUnknown).(map[string]any)
+		if i.wanted = i.after; i.action == update {
+			i.wanted = maps.Clone(i.after)
+			maps.DeleteFunc(i.wanted, func(name string, value any) bool { return fingerprint(value) == fingerprint(i.before[name]) })
+		}
 		if i.action != create {
 			i.object = cmp.Or(c.PreviousAddress, c.Address)
 		}
@@ -138,7 +144,7 @@ func (c *comparison) block(original, rewrite []*instance) {
 	}
 	// Nothing that the original would do may get lost either.
 	for _, o := range changing {
-		if o.action == update && !slices.ContainsFunc(rewrite, func(i *instance) bool { return i.after != nil && covers(o.wanted(), i.after) }) {
+		if o.action == update && !slices.ContainsFunc(rewrite, func(i *instance) bool { return i.after != nil && covers(o.wanted, i.after) }) {
 			c.record("omit "+o.String(), false)
 		}
 	}
@@ -162,16 +168,6 @@ func survivors(instances []*instance) int {
 	return len(slices.DeleteFunc(slices.Clone(instances), func(i *instance) bool { return i.after == nil }))
 }
 
-// wanted is what the configuration is seen to ask of an instance. An update keeps the rest from the object that it finds.
-func (i *instance) wanted() map[string]any {
-	if i.action != update {
-		return i.after
-	}
-	changed := maps.Clone(i.after)
-	maps.DeleteFunc(changed, func(name string, value any) bool { return fingerprint(value) == fingerprint(i.before[name]) })
-	return changed
-}
-
 // isPending reports whether a change follows from what the original changes too.
 func (c *comparison) isPending(i *instance, changing, rewrite []*instance) bool {
 	was := c.original[i.object]
@@ -185,20 +181,20 @@ func (c *comparison) isPending(i *instance, changing, rewrite []*instance) bool 
 	}
 	return slices.ContainsFunc(changing, func(o *instance) bool {
 		// A replacement is worse than the update that it stands for.
-		return o.after != nil && covers(o.wanted(), i.after) && (i.action != replace || o.action != update || was.action != update)
+		return o.after != nil && covers(o.wanted, i.after) && (i.action != replace || o.action != update || was.action != update)
 	})
 }
 
 // isRebuiltElsewhere reports whether an object is given up although another instance is being made into just what it is: a wrong move.
 func isRebuiltElsewhere(i *instance, rewrite []*instance) bool {
-	if i.after != nil && covers(i.wanted(), i.before) {
+	if i.after != nil && covers(i.wanted, i.before) {
 		return false
 	}
 	return slices.ContainsFunc(rewrite, func(other *instance) bool {
-		if other == i || other.action == noOp || other.after == nil || other.before != nil && covers(other.wanted(), other.before) {
+		if other == i || other.action == noOp || other.after == nil || other.before != nil && covers(other.wanted, other.before) {
 			return false
 		}
-		return covers(other.wanted(), i.before)
+		return covers(other.wanted, i.before)
 	})
 }
 

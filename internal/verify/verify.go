@@ -33,6 +33,9 @@ func Run(ctx context.Context, roots []*project.Root, top string, changes []edit.
 			return verifications, err
 		}
 		for _, env := range environments {
+			if root.Library && env.StateErr != nil {
+				continue // A published module has nothing to plan against.
+			}
 			t := &trial{root: root, env: env, top: top, changes: changes, progress: progress}
 			verification, err := t.run(ctx, expected)
 			if err != nil {

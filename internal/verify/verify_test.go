@@ -158,6 +158,18 @@ func TestPendingAndCaused(t *testing.T) {
 	})
 }
 
+func TestListShiftedInPlace(t *testing.T) {
+	inPlace := strings.NewReplacer("triggers_replace =", "input =", "input            = var.size", "")
+	top := enginetest.Repository(t, map[string]string{"main.tf": inPlace.Replace(counted)})
+	enginetest.Run(t, top, "tofu", "apply", "-auto-approve")
+	options := project.Options{Variables: []project.Variable{{File: "x.tfvars"}}}
+	enginetest.Write(t, top, map[string]string{"x.tfvars": `names = ["d", "b", "a", "c"]`})
+	got, err := verifyIn(t, top, options, map[string]string{"main.tf": inPlace.Replace(keyed) + moves("b", "a", "c")})
+	if err != nil || len(got[0].Caused) > 0 || !sameSet(got[0].Pending, []string{`create terraform_data.item["d"]`, "update output.ids"}) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func sameSet(a, b []string) bool {
 	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
