@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,6 +70,11 @@ func folderOf(args []string) string {
 		return "."
 	}
 	return args[0]
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // choice is a flag that takes one of a few words.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"golang.org/x/term"
 
@@ -20,9 +21,11 @@ type console struct {
 	noColour bool
 }
 
+// isTerminal reports whether w understands escape sequences, which the old Windows console does not.
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	oldConsole := runtime.GOOS == "windows" && os.Getenv("WT_SESSION")+os.Getenv("TERM")+os.Getenv("TERM_PROGRAM") == ""
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" && !oldConsole
 }
 
 func (c *console) colour(w io.Writer) bool {

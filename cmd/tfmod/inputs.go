@@ -34,7 +34,7 @@ func addInputFlags(cmd *cobra.Command, in *transform.Inputs) {
 		in.Environments = append(in.Environments, environment)
 		return err
 	}), "env", "declare an environment: `NAME:KEY=VALUE,...` with the keys "+environmentKeys+" (repeatable)")
-	flags.StringArrayVar(&in.Workspaces, "workspace", nil, "read the workspace `NAME` (repeatable)")
+	flags.StringArrayVar(&in.Workspaces, "workspace", nil, "read only the workspace `NAME` (repeatable)")
 	flags.StringArrayVar(&in.Absent, "absent", nil, "declare that the environment or var file `NAME` is not deployed (repeatable)")
 	flags.StringArrayVar(&in.Undeployed, "undeployed", nil, "declare that the roots at `PATTERN`, such as examples, are never deployed (repeatable)")
 	flags.BoolVar(&in.NoState, "no-state", false, "take the moves from the configuration, unchecked against state")
@@ -49,6 +49,9 @@ func addInputFlags(cmd *cobra.Command, in *transform.Inputs) {
 func checkInputFlags(cmd *cobra.Command, in *transform.Inputs) error {
 	if in.Timeout < 0 {
 		return usageError(cmd, "--timeout cannot be negative")
+	}
+	if in.StateDir != "" && !isFolder(in.StateDir) {
+		return usageError(cmd, "--state-dir: there is no folder %s", in.StateDir)
 	}
 	return exclusive(cmd, [][2]string{
 		{"no-state", "state"}, {"no-state", "state-dir"}, {"no-engine", "engine"}, {"no-engine", "init"}, {"no-engine", "verify"},

@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,9 +28,13 @@ func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)
 func main() {
 	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// The first signal lets a write finish and an engine stop. The second kills.
-	context.AfterFunc(ctx, stop)
 	c := &console{in: os.Stdin, out: os.Stdout, err: os.Stderr}
+	// The first signal lets a write finish and an engine stop. The second kills.
+	context.AfterFunc(ctx, func() {
+		stop()
+		time.Sleep(time.Second)
+		c.progress("stopping; interrupt again to quit at once")
+	})
 	os.Exit(c.execute(ctx, newRoot(c), os.Args[1:]))
 }
 

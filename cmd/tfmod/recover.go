@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -23,7 +22,7 @@ Any run with --write does the same first.`,
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := folderOf(args)
-			if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			if !isFolder(dir) {
 				return usageError(cmd, "there is no folder %s", dir)
 			}
 			recovered, err := c.recoverWrite(dir)

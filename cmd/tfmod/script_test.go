@@ -49,6 +49,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"status":     positive(statusCommand),
 	"apply":      positive(applyCommand),
 	"plan":       positive(planCommand),
+	"backend":    positive(backendCommand),
 	"commit":     positive(commitCommand),
 	"replace":    positive(replaceCommand),
 	"git":        toolCommand("git"),

@@ -105,6 +105,9 @@ func (d *Document) keysMarkdown(w io.Writer) {
 func (d *Document) movesMarkdown(w io.Writer) {
 	var roots, moves []string
 	for _, root := range d.Roots {
+		if !root.moves() {
+			continue
+		}
 		for _, environment := range root.Environments {
 			roots = append(roots, Prose(place(root.Dir, environment.Name)+": "+environment.String()))
 		}

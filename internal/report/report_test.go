@@ -56,13 +56,16 @@ func TestLargeMigrationStaysShort(t *testing.T) {
 			result.Destroys = append(result.Destroys, finding.Destroy{Root: result.Top, Environment: "prod", Address: address})
 		}
 	}
+	for i := range 500 {
+		result.Roots = append(result.Roots, transform.Root{Dir: fmt.Sprint("idle", i), Environments: []finding.Environment{{State: "s"}}})
+	}
 	result.Destroys[3].Successor = `aws_subnet.app["new"]`
 	for _, format := range []Format{Text, Markdown} {
 		got := render(t, Run{Command: "migrate", Result: result}, format)
 		if lines := strings.Count(got, "\n"); lines > 150 {
 			t.Errorf("%s has %d lines", format, lines)
 		}
-		for _, want := range []string{"4,998 objects", "aws_subnet.app[0..6,8,10..4999]", "prod.tfvars", "5,002 moves", "may have become a replacement"} {
+		for _, want := range []string{"4,998 objects", "aws_subnet.app[0..6,8,10..4999]", "prod.tfvars", "5,003 moves", "may have become a replacement"} {
 			if !strings.Contains(got, want) {
 				t.Errorf("%s lacks %q:\n%s", format, want, got)
 			}

@@ -38,7 +38,7 @@ func sample(dir string) *transform.Result {
 				Environments: []finding.Environment{{Name: "prod", Workspace: "live", VarFiles: []string{in("prod.tfvars")}, State: in("prod.tfstate")}},
 				Moves:        []finding.Move{{From: "aws_subnet.app[0]", To: `aws_subnet.app["a"]`}, {From: "aws_subnet.app[1]", To: `aws_subnet.app["b"]`}},
 			},
-			{Dir: in("envs/dev"), Outside: true, Environments: []finding.Environment{{Name: "default"}}},
+			{Dir: in("envs/dev"), Outside: true, Environments: []finding.Environment{{Name: "default"}}, MovesFile: in("envs/dev/moved.tf"), Moves: []finding.Move{{From: "module.net.aws_subnet.app[0]", To: `module.net.aws_subnet.app["d"]`}}},
 		},
 		Blocks: []transform.Block{
 			{

@@ -7,7 +7,7 @@ import (
 	"github.com/tfmod/tfmod/transform"
 )
 
-// Longer lists under one block are cut short; the JSON report has them whole.
+// Longer lists of roots, or under one block, are cut short; the JSON report has them whole.
 const notesInFull = 12
 
 func (d *Document) text(t *Terminal) {
@@ -20,7 +20,7 @@ func (d *Document) text(t *Terminal) {
 	for _, status := range []transform.Status{transform.Migrated, transform.Left} {
 		for _, block := range d.Blocks {
 			if block.Status == status {
-				block.text(t)
+				block.text(t, d.Written)
 			}
 		}
 	}
@@ -51,26 +51,37 @@ func (d *Document) destroysText(t *Terminal) {
 }
 
 func (d *Document) inputsText(t *Terminal) {
-	printed := false
+	var quiet []string
 	for _, root := range d.Roots {
+		if len(d.Roots) > notesInFull && !root.moves() {
+			quiet = append(quiet, place(root.Dir, ""))
+			continue
+		}
+		outside := ""
+		if root.Outside {
+			outside = "outside the given folder, but calls a module in it"
+		}
 		for _, environment := range root.Environments {
-			outside := ""
-			if root.Outside {
-				outside = "outside the given folder, but calls a module in it"
-			}
 			t.Line(Bold, "root      ", place(root.Dir, environment.Name)+"  "+joined("; ", environment.String(), outside))
-			printed = true
+		}
+		if len(root.Environments) == 0 {
+			t.Line(Bold, "root      ", place(root.Dir, "")+"  "+joined("; ", "no environment was read", outside))
 		}
 	}
-	if printed {
+	if len(quiet) > 0 {
+		t.Line(Bold, "roots     ", "without moves: "+some(quiet, 5))
+	}
+	if len(d.Roots) > 0 {
 		t.blank()
 	}
 }
 
-func (b Block) text(t *Terminal) {
+func (b Block) text(t *Terminal, written bool) {
 	style, label := Good, "migrate   "
 	if b.Status == transform.Left {
 		style, label = Warn, "left      "
+	} else if written {
+		label = "migrated  "
 	}
 	t.Line(style, label, joined("  ", b.Address, b.At.String()))
 	t.field("used as", some(b.callers(), 5))

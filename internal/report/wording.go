@@ -185,9 +185,11 @@ func counted(n int, noun string) string {
 	return Count(n, noun)
 }
 
+func (r Root) moves() bool { return len(r.Moves)+len(r.Scripts) > 0 }
+
 func (d *Document) unchecked() bool {
 	return slices.ContainsFunc(d.Roots, func(r Root) bool {
-		return slices.ContainsFunc(r.Environments, func(e Environment) bool { return !e.Checked })
+		return r.moves() && slices.ContainsFunc(r.Environments, func(e Environment) bool { return !e.Checked })
 	})
 }
 
