@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -26,7 +27,11 @@ const (
 func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
 
 func main() {
-	tuneCollector()
+	if len(os.Args) > 1 && strings.HasPrefix(os.Args[1], "bulk") {
+		tuneCollector(bulkHeap)
+	} else {
+		tuneCollector(oneRunHeap)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	c := &console{in: os.Stdin, out: os.Stdout, err: os.Stderr}
 	// The first signal lets a write finish and an engine stop. The second kills.
