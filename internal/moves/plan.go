@@ -2,13 +2,14 @@
 package moves
 
 import (
-	"errors"
+	"fmt"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/match"
+	"github.com/tfmod/tfmod/internal/moves/layout"
 	"github.com/tfmod/tfmod/internal/project"
 )
 
@@ -48,5 +49,68 @@ type Outcome struct {
 
 // Plan finds the moves that take every deployment of a root to the new keys.
 func Plan(root *project.Root, deployments []Deployment, o Options) (*Outcome, error) {
-	return nil, errors.ErrUnsupported
+	p := newPlanner(root, o)
+	for _, d := range deployments {
+		if err := p.add(d, false); err != nil {
+			return nil, err
+		}
+	}
+	for _, env := range p.environments {
+		p.requireKeys(env)
+	}
+	return p.finish()
+}
+
+// planner holds the moves of one root while they are checked.
+type planner struct {
+	root    *project.Root
+	options Options
+	outcome *Outcome
+
+	existing     []*layout.Statement
+	existingSet  *layout.Set
+	environments []*environment
+	// obsolete holds the existing statements that are to be deleted.
+	obsolete map[*layout.Statement]bool
+}
+
+func newPlanner(root *project.Root, o Options) *planner {
+	p := &planner{root: root, options: o, existing: layout.Statements(root.Tree), obsolete: map[*layout.Statement]bool{}}
+	for _, extra := range root.ExtraMoved() {
+		p.existing = append(p.existing, &layout.Statement{From: extra.From, To: extra.To, Source: &extra})
+	}
+	p.existingSet = layout.NewSet(p.existing)
+	p.outcome = &Outcome{Count: map[*config.Block]int{}, Objections: map[*config.Block]*finding.Reason{}, Missing: map[string][]addr.Path{}}
+	return p
+}
+
+func (p *planner) finish() (*Outcome, error) {
+	was := history{}
+	for _, env := range p.environments {
+		p.describe(env)
+		was.record(env)
+	}
+	p.outcome.Was = was.lookup
+	if p.options.StateMv {
+		return p.outcome, p.writeScripts()
+	}
+	moves := p.union()
+	p.checkVersion(moves)
+	p.checkUnseen(moves)
+	moves = p.checkTogether(moves)
+	if len(p.outcome.Objections) > 0 {
+		return p.outcome, nil
+	}
+	for _, m := range moves {
+		p.outcome.Moves = append(p.outcome.Moves, m.written())
+		p.outcome.Count[m.block]++
+	}
+	return p.outcome, p.writeMovesFile(moves)
+}
+
+// object records the first reason why a block cannot be moved.
+func (p *planner) object(block *config.Block, code, remedy, format string, args ...any) {
+	if p.outcome.Objections[block] == nil {
+		p.outcome.Objections[block] = &finding.Reason{Code: code, Cause: fmt.Sprintf(format, args...), Remedy: remedy, At: block.At()}
+	}
 }

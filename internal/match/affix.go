@@ -1,0 +1,124 @@
+package match
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/tfmod/tfmod/internal/addr"
+)
+
+// affixes is the text around a key at one place.
+type affixes struct {
+	at            uint64
+	before, after string
+}
+
+var number = regexp.MustCompile(`[0-9]+`)
+
+// qualifies reports whether the text is what a provider adds to a name: a path before it, or a domain after it.
+func (a affixes) qualifies(claimed affixes) bool {
+	before, startsAlike := strings.CutSuffix(a.before, claimed.before)
+	after, endsAlike := strings.CutPrefix(a.after, claimed.after)
+	return startsAlike && endsAlike && before+after != "" &&
+		(before == "" || strings.HasSuffix(before, "/") || strings.HasSuffix(before, ":")) && (after == "" || after[0] == '.')
+}
+
+// pairByAffixes is for a block none of whose objects has its key as the arguments spell it: the
+// provider qualifies names, or the text around the key was edited. Most objects must then hold a
+// declared key between the same two texts. An object that gives a key of its own is a stranger,
+// unless only a qualifier sets it apart.
+func (t *table) pairByAffixes(recovered map[*object]addr.Key) {
+	if t.g.pairs > 0 || t.keyStored() {
+		return
+	}
+	slots, claimed := map[string]*slot{}, map[uint64]affixes{}
+	for _, s := range t.g.slots {
+		key := normal(s.newKey.Text())
+		if _, twin := slots[key]; twin {
+			return
+		}
+		slots[key] = s
+		for _, c := range t.rows[s.index].claims {
+			if before, after, found := strings.Cut(normal(c.text), key); c.carries && found && key != "" {
+				claimed[c.at.loose] = around(c.at, before, after)
+			}
+		}
+	}
+	if len(claimed) == 0 {
+		return
+	}
+	var best affixes
+	found := map[affixes][]*class{}
+	for _, o := range t.g.objects {
+		t.stored(o, func(at place, text string) {
+			if want, ok := claimed[at.loose]; ok && o.free() {
+				for a, s := range keysIn(at, normal(text), slots) {
+					if own := recovered[o]; own.IsZero() || own == s.newKey || a.qualifies(want) {
+						found[a] = append(found[a], &class{slots: []*slot{s}, objects: []*object{o}})
+					}
+				}
+			}
+		})
+	}
+	most, tied := 0, false
+	for a, classes := range found {
+		if len(classes) > most {
+			best, most, tied = a, len(classes), false
+		} else if len(classes) == most && (a.before != best.before || a.after != best.after) && !samePairs(classes, found[best]) {
+			tied = true
+		}
+	}
+	if tied || most*2 <= min(len(t.g.slots), len(t.g.objects)) || most < 2 && best != claimed[best.at] && !best.qualifies(claimed[best.at]) {
+		return
+	}
+	t.pairDistinct(found[best])
+	t.g.reshaped = t.g.pairs > 0 && best != claimed[best.at]
+}
+
+// around hides numbers, which may be positions.
+func around(at place, before, after string) affixes {
+	return affixes{at.loose, number.ReplaceAllString(before, "0"), number.ReplaceAllString(after, "0")}
+}
+
+func keysIn(at place, text string, slots map[string]*slot) map[affixes]*slot {
+	const maxText = 512
+	var cuts []int
+	for i := 0; i <= len(text) && len(text) <= maxText; i++ {
+		if isBoundary(text, i) {
+			cuts = append(cuts, i)
+		}
+	}
+	found := map[affixes]*slot{}
+	for i, start := range cuts {
+		for _, end := range cuts[i+1:] {
+			if s := slots[text[start:end]]; s != nil {
+				found[around(at, text[:start], text[end:])] = s
+			}
+		}
+	}
+	return found
+}
+
+func samePairs(a, b []*class) bool {
+	for i := range a {
+		if a[i].slots[0] != b[i].slots[0] || a[i].objects[0] != b[i].objects[0] {
+			return false
+		}
+	}
+	return true
+}
+
+// pairDistinct leaves out an instance that several objects point to.
+func (t *table) pairDistinct(classes []*class) {
+	count := map[*slot]int{}
+	for _, c := range classes {
+		count[c.slots[0]]++
+	}
+	var distinct []*class
+	for _, c := range classes {
+		if count[c.slots[0]] == 1 {
+			distinct = append(distinct, c)
+		}
+	}
+	t.pairClasses(distinct, false)
+}

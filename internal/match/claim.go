@@ -1,0 +1,199 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// origin is what the value of an argument comes from, and so what it says about an object.
+type origin uint8
+
+const (
+	fromKey      origin = 1 << iota // It carries the item's key.
+	fromSibling                     // It is stored in the object that another block has for the item.
+	fromItem                        // Another field of the item.
+	fromParallel                    // Another list, read at the same position.
+	fromPosition                    // The position itself.
+	fixed                           // The same for every instance.
+
+	ofItem  = fromKey | fromSibling | fromItem
+	varying = ofItem | fromParallel
+)
+
+// claim is one value that the object of an instance should have.
+type claim struct {
+	at           place
+	exact, loose uint64
+	text         string
+	origin       origin
+	// carries is set if the text holds the key, whatever else it comes from.
+	carries bool
+}
+
+// want is an argument that is an attribute of an instance whose object is not known yet.
+type want struct {
+	argument string
+	at       place
+	instance *eval.Instance
+	name     string
+}
+
+// row is what one instance says about its object.
+type row struct {
+	claims []claim
+	wants  []want
+}
+
+// reader makes the rows of one group.
+type reader struct {
+	g       *group
+	origins map[*eval.Value]origin
+	probes  map[*config.Block]map[string]*eval.Value
+	// arguments lists what must be read from the objects of each block.
+	arguments map[addr.Block][]string
+}
+
+func (r *reader) row(instance *eval.Instance, probe func() *eval.Scope, env *eval.Env) row {
+	var result row
+	switch {
+	case instance.Block.Addr.Mode != addr.Module:
+		r.resource(&result, place{}, instance, instance.Key, env)
+	case instance.Module() != nil:
+		r.module(&result, place{}, r.g.m.draft(instance.Module(), nil), instance.Key, probe)
+	default:
+		r.unloaded(&result, instance, env)
+	}
+	return result
+}
+
+func (r *reader) resource(result *row, at place, instance *eval.Instance, key addr.Key, env *eval.Env) {
+	block := instance.Block
+	for _, name := range r.argumentsOf(instance) {
+		v := instance.Argument(name)
+		if parts, _ := block.Ignores(name); parts != nil {
+			v = without(v, parts)
+		}
+		flatten(at.field(name), v, r.probe(block, name, env), func(at place, v, probe *eval.Value) {
+			if operands := v.Operands(); v.Op() == eval.OpGet && operands[0].Kind() == eval.Whole && block == r.g.block {
+				attribute, _ := operands[1].Text()
+				result.wants = append(result.wants, want{name, at, operands[0].Instance(), attribute})
+			}
+			result.add(at, v, r.origin(v, probe, key))
+		})
+	}
+}
+
+func (w *row) add(at place, v *eval.Value, from origin) {
+	if text, ok := v.Text(); ok && text != "" && from != fixed {
+		exact, loose := at.features(text)
+		w.claims = append(w.claims, claim{at: at, exact: exact, loose: loose, text: text, origin: from})
+	}
+}
+
+// module claims for a module instance what all the resources in it claim.
+func (r *reader) module(result *row, at place, scope *eval.Scope, key addr.Key, probe func() *eval.Scope) {
+	for _, block := range scope.Tree.Module.Ordered {
+		if block.Addr.Mode == addr.Ephemeral {
+			continue
+		}
+		var env *eval.Env
+		if r.probes[block] == nil && block.Addr.Mode != addr.Module && probe() != nil {
+			env = new(probe().Phantom(block.Addr).Env())
+		}
+		x, within := scope.Expand(block.Addr), at.field(block.Addr.String())
+		for _, instance := range x.Instances {
+			if instance.Key.IsString() && !positional(x) {
+				result.add(within.names(), eval.String(instance.Key.Text()), fromItem)
+			}
+			inner := within.keyed(position(instance.Key))
+			if block.Addr.Mode != addr.Module {
+				r.resource(result, inner, instance, key, env)
+			} else if instance.Module() != nil {
+				r.module(result, inner, instance.Module(), key, func() *eval.Scope {
+					if probe() == nil {
+						return nil
+					}
+					return probe().Phantom(block.Addr).Module()
+				})
+			}
+		}
+	}
+}
+
+// unloaded claims for a module that is not installed that its inputs turn up somewhere inside.
+func (r *reader) unloaded(result *row, instance *eval.Instance, env *eval.Env) {
+	for _, name := range instance.ArgumentNames() {
+		flatten(place{}, instance.Argument(name), r.probe(instance.Block, name, env), func(at place, v, probe *eval.Value) {
+			before := len(result.claims)
+			if result.add(anywhere, v, r.origin(v, probe, instance.Key)); len(result.claims) > before {
+				result.claims[before].at.exact = eval.Mix(hash(name), at.exact)
+			}
+		})
+	}
+}
+
+var anywhere = place{}.field("\x00anywhere")
+
+func (r *reader) argumentsOf(instance *eval.Instance) []string {
+	block := instance.Block
+	if r.probes[block] == nil {
+		r.probes[block] = map[string]*eval.Value{}
+		// Blocks of one name in different modules share a list: an argument too many does no harm.
+		for _, name := range comparedArguments(instance) {
+			r.probes[block][name] = nil
+			if !slices.Contains(r.arguments[block.Addr], name) {
+				r.arguments[block.Addr] = append(r.arguments[block.Addr], name)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.arguments[block.Addr]), func(name string) bool {
+		_, compared := r.probes[block][name]
+		return !compared || block == r.g.block && !repeats(block.Body, name)
+	})
+}
+
+// comparedArguments leaves out what ignore_changes lets differ: it may be that of an item that is long gone.
+func comparedArguments(instance *eval.Instance) []string {
+	return slices.DeleteFunc(instance.ArgumentNames(), func(name string) bool {
+		parts, ignored := instance.Block.Ignores(name)
+		return ignored && parts == nil
+	})
+}
+
+func (r *reader) probe(block *config.Block, name string, env *eval.Env) *eval.Value {
+	if r.probes[block] == nil {
+		r.probes[block] = map[string]*eval.Value{}
+	}
+	if r.probes[block][name] == nil && env != nil {
+		r.probes[block][name] = env.Argument(block.Body, name)
+	}
+	return r.probes[block][name]
+}
+
+// repeats reports whether an argument can differ between the instances of its block.
+func repeats(body *hclsyntax.Body, name string) bool {
+	reads := func(e syntax.Expr) bool { return syntax.Uses(e, "count") || syntax.Uses(e, "each") }
+	if attribute := body.Attributes[name]; attribute != nil {
+		return reads(attribute.Expr)
+	}
+	return slices.ContainsFunc(body.Blocks, func(block *hclsyntax.Block) bool {
+		return config.NestedType(block) == name && slices.ContainsFunc(syntax.Sites(block.Body), func(s syntax.Site) bool { return reads(s.Expr) })
+	})
+}
+
+// without drops the named fields of a map. Of anything else nothing is left.
+func without(v *eval.Value, names []string) *eval.Value {
+	fields := map[string]*eval.Value{}
+	for i, name := range v.Keys() {
+		if !slices.Contains(names, name) {
+			fields[name] = v.At(i)
+		}
+	}
+	return eval.Mapping(eval.Object, fields)
+}

@@ -1,0 +1,106 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+)
+
+// rekeysOf describes the repeated blocks of a configuration that already has its new keys.
+// Their item is an object with each.key and each.value, and those over one source are a family.
+func rekeysOf(root *config.Tree) map[*config.Block]*Rekey {
+	rekeys := map[*config.Block]*Rekey{}
+	for t := range root.All() {
+		var members []*Rekey
+		families := map[config.Ref]*Rekey{}
+		for _, block := range t.Module.Ordered {
+			if block.Repeat() == nil || block.Addr.Mode == addr.Ephemeral || rekeys[block] != nil {
+				continue
+			}
+			rekey := &Rekey{Family: len(rekeys)}
+			if block.Count == nil {
+				rekey.Probe, rekey.KeyOf = probeEach, keyOfEach(block)
+			}
+			rekeys[block], members = rekey, append(members, rekey)
+			for _, ref := range append(t.Module.Reach(block.Repeat().Expr), config.BlockRef(block.Addr)) {
+				if earlier := families[ref]; earlier != nil {
+					unite(members, earlier.Family, rekey.Family)
+				}
+				families[ref] = rekey
+			}
+		}
+	}
+	return rekeys
+}
+
+func unite(members []*Rekey, family, other int) {
+	for _, member := range members {
+		if member.Family == other {
+			member.Family = family
+		}
+	}
+}
+
+func probeEach(scope *eval.Scope, v *eval.Value) (eval.Env, bool) {
+	return eval.Env{Scope: scope, Key: v.Attr("key"), Each: v.Attr("value")}, true
+}
+
+// keyOfEach reads the key from each.key, or from the part of each.value that is the key in every declared instance.
+func keyOfEach(block *config.Block) func(*eval.Scope, *eval.Value) (addr.Key, bool) {
+	return func(scope *eval.Scope, v *eval.Value) (addr.Key, bool) {
+		if text, ok := v.Attr("key").Text(); ok {
+			return addr.StringKey(text), true
+		}
+		value := v.Attr("value")
+		readers := []func(*eval.Value) *eval.Value{func(v *eval.Value) *eval.Value { return v }}
+		for _, name := range value.Keys() {
+			readers = append(readers, func(v *eval.Value) *eval.Value { return v.Attr(name) })
+		}
+		instances := scope.Expand(block.Addr).Instances
+		instances = instances[:min(len(instances), 16)]
+		for _, read := range readers {
+			differs := func(instance *eval.Instance) bool {
+				text, ok := read(instance.Env().Each).Text()
+				return !ok || text != instance.Key.Text()
+			}
+			if text, ok := read(value).Text(); ok && len(instances) > 0 && !slices.ContainsFunc(instances, differs) {
+				return addr.StringKey(text), true
+			}
+		}
+		return addr.Key{}, false
+	}
+}
+
+// keepApplied pairs the objects that have a declared key in state itself. One that a moved
+// block would bring there has yet to show that it belongs.
+func (g *group) keepApplied() {
+	for _, o := range g.objects {
+		// Under count, an object past the end is no stranger to be placed: the list has shrunk.
+		if _, counted := o.key.Int(); counted && g.block.Count != nil && g.slotAt[o.key] == nil {
+			o.ownKey = o.key
+		}
+	}
+	for _, s := range g.slots {
+		if o := g.atAddress(s.key); o != nil && (o.node.MovedBy == nil || !o.node.MovedBy.Rekeys()) {
+			g.pair(s, o)
+		}
+	}
+}
+
+// pairLastTwo pairs the only instance of a block with its only object.
+func (g *group) pairLastTwo(t *table) {
+	if len(g.slots) != len(g.objects) || g.pairs != len(g.slots)-1 {
+		return
+	}
+	s := g.slots[slices.IndexFunc(g.slots, func(s *slot) bool { return s.object == nil })]
+	o := g.objects[slices.IndexFunc(g.objects, func(o *object) bool { return o.slot == nil })]
+	if len(g.slots) == 1 && o.free() && isPositionKey(o.key) && !t.contradicts(s, o, ofItem) {
+		g.pair(s, o)
+	}
+}
+
+func isPositionKey(key addr.Key) bool {
+	return !key.IsString() || number.FindString(key.Text()) == key.Text() && key.Text() != ""
+}

@@ -1,0 +1,212 @@
+package match
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/state"
+)
+
+// Input is one environment of a root.
+type Input struct {
+	Tree      *config.Tree
+	Variables map[string]cty.Value
+	Workspace string
+	// State is laid out as the existing moved blocks leave it. If it is nil,
+	// each declared instance is taken to have the object at its own address.
+	State  *layout.Node
+	Rekeys map[*config.Block]*Rekey
+	// Keyed says that the configuration already has its new keys, and that Rekeys is to be worked out from it.
+	Keyed bool
+}
+
+// stage is how weak the evidence is that may decide a pair.
+type stage uint8
+
+const (
+	byKey      stage = iota // The key itself, the ids of siblings, and the family.
+	byItem                  // The item's other fields.
+	byPosition              // Parallel lists, and at last the position.
+)
+
+// matcher pairs in rounds. What one round decides, the next can read from state, but an
+// evaluation remembers what it found missing, so each round may need a new one.
+type matcher struct {
+	Input
+	root  *site
+	world *eval.World
+	stage stage
+	round int
+	// progress is set by each decision, stale by one that the world has already done without.
+	progress, stale bool
+	// drafts are scopes made to look into a module instance that has no objects yet.
+	drafts map[*eval.Scope]bool
+	open   int
+}
+
+// Pair finds the object of each instance, and a key for each object of the re-keyed blocks.
+func Pair(in Input) (*Result, error) {
+	m := &matcher{Input: in, root: &site{tree: in.Tree, stored: in.State}, stale: true}
+	if in.Keyed {
+		m.Rekeys = rekeysOf(in.Tree)
+	}
+	for m.State != nil {
+		m.beginRound()
+		m.solveAll(m.root, m.world.Root)
+		if err := m.world.Err(); err != nil {
+			return nil, err
+		}
+		if m.open == 0 && !m.stale || !m.progress && m.stage == byPosition {
+			break
+		}
+		if m.stage++; m.progress {
+			m.stage = byKey
+		}
+	}
+	m.beginRound()
+	result := &Result{}
+	m.collect(result, m.root, m.world.Root, nil)
+	if err := m.world.Err(); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func (m *matcher) beginRound() {
+	if m.stale {
+		options := eval.Options{Variables: m.Variables, Workspace: m.Workspace}
+		if m.State != nil {
+			options.Objects, options.WithState = m.object, true
+		}
+		m.world, m.drafts = eval.New(m.Tree, options), map[*eval.Scope]bool{}
+	}
+	m.round++
+	m.progress, m.stale, m.open = false, false, 0
+}
+
+func (m *matcher) solveAll(s *site, scope *eval.Scope) {
+	for _, block := range s.tree.Module.Ordered {
+		child := s.tree.Child(block.Addr)
+		inside := child != nil && m.rekeysIn(child)
+		if m.Rekeys[block] == nil && !inside {
+			continue
+		}
+		g := m.solved(s, scope, block)
+		if !inside {
+			continue
+		}
+		for _, instance := range scope.Expand(block.Addr).Instances {
+			if inner := g.site(instance.Key); inner != nil {
+				m.solveAll(inner, instance.Module())
+			}
+		}
+	}
+}
+
+func (m *matcher) rekeysIn(tree *config.Tree) bool {
+	for t := range tree.All() {
+		for _, block := range t.Module.Ordered {
+			if m.Rekeys[block] != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// object answers the evaluator. It pairs a block when it is first read, and so parents before dependants.
+func (m *matcher) object(instance *eval.Instance) *state.Object {
+	g := m.groupOf(instance)
+	if g == nil {
+		return nil
+	}
+	if o := g.objectOf(instance.Key); o != nil {
+		return o.current()
+	}
+	return nil
+}
+
+// groupOf is nil where the module instance around has no objects, or none yet.
+func (m *matcher) groupOf(instance *eval.Instance) *group {
+	scope, s := instance.Scope, m.root
+	if m.drafts[scope] {
+		return nil
+	}
+	if scope.Call != nil {
+		call := m.groupOf(scope.Call)
+		if call == nil {
+			return nil
+		}
+		if s = call.site(scope.Call.Key); s == nil {
+			return nil
+		}
+	}
+	return m.solved(s, scope, instance.Block)
+}
+
+// solved gives the group of a block, paired as far as this round allows.
+func (m *matcher) solved(s *site, scope *eval.Scope, block *config.Block) *group {
+	g := m.group(s, block)
+	if g.round == m.round || g.closed {
+		return g
+	}
+	g.round = m.round
+	if !g.declare(scope) {
+		m.open++
+		return g
+	}
+	switch {
+	case g.rekey == nil:
+		g.recognise(scope)
+		g.closed = true
+	case !g.settled():
+		g.solve(scope)
+	}
+	if g.closed = g.closed || g.settled(); g.closed {
+		g.table = nil
+	} else {
+		m.open++
+	}
+	return g
+}
+
+// solve tries the evidence from the strongest to the weakest that the stage allows.
+func (g *group) solve(scope *eval.Scope) {
+	t := g.tabulate(scope)
+	t.pairByKey()
+	t.pairBySiblings()
+	g.pairByRecoveredKey(scope, t)
+	g.followFamily(t, true)
+	if g.m.stage >= byItem {
+		t.pairInFull(ofItem, false)
+		g.followFamily(t, false)
+		t.pairInPart()
+	}
+	if g.m.stage >= byPosition {
+		g.pairByPosition(t)
+	}
+	t.vouch()
+}
+
+// recognise pairs a block that keeps its addresses, so that its dependants are told by the ids that they hold.
+func (g *group) recognise(scope *eval.Scope) {
+	child := g.home.tree.Child(g.block.Addr)
+	byAddress := len(g.objects) < 2 && len(g.slots) < 2 || !positional(scope.Expand(g.block.Addr)) || child != nil && g.m.rekeysIn(child)
+	if !byAddress {
+		if t := g.tabulate(scope); !t.still() {
+			t.pairInFull(varying, true)
+			t.pairInPart()
+		}
+	}
+	for _, s := range g.slots {
+		if o := g.atAddress(s.key); s.object == nil && o != nil && o.slot == nil {
+			g.pair(s, o)
+		}
+	}
+}
+
+func positional(x *eval.Expansion) bool {
+	return x.Block.Count != nil || x.Repeat != nil && x.Repeat.Has(eval.PositionalKeys)
+}

@@ -1,0 +1,199 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/secret"
+)
+
+// recovery reads items back from objects, by holding the block's arguments for a symbolic item against the stored values.
+type recovery struct {
+	g      *group
+	scope  *eval.Scope
+	env    *eval.Env
+	inside *eval.Scope
+	probes map[*config.Block]map[string]*eval.Value
+}
+
+func (g *group) recovery(scope *eval.Scope) *recovery {
+	r := &recovery{g: g, scope: scope, probes: map[*config.Block]map[string]*eval.Value{}}
+	if g.rekey.KeyOf != nil {
+		r.env = g.probe(scope, eval.Input(item))
+		r.inside = g.probeInside(scope, r.env)
+	}
+	return r
+}
+
+// key is that of the item that an object was made from, or zero. Tags count only if soft is set.
+func (r *recovery) key(o *object, soft bool) addr.Key {
+	recovered := r.item(o, soft)
+	if recovered == nil {
+		return addr.Key{}
+	}
+	key, ok := r.g.rekey.KeyOf(r.scope, recovered)
+	if !ok || secret.Shaped(key.Text()) {
+		return addr.Key{}
+	}
+	return key
+}
+
+// item is as much of an object's item as its attributes give, or nil.
+func (r *recovery) item(o *object, soft bool) *eval.Value {
+	u := &unifier{soft: soft}
+	if r.inside != nil {
+		r.module(u, r.inside, o.node)
+	} else if r.env != nil && len(o.node.Objects) > 0 {
+		r.resource(u, r.scope.Phantom(r.g.block.Addr), r.env, o.node)
+	}
+	return u.item()
+}
+
+// openItem is the item of a module instance as the blocks inside need it: with a symbol for each field that is not recovered.
+func (r *recovery) openItem(o *object) *eval.Value {
+	recovered, unknown := r.item(o, true), eval.Input("the item of the module")
+	if recovered == nil {
+		return unknown
+	}
+	if !recovered.IsMapping() {
+		return recovered
+	}
+	fields := map[string]*eval.Value{}
+	for name := range r.g.block.Body.Attributes {
+		for _, field := range fieldsRead(r.env.Argument(r.g.block.Body, name)) {
+			if field == "" {
+				return unknown
+			}
+			fields[field] = unknown.Attr(field)
+		}
+	}
+	for i, name := range recovered.Keys() {
+		if recovered.At(i).Kind() == eval.Primitive {
+			fields[name] = recovered.At(i)
+		}
+	}
+	return eval.Mapping(eval.Object, fields)
+}
+
+// fieldsRead lists the fields of the item that a symbolic value reads, and "" if it reads the whole.
+func fieldsRead(v *eval.Value) []string {
+	if path, ok := itemPath(v); ok {
+		name, _, _ := strings.Cut(strings.TrimPrefix(path, separator), separator)
+		return []string{name}
+	}
+	var names []string
+	for _, part := range slices.Concat(v.Operands(), v.Items()) {
+		if !part.Known() {
+			names = append(names, fieldsRead(part)...)
+		}
+	}
+	return names
+}
+
+func (r *recovery) resource(u *unifier, instance *eval.Instance, env *eval.Env, node *layout.Node) {
+	block := instance.Block
+	names := comparedArguments(instance)
+	if r.probes[block] == nil {
+		r.probes[block] = map[string]*eval.Value{}
+		for _, name := range names {
+			probe := env.Argument(block.Body, name)
+			if parts, _ := block.Ignores(name); parts != nil {
+				probe = without(probe, parts)
+			}
+			r.probes[block][name] = probe
+		}
+	}
+	for _, name := range names {
+		if probe := r.probes[block][name]; !probe.Known() {
+			u.field(name, probe, attribute(node, name))
+		}
+	}
+}
+
+func (r *recovery) module(u *unifier, scope *eval.Scope, node *layout.Node) {
+	for _, block := range scope.Tree.Module.Ordered {
+		keys := node.Keys(block.Addr)
+		if len(keys) == 0 {
+			continue
+		}
+		// What comes from the item is the same in every instance, so one will do.
+		phantom, first := scope.Phantom(block.Addr), node.Blocks[block.Addr][keys[0]]
+		if block.Addr.Mode != addr.Module {
+			r.resource(u, phantom, new(phantom.Env()), first)
+		} else if inner := phantom.Module(); inner != nil {
+			r.module(u, inner, first)
+		}
+	}
+}
+
+// trusted reports whether the objects that are already paired give back their own keys.
+// They do not where a provider stores a value in another form.
+func (r *recovery) trusted(soft bool) bool {
+	const samples = 16
+	tried, wrong := 0, 0
+	for _, s := range r.g.slots {
+		if s.object == nil || tried == samples {
+			continue
+		}
+		if tried++; !slices.Contains([]addr.Key{{}, s.newKey}, r.key(s.object, soft)) {
+			wrong++
+		}
+	}
+	return wrong == 0 || soft && wrong*2 < tried
+}
+
+// pairByRecoveredKey asks the free objects for their keys. That also finds an item whose name
+// is mixed with its position, and keeps a stranger from being taken for an item that drifted.
+func (g *group) pairByRecoveredKey(scope *eval.Scope, t *table) {
+	if g.settled() || g.recovered {
+		return
+	}
+	g.recovered = true
+	r := g.recovery(scope)
+	keys := map[*object]addr.Key{}
+	for _, o := range g.objects {
+		if o.free() {
+			keys[o] = r.key(o, false)
+		}
+	}
+	t.pairByAffixes(keys)
+	if r.trusted(false) {
+		g.assignUnique(keys)
+	}
+}
+
+// recoverFromTags gives a key to the objects that nothing else accounts for.
+func (g *group) recoverFromTags(scope *eval.Scope) {
+	if g.settled() {
+		return
+	}
+	r := g.recovery(scope)
+	if !r.trusted(true) || !r.trusted(false) {
+		return
+	}
+	keys := map[*object]addr.Key{}
+	for _, o := range g.objects {
+		if o.free() {
+			keys[o] = r.key(o, true)
+		}
+	}
+	g.assignUnique(keys)
+}
+
+func (g *group) assignUnique(keys map[*object]addr.Key) {
+	holders := map[addr.Key]int{}
+	for o, key := range keys {
+		if o.free() {
+			holders[key]++
+		}
+	}
+	for _, o := range g.objects {
+		if key := keys[o]; o.free() && !key.IsZero() && holders[key] == 1 {
+			g.assign(o, key)
+		}
+	}
+}

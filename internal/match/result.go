@@ -1,0 +1,233 @@
+package match
+
+import (
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/moves/layout"
+)
+
+// Result is the pairing of one environment.
+type Result struct {
+	// Groups holds each re-keyed block in each module instance, outer ones first.
+	Groups []*Group
+	// Missing lists the declared resource instances that have no object.
+	Missing []addr.Path
+	// Strays lists what no instance claims in the blocks that keep their addresses, and in those that are gone.
+	Strays []Stray
+}
+
+// Group is one re-keyed block in one module instance.
+type Group struct {
+	Block *config.Block
+	// Scope is the module instance as it is declared now, and NewScope as it will be.
+	Scope, NewScope addr.Path
+	// Declared lists the new keys.
+	Declared []addr.Key
+	Entries  []Entry
+	// Unknown says why the instances cannot be computed. Nothing is paired then.
+	Unknown string
+	// Orphaned is set inside a module instance that is not declared.
+	Orphaned bool
+	// Reshaped is set if state has other text around the keys than the arguments have.
+	Reshaped bool
+}
+
+// Entry is one instance in state.
+type Entry struct {
+	Node   *layout.Node // Nil without a state.
+	Stored addr.Key
+	// Key is the new key: that of its instance, or else the one recovered for it, or zero.
+	Key addr.Key
+	// Paired says that an instance claims it, whose present key is Instance.
+	Paired   bool
+	Instance addr.Key
+	// Successor is the new key of the instance without an object that stands at its position, or zero.
+	Successor addr.Key
+	// Refused says that it is not the object of the instance at its position.
+	Refused bool
+}
+
+// Stray is an instance in state that is not declared, at its address after the moves.
+type Stray struct {
+	Node *layout.Node
+	At   addr.Path
+}
+
+// collect reads the decisions. The site is nil for a new module instance.
+func (m *matcher) collect(result *Result, s *site, scope *eval.Scope, newScope addr.Path) {
+	if s == nil {
+		s = &site{tree: scope.Tree}
+	}
+	for _, block := range s.tree.Module.Ordered {
+		if block.Addr.Mode == addr.Data || block.Addr.Mode == addr.Ephemeral {
+			continue
+		}
+		g := m.group(s, block)
+		known := g.declare(scope)
+		if g.rekey == nil {
+			m.collectKept(result, g, scope, newScope)
+			continue
+		}
+		group := &Group{Block: block, Scope: scope.Path, NewScope: newScope}
+		result.Groups = append(result.Groups, group)
+		if !known {
+			group.Unknown = whyUnknown(scope.Expand(block.Addr))
+			g.describe(group)
+			continue
+		}
+		g.recoverFromTags(scope)
+		g.describe(group)
+		for _, slot := range g.slots {
+			m.collectInstance(result, g, scope.Expand(block.Addr).Instance(slot.key), slot.object, newScope.Child(block.Addr, slot.newKey))
+		}
+		m.collectOrphans(result, g, scope, newScope)
+	}
+	m.collectGone(result, s, newScope)
+}
+
+func whyUnknown(x *eval.Expansion) string {
+	if x.Unknown == nil {
+		return "its keys, which differ with and without state"
+	}
+	return x.Unknown.Why().What
+}
+
+func (m *matcher) collectInstance(result *Result, g *group, instance *eval.Instance, o *object, at addr.Path) {
+	switch {
+	case instance == nil:
+	case instance.Module() != nil && o != nil:
+		m.collect(result, g.inside(o), instance.Module(), at)
+	case instance.Module() != nil:
+		m.collect(result, nil, instance.Module(), at)
+	case o == nil && m.State != nil && g.block.Addr.Mode == addr.Managed:
+		result.Missing = append(result.Missing, instance.Path())
+	}
+}
+
+// collectKept goes by address, as Terraform does, whatever was recognised for the sake of dependants.
+func (m *matcher) collectKept(result *Result, g *group, scope *eval.Scope, newScope addr.Path) {
+	x, claimed := scope.Expand(g.block.Addr), map[*object]bool{}
+	for _, instance := range x.Instances {
+		o := g.atAddress(instance.Key)
+		key := instance.Key
+		if claimed[o] = true; o != nil && o.key != key && instance.Module() != nil {
+			// Not every engine moves a module to its first index, so the moves inside name it as state does.
+			key = o.key
+		}
+		m.collectInstance(result, g, instance, o, newScope.Child(g.block.Addr, key))
+	}
+	for _, o := range g.objects {
+		if claimed[o] {
+			continue
+		}
+		at := newScope.Child(g.block.Addr, o.key)
+		if x.Unknown == nil {
+			result.Strays = append(result.Strays, Stray{o.node, at})
+		}
+		if g.home.tree.Child(g.block.Addr) != nil {
+			m.collectUndeclared(result, g.inside(o), m.draft(scope.Phantom(g.block.Addr).Module(), nil), at, x.Unknown != nil)
+		}
+	}
+}
+
+func (m *matcher) collectGone(result *Result, s *site, newScope addr.Path) {
+	if s.stored == nil {
+		return
+	}
+	for block, instances := range s.stored.Blocks {
+		for key, node := range instances {
+			if s.tree.Module.Blocks[block] == nil {
+				result.Strays = append(result.Strays, Stray{node, newScope.Child(block, key)})
+			}
+		}
+	}
+}
+
+// collectOrphans looks into the instances of a re-keyed call that have a key but no item.
+func (m *matcher) collectOrphans(result *Result, g *group, scope *eval.Scope, newScope addr.Path) {
+	if g.home.tree.Child(g.block.Addr) == nil {
+		return
+	}
+	for _, o := range g.objects {
+		if o.slot == nil && !o.ownKey.IsZero() {
+			inside := g.probeInside(scope, g.probe(scope, g.recovery(scope).openItem(o)))
+			if inside == nil {
+				inside = m.draft(scope.Phantom(g.block.Addr).Module(), nil)
+			}
+			m.collectUndeclared(result, g.inside(o), inside, newScope.Child(g.block.Addr, o.ownKey), false)
+		}
+	}
+}
+
+// collectUndeclared finds keys for what a module instance holds that is not declared, or not known to be.
+func (m *matcher) collectUndeclared(result *Result, s *site, scope *eval.Scope, at addr.Path, unknown bool) {
+	var groups []*group
+	for _, block := range s.tree.Module.Ordered {
+		if g := m.group(s, block); len(g.objects) > 0 {
+			groups, g.declared = append(groups, g), true
+			if g.rekey != nil && !unknown {
+				g.pairByRecoveredKey(scope, &table{g: g})
+			}
+		}
+	}
+	for _, g := range groups {
+		if g.block.Addr.Mode == addr.Data {
+			continue
+		}
+		if g.rekey != nil {
+			group := &Group{Block: g.block, Scope: at, NewScope: at, Orphaned: true}
+			if unknown {
+				group.Unknown = "the instances of the module call above it"
+			} else {
+				g.followFamily(&table{g: g}, true)
+				g.recoverFromTags(scope)
+			}
+			g.describe(group)
+			result.Groups = append(result.Groups, group)
+			m.collectOrphans(result, g, scope, at)
+		} else if s.tree.Child(g.block.Addr) != nil {
+			for _, o := range g.objects {
+				m.collectUndeclared(result, g.inside(o), scope.Phantom(g.block.Addr).Module(), at.Child(g.block.Addr, o.key), unknown)
+			}
+		}
+	}
+}
+
+func (g *group) describe(group *Group) {
+	group.Reshaped = g.reshaped
+	successors := map[*object]addr.Key{}
+	for _, s := range g.slots {
+		group.Declared = append(group.Declared, s.newKey)
+		if g.m.State == nil {
+			group.Entries = append(group.Entries, Entry{Stored: s.key, Key: s.newKey, Paired: true, Instance: s.key})
+		} else if s.object == nil {
+			successors[g.atPosition(s)] = s.newKey
+		}
+	}
+	holders := map[addr.Key]int{}
+	for _, o := range g.objects {
+		// A key that a moved block only passes through is not taken.
+		if o.node.MovedBy == nil || o.ownKey == o.key {
+			holders[o.key]++
+		}
+		if o.ownKey != o.key {
+			holders[o.ownKey]++
+		}
+	}
+	for _, o := range g.objects {
+		if holders[o.ownKey] > 1 {
+			o.ownKey = addr.Key{}
+		}
+		entry := Entry{Node: o.node, Stored: o.key, Key: o.newKey(), Paired: o.slot != nil, Refused: o.refused}
+		if entry.Paired {
+			entry.Instance = o.slot.key
+			if g.m.Keyed && g.atAddress(o.slot.key) == o {
+				entry.Key = o.key // Terraform itself moves `a` to `a[0]`.
+			}
+		} else {
+			entry.Successor = successors[o]
+		}
+		group.Entries = append(group.Entries, entry)
+	}
+}

@@ -1,0 +1,182 @@
+package match
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/moves/layout"
+)
+
+// table holds the claims of a group's instances, and which objects bear each out.
+type table struct {
+	g     *group
+	world *eval.World
+	rows  []row // By slot.
+	// holders lists, in order, the objects that have a claimed feature, or any value at a claimed place.
+	holders   map[uint64][]int32
+	arguments map[addr.Block][]string
+	probed    bool
+	stores    *bool
+}
+
+func (g *group) tabulate(scope *eval.Scope) *table {
+	if g.table != nil && g.table.world == g.m.world {
+		return g.table
+	}
+	r := &reader{g: g, origins: map[*eval.Value]origin{}, probes: map[*config.Block]map[string]*eval.Value{}, arguments: map[addr.Block][]string{}}
+	t := &table{g: g, world: g.m.world, rows: make([]row, len(g.slots)), holders: map[uint64][]int32{}, arguments: r.arguments}
+	env := g.probe(scope, eval.Input(item))
+	inside := sync.OnceValue(func() *eval.Scope { return g.probeInside(scope, env) })
+	t.probed = env != nil
+	x := scope.Expand(g.block.Addr)
+	for i, s := range g.slots {
+		if instance := x.Instance(s.key); instance != nil {
+			t.rows[i] = r.row(instance, inside, env)
+		}
+	}
+	t.classify()
+	t.index()
+	g.table = t
+	return t
+}
+
+// probe is the place of the block's arguments for an item, or nil.
+func (g *group) probe(scope *eval.Scope, v *eval.Value) *eval.Env {
+	if g.rekey == nil || g.rekey.Probe == nil {
+		return nil
+	}
+	if env, ok := g.rekey.Probe(scope, v); ok {
+		return &env
+	}
+	return nil
+}
+
+// probeInside is the module that a call opens when its arguments are evaluated in env, or nil.
+func (g *group) probeInside(scope *eval.Scope, env *eval.Env) *eval.Scope {
+	if env == nil || g.home.tree.Child(g.block.Addr) == nil {
+		return nil
+	}
+	return g.m.draft(scope.Phantom(g.block.Addr).Module(), func(_ *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
+		if leaf.Ref.Kind == config.ToVariable && g.block.Body.Attributes[leaf.Ref.Name] != nil {
+			return env.Argument(g.block.Body, leaf.Ref.Name)
+		}
+		return v
+	})
+}
+
+// draft is a copy of a scope in which no instance has an object.
+func (m *matcher) draft(scope *eval.Scope, alter eval.Alteration) *eval.Scope {
+	fork := scope.Fork(alter, nil)
+	m.drafts[fork] = true
+	return fork
+}
+
+func (t *table) index() {
+	for _, w := range t.rows {
+		for _, c := range w.claims {
+			t.holders[c.exact], t.holders[c.loose], t.holders[c.at.loose] = nil, nil, nil
+		}
+	}
+	if len(t.holders) == 0 {
+		return
+	}
+	for _, o := range t.g.objects {
+		hold := func(feature uint64) {
+			if list, claimed := t.holders[feature]; claimed && (len(list) == 0 || list[len(list)-1] != int32(o.index)) {
+				t.holders[feature] = append(list, int32(o.index))
+			}
+		}
+		t.stored(o, func(at place, text string) {
+			exact, loose := at.features(text)
+			hold(exact)
+			hold(loose)
+			hold(at.loose)
+		})
+	}
+	// No object has anything at the place of a write-only argument, or of one that is new.
+	for i := range t.rows {
+		t.rows[i].claims = slices.DeleteFunc(t.rows[i].claims, func(c claim) bool { return c.origin == fixed || t.holders[c.at.loose] == nil })
+	}
+}
+
+// stored visits the values that an object has for the claimed arguments.
+func (t *table) stored(o *object, visit func(at place, text string)) {
+	unloaded := t.g.block.Addr.Mode == addr.Module && t.g.home.tree.Child(t.g.block.Addr) == nil
+	var walk func(at place, block addr.Block, node *layout.Node)
+	walk = func(at place, block addr.Block, node *layout.Node) {
+		for inner, instances := range node.Blocks {
+			within := at.field(inner.String())
+			for key, child := range instances {
+				if key.IsString() && !unloaded {
+					visit(within.names(), key.Text())
+				}
+				walk(within.keyed(position(key)), inner, child)
+			}
+		}
+		if len(node.Objects) == 0 {
+			return
+		}
+		names := t.arguments[block]
+		if unloaded {
+			names = node.Objects[0].Names()
+		}
+		for _, name := range names {
+			flatten(at.field(name), attribute(node, name), nil, func(at place, v, _ *eval.Value) {
+				if unloaded {
+					at = anywhere
+				}
+				if text, ok := v.Text(); ok && text != "" {
+					visit(at, text)
+				}
+			})
+		}
+	}
+	walk(place{}, t.g.block.Addr, o.node)
+}
+
+var absent = eval.Mapping(eval.Object, nil)
+
+func attribute(node *layout.Node, name string) *eval.Value {
+	if v, ok := node.Objects[0].Attribute(name); ok {
+		return eval.FromCty(v)
+	}
+	return absent
+}
+
+func (t *table) holds(o *object, feature uint64) bool {
+	_, found := slices.BinarySearch(t.holders[feature], int32(o.index))
+	return found
+}
+
+// denies reports whether an object has another value where a claim has one.
+func (t *table) denies(o *object, c claim) bool {
+	return !t.holds(o, c.loose) && t.holds(o, c.at.loose)
+}
+
+// contradicts reports whether an object denies a claim of one of the origins, tags and descriptions aside.
+func (t *table) contradicts(s *slot, o *object, origins origin) bool {
+	return slices.ContainsFunc(t.rows[s.index].claims, func(c claim) bool {
+		return c.origin&origins != 0 && !c.at.soft && t.denies(o, c)
+	})
+}
+
+// still reports whether each instance has an object at its position that denies none of its claims, and no other is left.
+func (t *table) still() bool {
+	return len(t.g.slots) == len(t.g.objects) && !slices.ContainsFunc(t.g.slots, func(s *slot) bool {
+		o := t.g.atPosition(s)
+		return o == nil || slices.ContainsFunc(t.rows[s.index].claims, func(c claim) bool { return t.denies(o, c) })
+	})
+}
+
+// keyStored reports whether any object bears out a claim that carries a key.
+func (t *table) keyStored() bool {
+	if t.stores == nil {
+		t.stores = new(slices.ContainsFunc(t.rows, func(w row) bool {
+			return slices.ContainsFunc(w.claims, func(c claim) bool { return c.origin == fromKey && !c.at.soft && t.holders[c.loose] != nil })
+		}))
+	}
+	return *t.stores
+}

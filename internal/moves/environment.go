@@ -1,0 +1,203 @@
+package moves
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/match"
+	"github.com/tfmod/tfmod/internal/moves/layout"
+)
+
+// environment is a deployment with its pairing.
+type environment struct {
+	Deployment
+	result *match.Result
+	state  *layout.Node // Nil without a state.
+	// keys holds the key that each instance in state is to end up with, where that is another one.
+	keys  map[*layout.Node]addr.Key
+	moves []*move
+}
+
+// move is one change of key that an environment needs.
+type move struct {
+	layout.Statement
+	block       *config.Block
+	environment *environment
+}
+
+func (m *move) written() finding.Move { return finding.Move{From: m.From.String(), To: m.To.String()} }
+
+func (p *planner) add(d Deployment, keyed bool) error {
+	if d.Environment == nil && d.Unseen != nil {
+		d.Environment = d.Unseen.Environment
+	}
+	if d.Environment == nil {
+		for block := range d.Rekeys {
+			p.object(block, codeUnseen, d.Unseen.Remedy, "%s points to an environment whose state tfmod has not seen, and the moves could destroy its objects", d.Unseen.What)
+		}
+		return nil
+	}
+	env := &environment{Deployment: d, keys: map[*layout.Node]addr.Key{}}
+	if d.Environment.State != nil && d.Unseen == nil {
+		env.state = layout.Of(d.Environment.State)
+		p.existingSet.Apply(env.state)
+	}
+	var err error
+	env.result, err = match.Pair(match.Input{
+		Tree: p.root.Tree, Variables: d.Environment.Variables, Workspace: d.Environment.Workspace,
+		State: env.state, Rekeys: d.Rekeys, Keyed: keyed,
+	})
+	if err != nil {
+		return err
+	}
+	env.derive()
+	p.environments = append(p.environments, env)
+	return nil
+}
+
+// derive lists the moves in the new/new form: one inside a module names the module by its new key on both sides.
+func (env *environment) derive() {
+	env.moves = nil
+	clear(env.keys)
+	for _, group := range env.result.Groups {
+		for _, entry := range group.Entries {
+			if entry.Key.IsZero() || entry.Key == entry.Stored {
+				continue
+			}
+			if entry.Node != nil {
+				env.keys[entry.Node] = entry.Key
+			}
+			env.moves = append(env.moves, &move{block: group.Block, environment: env, Statement: layout.Statement{
+				From: group.NewScope.Child(group.Block.Addr, entry.Stored), To: group.NewScope.Child(group.Block.Addr, entry.Key),
+			}})
+		}
+	}
+}
+
+// name is how a message calls the environment.
+func (env *environment) name() string {
+	if env.Unseen != nil {
+		return env.Unseen.What
+	}
+	return fmt.Sprintf("the environment %q", env.Environment.Name)
+}
+
+// in is the clause that names an environment where there are several.
+func (p *planner) in(env *environment) string {
+	if len(p.environments) < 2 {
+		return ""
+	}
+	return " in " + env.name()
+}
+
+// requireKeys objects to the blocks that would leave an object behind at its old address.
+func (p *planner) requireKeys(env *environment) {
+	for _, group := range env.result.Groups {
+		if group.Unknown != "" && (len(group.Entries) > 0 || env.state == nil && !p.root.Undeployed) {
+			remedy := "pass the values that the real plan gets, with --var or --var-file"
+			if env.Unseen != nil {
+				remedy = env.Unseen.Remedy
+			}
+			p.object(group.Block, "unknown-instances", remedy, "its instances%s cannot be computed: they depend on %s", p.in(env), group.Unknown)
+			continue
+		}
+		lost := slices.DeleteFunc(slices.Clone(group.Entries), func(e match.Entry) bool { return !e.Key.IsZero() })
+		if len(lost) == 0 || p.options.AllowDestroy {
+			continue
+		}
+		what := group.Scope.Child(group.Block.Addr, lost[0].Stored).String()
+		if len(lost) > 1 {
+			what += fmt.Sprintf(" and %d more", len(lost)-1)
+		}
+		p.object(group.Block, "unmatched-object",
+			"pass the variables that the real plan gets, or apply the pending edit first; if it is meant to be destroyed, pass --allow-destroy",
+			"no item matches %s%s, and no key can be recovered from state, so the next plan would destroy it", what, p.in(env))
+	}
+}
+
+// describe reports what the next plan would destroy and create.
+func (p *planner) describe(env *environment) {
+	if env.state == nil {
+		return
+	}
+	if missing := env.result.Missing; len(missing) > 0 {
+		p.outcome.Missing[env.Environment.Name] = missing
+	}
+	doomed := map[*layout.Node]string{} // With the address of the successor.
+	condemn := func(node *layout.Node, successor string) {
+		for _, leaf := range node.Managed(nil) {
+			if _, listed := doomed[leaf]; !listed {
+				doomed[leaf] = successor
+			}
+		}
+	}
+	for _, group := range env.result.Groups {
+		for _, entry := range group.Entries {
+			switch {
+			case entry.Paired || group.Unknown != "":
+			case entry.Successor.IsZero():
+				condemn(entry.Node, "")
+			default:
+				condemn(entry.Node, group.NewScope.Child(group.Block.Addr, entry.Successor).String())
+			}
+		}
+		if group.Reshaped {
+			p.outcome.Notes = append(p.outcome.Notes, finding.Note{At: group.Block.At(), Text: fmt.Sprintf(
+				"the objects of %s%s were matched by their keys alone, since state has other text around them; check that the variables are those of the real plan",
+				group.Scope.Child(group.Block.Addr, addr.Key{}), p.in(env))})
+		}
+	}
+	for _, stray := range env.result.Strays {
+		condemn(stray.Node, "")
+	}
+	if len(doomed) > 0 {
+		p.listDestroys(env, doomed)
+	}
+}
+
+func (p *planner) listDestroys(env *environment, doomed map[*layout.Node]string) {
+	forgotten := forgottenBy(p.root.Tree)
+	for at, leaf := range env.state.Managed(env.keys) {
+		successor, listed := doomed[leaf]
+		if !listed || slices.ContainsFunc(forgotten, at.WithoutKeys().HasPrefix) {
+			continue
+		}
+		destroy := finding.Destroy{Root: p.root.Dir, Environment: env.Environment.Name, Address: leaf.Origin().String(), Successor: successor}
+		if !slices.Equal(at, leaf.Origin()) {
+			destroy.MovedTo = at.String()
+		}
+		p.outcome.Destroys = append(p.outcome.Destroys, destroy)
+	}
+}
+
+// history answers Outcome.Was without keeping the whole pairing alive.
+type history map[historyKey]map[addr.Key]addr.Key
+
+type historyKey struct {
+	environment, scope string
+	block              *config.Block
+}
+
+func (h history) record(env *environment) {
+	for _, group := range env.result.Groups {
+		if group.Orphaned {
+			continue
+		}
+		keys := make(map[addr.Key]addr.Key, len(group.Entries))
+		for _, entry := range group.Entries {
+			if entry.Paired {
+				keys[entry.Instance] = entry.Stored
+			}
+		}
+		if at := (historyKey{env.Environment.Name, group.Scope.String(), group.Block}); h[at] == nil || env.Unseen == nil {
+			h[at] = keys
+		}
+	}
+}
+
+func (h history) lookup(environment string, scope addr.Path, block *config.Block) map[addr.Key]addr.Key {
+	return h[historyKey{environment, scope.String(), block}]
+}

@@ -1,0 +1,162 @@
+package moves
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/edit"
+	"github.com/tfmod/tfmod/internal/moves/layout"
+)
+
+// The blocks between these comments are tfmod's own. Later releases look for the same words.
+const (
+	beginMark = "# tfmod:moves begin"
+	endMark   = "# tfmod:moves end"
+	advice    = "# Keep these until every environment has applied them.\n# To revert after an apply, run `tfmod moved --reverse` first.\n"
+)
+
+// own reports whether tfmod wrote a statement.
+func own(s *layout.Statement) bool {
+	if s.Source == nil || len(s.Module) > 0 || s.Source.File.JSON || !s.Rekeys() {
+		return false
+	}
+	before := s.Source.File.Src[:s.Source.Syntax.TypeRange.Start.Byte]
+	return bytes.LastIndex(before, []byte(beginMark)) > bytes.LastIndex(before, []byte(endMark))
+}
+
+// readIfThere gives nil for a file that does not exist.
+func readIfThere(path string) ([]byte, error) {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return config.ReadFile(path)
+}
+
+func (p *planner) writeMovesFile(moves []*move) error {
+	changes := p.deleteObsolete()
+	if len(moves) > 0 {
+		path, err := p.root.MovesFile()
+		if err != nil {
+			return err
+		}
+		change, edited := changes[path]
+		if !edited {
+			change.Path = path
+			if change.Old, err = readIfThere(path); err != nil {
+				return err
+			}
+			change.New = change.Old
+		}
+		if p.options.Current != nil {
+			if current := p.options.Current(path); current != nil {
+				change.New = current
+			}
+		}
+		change.New = appendMoves(change.New, moves, p.lineEnd(change.New))
+		changes[path], p.outcome.MovesFile = change, path
+	}
+	for _, path := range slices.Sorted(maps.Keys(changes)) {
+		p.outcome.Changes = append(p.outcome.Changes, changes[path])
+	}
+	return nil
+}
+
+// deleteObsolete removes each block with its line end and the blank line after it.
+func (p *planner) deleteObsolete() map[string]edit.Change {
+	changes, copied := map[string]edit.Change{}, map[string]int{}
+	for _, statement := range p.existing {
+		if !p.obsolete[statement] {
+			continue
+		}
+		file, at := statement.Source.File, statement.Source.Syntax.Range()
+		rest := file.Src[at.End.Byte:]
+		for range 2 {
+			if line, after, _ := bytes.Cut(rest, []byte("\n")); len(bytes.TrimSpace(line)) == 0 {
+				rest = after
+			}
+		}
+		kept := append(changes[file.Path].New, file.Src[copied[file.Path]:at.Start.Byte]...)
+		changes[file.Path], copied[file.Path] = edit.Change{Path: file.Path, Old: file.Src, New: kept}, len(file.Src)-len(rest)
+	}
+	for path, change := range changes {
+		change.New = append(change.New, change.Old[copied[path]:]...)
+		changes[path] = change
+	}
+	return changes
+}
+
+// lineEnd is that of a file, or for a new one that of the root's other files.
+func (p *planner) lineEnd(src []byte) string {
+	if files := p.root.Tree.Module.Files; !bytes.Contains(src, []byte("\n")) && len(files) > 0 {
+		src = files[0].Src
+	}
+	if 2*bytes.Count(src, []byte("\r\n")) > bytes.Count(src, []byte("\n")) {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// appendMoves adds to tfmod's own section if the file ends with one, and otherwise starts one.
+func appendMoves(src []byte, moves []*move, lineEnd string) []byte {
+	var added bytes.Buffer
+	trimmed := bytes.TrimSpace(bytes.TrimPrefix(src, []byte("\ufeff")))
+	if bytes.HasSuffix(trimmed, []byte("\n"+endMark)) {
+		src = src[:bytes.LastIndex(src, []byte(endMark))]
+	} else {
+		switch {
+		case len(trimmed) == 0:
+		case !bytes.HasSuffix(src, []byte("\n")):
+			added.WriteString("\n\n")
+		case !bytes.HasSuffix(src, []byte("\n"+lineEnd)):
+			added.WriteString("\n")
+		}
+		added.WriteString(beginMark + "\n" + advice + "\n")
+	}
+	for _, m := range moves {
+		writeBlock(&added, m.From, m.To)
+		added.WriteString("\n")
+	}
+	added.WriteString(endMark + "\n")
+	return slices.Concat(src, bytes.ReplaceAll(added.Bytes(), []byte("\n"), []byte(lineEnd)))
+}
+
+// writeBlock makes a file for each block, since one file of many takes far more memory.
+func writeBlock(out *bytes.Buffer, from, to addr.Path) {
+	file := hclwrite.NewEmptyFile()
+	body := file.Body().AppendNewBlock("moved", nil).Body()
+	body.SetAttributeTraversal("from", traversal(from))
+	body.SetAttributeTraversal("to", traversal(to))
+	out.Write(file.Bytes())
+}
+
+func traversal(path addr.Path) hcl.Traversal {
+	var steps hcl.Traversal
+	for _, step := range path {
+		first := step.Block.Type
+		if step.Block.Mode == addr.Module {
+			first = "module"
+		}
+		if len(steps) == 0 {
+			steps = append(steps, hcl.TraverseRoot{Name: first})
+		} else {
+			steps = append(steps, hcl.TraverseAttr{Name: first})
+		}
+		steps = append(steps, hcl.TraverseAttr{Name: step.Block.Name})
+		if n, counted := step.Key.Int(); counted {
+			steps = append(steps, hcl.TraverseIndex{Key: cty.NumberIntVal(int64(n))})
+		} else if step.Key.IsString() {
+			steps = append(steps, hcl.TraverseIndex{Key: cty.StringVal(step.Key.Text())})
+		}
+	}
+	return steps
+}
