@@ -19,7 +19,7 @@ func (c *checker) accidentalKeys() {
 		if s.block.ForEach == nil || s.block.Count != nil {
 			continue
 		}
-		search := keySearch{seen: map[syntax.Expr]bool{}, found: func(key syntax.Expr, omitted, outcome string) {
+		search := keySearch{origins: origins{}, found: func(key syntax.Expr, omitted, outcome string) {
 			c.report(s.block, finding.Hazard{
 				Rule:   "accidental-key",
 				Cause:  fmt.Sprintf("its key leaves out %s, so it is unique only while no two items share the rest; %s", omitted, outcome),
@@ -37,48 +37,16 @@ const (
 )
 
 type keySearch struct {
-	seen  map[syntax.Expr]bool
+	origins
 	found func(key syntax.Expr, omitted, outcome string)
 }
 
-// origins visits the expressions that e may stand for: past references, conditions and the functions that keep what they get.
-func (k keySearch) origins(tree *config.Tree, e syntax.Expr, keeping []string, visit func(*config.Tree, syntax.Expr)) {
-	if e = syntax.Bare(e); k.seen[e] || tree.ReadOnly {
-		return
-	}
-	k.seen[e] = true
-	var parts []syntax.Expr
-	switch e := e.(type) {
-	case *hclsyntax.ScopeTraversalExpr:
-		if definition, in := definitionOf(tree, config.ExactRef(e)); definition != nil {
-			tree, parts = in, []syntax.Expr{definition}
-		}
-	case *hclsyntax.ConditionalExpr:
-		parts = []syntax.Expr{e.TrueResult, e.FalseResult}
-	case *hclsyntax.FunctionCallExpr:
-		if !e.ExpandFinal && slices.Contains(keeping, e.Name) {
-			parts = e.Args
-		}
-	}
-	if parts == nil {
-		visit(tree, e)
-	}
-	for _, part := range parts {
-		k.origins(tree, part, keeping, visit)
-	}
-}
-
-var (
-	keepKeys  = []string{"try", "coalesce", "nonsensitive", "tomap", "merge"}
-	keepItems = []string{"try", "coalesce", "nonsensitive", "tolist", "toset", "distinct", "concat", "flatten"}
-)
-
 func (k keySearch) mapping(tree *config.Tree, e syntax.Expr) {
-	k.origins(tree, e, keepKeys, func(tree *config.Tree, e syntax.Expr) {
+	k.visit(tree, e, keepKeys, func(tree *config.Tree, e syntax.Expr) {
 		switch e := e.(type) {
 		case *hclsyntax.FunctionCallExpr:
 			if e.Name == "merge" && e.ExpandFinal {
-				k.origins(tree, e.Args[len(e.Args)-1], keepItems, k.merged)
+				k.visit(tree, e.Args[len(e.Args)-1], keepItems, k.merged)
 			}
 		case *hclsyntax.ForExpr:
 			switch {
@@ -87,7 +55,7 @@ func (k keySearch) mapping(tree *config.Tree, e syntax.Expr) {
 				k.mapping(tree, e.CollExpr)
 			case e.KeyVar == "" || !syntax.Uses(e.KeyExpr, e.KeyVar):
 				// Several loops may key one list, each in its own way.
-				keySearch{map[syntax.Expr]bool{}, k.found}.origins(tree, e.CollExpr, keepItems, func(_ *config.Tree, list syntax.Expr) { k.keyed(e, list) })
+				origins{}.visit(tree, e.CollExpr, keepItems, func(_ *config.Tree, list syntax.Expr) { k.keyed(e, list) })
 			}
 		}
 	})

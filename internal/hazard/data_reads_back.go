@@ -1,7 +1,7 @@
 package hazard
 
 import (
-	"fmt"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -22,7 +22,7 @@ func (c *checker) readBacks() []lateData {
 		}
 		if cause, remedy := readsBack(data); cause != "" {
 			late = append(late, lateData{data, data, func(use string) finding.Hazard {
-				return finding.Hazard{Rule: "data-reads-back", Cause: fmt.Sprintf(cause, use), Remedy: remedy, At: finding.At(data.block.Syntax.TypeRange)}
+				return finding.Hazard{Rule: "data-reads-back", Cause: strings.Replace(cause, "%s", use, 1), Remedy: remedy, At: finding.At(data.block.Syntax.TypeRange)}
 			}})
 		}
 	}

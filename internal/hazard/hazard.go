@@ -15,7 +15,7 @@ import (
 // Check runs the rules that need no state on a root and its local modules. It is safe for
 // concurrent use. Roots that share a module repeat its hazards, with the same Rule and At.
 func Check(root *config.Tree) []finding.Hazard {
-	c := &checker{root: root}
+	c := &checker{root: withoutDataFiles(root, nil)}
 	// Both rules about data sources ask what uses them, which one pass answers.
 	late := slices.Concat(c.deferredByCalls(), c.readBacks())
 	c.reportUsed(late)

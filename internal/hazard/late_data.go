@@ -19,48 +19,35 @@ type lateData struct {
 	describe func(use string) finding.Hazard
 }
 
-type use struct {
-	site
-	argument string
-}
-
+// reportUsed reports the data sources that feed an argument which may force a replacement.
+// Evaluation is the slow part, so it is spent only on those that are still in question.
 func (c *checker) reportUsed(late []lateData) {
-	if len(late) == 0 {
-		return
-	}
-	uses := c.uses(late)
-	for _, l := range late {
-		if u := uses[l.data]; u != nil {
-			c.report(l.culprit.block, l.describe(u.argument+" of "+u.nameFrom(l.culprit.tree)))
+	late = slices.DeleteFunc(late, func(l lateData) bool { return len(c.instances(l.data)) == 0 })
+	inQuestion := func(s site) bool { return slices.ContainsFunc(late, func(l lateData) bool { return l.data == s }) }
+	flow := newFlow(inQuestion)
+	t := tracer{seen: map[*eval.Value]bool{}, found: map[site]bool{}}
+	for user := range allBlocks(c.root) {
+		if len(late) == 0 {
+			return
 		}
-	}
-}
-
-// uses finds for each data source the first argument that it feeds, and that may force a replacement.
-func (c *checker) uses(late []lateData) map[site]*use {
-	uses := map[site]*use{}
-	for _, l := range late {
-		uses[l.data] = nil
-	}
-	flow := newFlow(func(s site) bool { _, wanted := uses[s]; return wanted })
-	t := tracer{seen: map[*eval.Value]bool{}, opened: map[*eval.Instance]bool{}}
-	for s := range allBlocks(c.root) {
-		// The arguments of a module that is not installed go to resources that cannot be seen.
-		if s.block.Addr.Mode != addr.Managed {
+		if user.block.Addr.Mode != addr.Managed {
 			continue
 		}
-		for _, argument := range argumentsFed(s, flow) {
-			t.found = func(data site) {
-				if u, wanted := uses[data]; wanted && u == nil {
-					uses[data] = &use{s, argument}
-				}
-			}
-			for _, instance := range c.instances(s) {
+		for _, argument := range argumentsFed(user, flow) {
+			for _, instance := range c.instances(user) {
 				t.trace(instance.Argument(argument))
+			}
+			for {
+				at := slices.IndexFunc(late, func(l lateData) bool { return t.found[l.data] })
+				if at < 0 {
+					break
+				}
+				culprit := late[at].culprit
+				c.report(culprit.block, late[at].describe(argument+" of "+user.nameFrom(culprit.tree)))
+				late, flow = slices.DeleteFunc(late, func(l lateData) bool { return l.culprit.block == culprit.block }), newFlow(inQuestion)
 			}
 		}
 	}
-	return uses
 }
 
 // argumentsFed lists the arguments of a resource that the flow may reach, but for the harmless ones.
@@ -87,7 +74,7 @@ func argumentsFed(s site, flow *flow) []string {
 // changesInPlace knows, for want of a schema, the arguments that providers update without a replacement.
 func changesInPlace(argument string) bool {
 	switch argument[strings.LastIndexByte(argument, '_')+1:] {
-	case "tag", "tags", "labels", "annotations", "description", "policy", "policies", "environment", "variables", "settings", "hash":
+	case "tag", "tags", "labels", "annotations", "description", "policy", "policies", "environment", "variables", "settings", "hash", "message", "version":
 		return true
 	}
 	return slices.Contains([]string{"policy_document", "policy_data", "display_name", "filename"}, argument)
@@ -95,9 +82,8 @@ func changesInPlace(argument string) bool {
 
 // tracer finds the data sources that values are computed from. It visits each value once.
 type tracer struct {
-	seen   map[*eval.Value]bool
-	opened map[*eval.Instance]bool
-	found  func(data site)
+	seen  map[*eval.Value]bool
+	found map[site]bool
 }
 
 func (t *tracer) trace(v *eval.Value) {
@@ -115,47 +101,12 @@ func (t *tracer) trace(v *eval.Value) {
 
 // open goes on through a data source, which is late if one that it reads is.
 func (t *tracer) open(instance *eval.Instance) {
-	if instance.Block.Addr.Mode != addr.Data || t.opened[instance] {
+	data := site{instance.Scope.Tree, instance.Block}
+	if instance.Block.Addr.Mode != addr.Data || t.found[data] {
 		return
 	}
-	t.opened[instance] = true
-	t.found(site{instance.Scope.Tree, instance.Block})
+	t.found[data] = true
 	for _, name := range instance.ArgumentNames() {
 		t.trace(instance.Argument(name))
 	}
-}
-
-// awaited is the first entry of a block's depends_on that stands for resources, or "".
-func awaited(s site) string {
-	list := s.block.Body.Attributes["depends_on"]
-	if list == nil {
-		return ""
-	}
-	for _, node := range s.tree.Mentioned(list.Expr, nil) {
-		if holdsResources(node) {
-			if node.Tree != s.tree {
-				return node.Tree.Call.Addr.String()
-			}
-			return node.Ref.String()
-		}
-	}
-	return ""
-}
-
-func holdsResources(node config.Node) bool {
-	tree := node.Tree.Child(node.Ref.Block)
-	switch {
-	case node.Ref.Kind == config.ToOutput:
-		tree = node.Tree
-	case node.Ref.Kind != config.ToBlock:
-		return false
-	case tree == nil:
-		return node.Ref.Block.Mode == addr.Managed || node.Ref.Block.Mode == addr.Module
-	}
-	for s := range allBlocks(tree) {
-		if mode := s.block.Addr.Mode; mode == addr.Managed || mode == addr.Module && s.tree.Child(s.block.Addr) == nil {
-			return true
-		}
-	}
-	return false
 }

@@ -2,6 +2,7 @@ package hazard
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -49,6 +50,9 @@ func wrapped(e syntax.Expr) syntax.Expr {
 
 // omittedLoop finds a loop whose rounds differ in the item and not in the key, or returns nil.
 func omittedLoop(loops []*hclsyntax.ForExpr, keyParts []syntax.Expr, item syntax.Expr) *hclsyntax.ForExpr {
+	if slices.ContainsFunc(keyParts, namesOneObject) {
+		return nil
+	}
 	for i, loop := range loops {
 		reads := func(e syntax.Expr) bool {
 			return e != nil && (syntax.Uses(e, loop.ValVar) || loop.KeyVar != "" && syntax.Uses(e, loop.KeyVar))
@@ -63,6 +67,16 @@ func omittedLoop(loops []*hclsyntax.ForExpr, keyParts []syntax.Expr, item syntax
 		}
 	}
 	return nil
+}
+
+// namesOneObject knows by its name a value that a provider makes unique everywhere.
+func namesOneObject(e syntax.Expr) bool {
+	t := syntax.Traversal(e)
+	if len(t) == 0 {
+		return false
+	}
+	name := "_" + addr.StepName(t, len(t)-1)
+	return strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "_arn") || name == "_self_link"
 }
 
 // picks reports whether a filter asks for equality or membership of what a loop gives.

@@ -1,6 +1,7 @@
 package hazard
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,13 +11,14 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 // unknownKeys is the rule unknown-key: the keys of a for_each come from what only an apply can tell.
 func (c *checker) unknownKeys() {
 	flow := newFlow(func(s site) bool { return s.block.Addr.Mode == addr.Managed })
 	for s := range blocks(c.root) {
-		if s.block.ForEach == nil || s.block.Count != nil || !flow.into(s.tree, s.block.ForEach.Expr, nil) {
+		if s.block.ForEach == nil || s.block.Count != nil || !keysMayFlow(flow, origins{}, s.tree, s.block.ForEach.Expr) {
 			continue
 		}
 		for _, scope := range c.scopes(s.tree) {
@@ -35,6 +37,32 @@ func (c *checker) unknownKeys() {
 			}
 		}
 	}
+}
+
+// keysMayFlow spares most blocks their evaluation: resources are usual in the values of a for_each, and rare in its keys.
+func keysMayFlow(flow *flow, seen origins, tree *config.Tree, e syntax.Expr) (may bool) {
+	seen.visit(tree, e, keepKeys, func(tree *config.Tree, e syntax.Expr) {
+		if may || config.ExactRef(e).Kind == config.ToBlock {
+			return
+		}
+		switch e := e.(type) {
+		case *hclsyntax.ObjectConsExpr:
+			may = slices.ContainsFunc(e.Items, func(item hclsyntax.ObjectConsItem) bool { return flow.into(tree, item.KeyExpr, nil) })
+		case *hclsyntax.ForExpr:
+			switch {
+			case e.KeyExpr == nil:
+			case flow.into(tree, e.KeyExpr, syntax.Names{e.KeyVar, e.ValVar}):
+				may = true
+			case syntax.Uses(e.KeyExpr, e.ValVar):
+				may = flow.into(tree, e.CollExpr, nil)
+			default:
+				may = keysMayFlow(flow, seen, tree, e.CollExpr)
+			}
+		default:
+			may = flow.into(tree, e, nil)
+		}
+	})
+	return may
 }
 
 // computed looks for an attribute that surely keeps a symbol unknown in a real plan too. The
@@ -57,9 +85,9 @@ func (c computed) keysOf(v *eval.Value) *eval.Value {
 			}
 		}
 	case "<for>":
-		// A loop over a symbol starts with that symbol; one with an undecided filter does not.
+		// A loop over a symbol has that first and its key third; one with an undecided filter starts with a number.
 		if operands[0].Kind() == eval.Symbol {
-			return c.keysOf(operands[0])
+			return cmp.Or(c.keysOf(operands[0]), c.in(operands[2]))
 		}
 	}
 	return nil
