@@ -211,3 +211,6 @@ func (v *Value) Rebuild(keys []string, items []*Value) *Value {
 func (v *Value) find(key string) (int, bool) {
 	return slices.BinarySearchFunc(v.shared.keys, key, strings.Compare)
 }
+
+// NullValue is the null that has no type.
+func NullValue() *Value { return null }

@@ -1,0 +1,200 @@
+// Package detect finds the blocks whose instances are named by position, and groups
+// those that share positions into families. It goes by what expressions mean.
+package detect
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// Oracle answers what syntax cannot.
+type Oracle interface {
+	// Kind is that of an expression's value, or eval.Symbol if nothing shows it.
+	Kind(e syntax.Expr) eval.Kind
+	// Positional reports whether the keys of a for_each come from positions. The answer
+	// is guessed if it rests on taking an input of unknown type for a list.
+	Positional(block *config.Block) (positional, guessed bool)
+}
+
+// Family is blocks that share positions, and so get the same keys.
+type Family struct {
+	Members []*Member // In source order.
+	// Sources lists the collections that could give the keys, best first.
+	Sources []*Source
+}
+
+// Member is a positional block.
+type Member struct {
+	Block *config.Block
+	// Guards must all hold for it to have instances.
+	Guards Guards
+	// Leader is the block that it has one instance for each instance of, or nil.
+	Leader *config.Block
+	// Loop is set for a for_each. It is the leader's for one that follows another.
+	Loop *Loop
+
+	d       *detector
+	size    size
+	implied []string // The guards of its leaders.
+	lookups []lookup
+	order   string
+}
+
+// Loose is a positional block that nothing can give keys to.
+type Loose struct {
+	Block *config.Block
+	// Reason is nil for a pool of replicas, which is fine as it is.
+	Reason *finding.Reason
+}
+
+type detector struct {
+	module   *config.Module
+	oracle   Oracle
+	members  map[*config.Block]*Member
+	snippets map[string]syntax.Snippet
+	depth    int
+}
+
+// maxDepth bounds how many locals are looked through, since they can form a cycle.
+const maxDepth = 64
+
+// Module finds the positional blocks of a module.
+func Module(module *config.Module, oracle Oracle) ([]*Family, []Loose) {
+	d := &detector{module: module, oracle: oracle, members: map[*config.Block]*Member{}, snippets: map[string]syntax.Snippet{}}
+	var members []*Member
+	for _, block := range module.Ordered {
+		if m := d.member(block); m != nil {
+			members = append(members, m)
+		}
+	}
+	return d.group(members)
+}
+
+// member returns nil for a block that is single, a switch, or has real keys.
+func (d *detector) member(block *config.Block) *Member {
+	m, done := d.members[block]
+	if done {
+		return m
+	}
+	d.members[block] = nil
+	switch {
+	case block.Count != nil:
+		if s := d.sizeOf(block.Count.Expr); !s.atMostOne {
+			m = &Member{Block: block, Guards: s.guards, Leader: s.leader, size: s, implied: s.implied}
+		}
+	case block.ForEach != nil:
+		m = d.indexKeyed(block)
+	}
+	if m != nil {
+		m.d = d
+		m.lookups = m.findLookups()
+		d.members[block] = m
+	}
+	return m
+}
+
+// Implies reports whether other has instances whenever m has.
+func (m *Member) Implies(other *Member) bool {
+	own := append(m.Guards.ids(m.d.module), m.implied...)
+	unfiltered := other.Loop == nil || other.Loop.Condition == nil
+	return unfiltered && !slices.ContainsFunc(other.Guards.ids(m.d.module), func(id string) bool { return !slices.Contains(own, id) })
+}
+
+// Suspect is a quick test: without a suspect module in it, a tree has no positional block.
+func Suspect(module *config.Module) bool {
+	d := &detector{module: module}
+	for _, block := range module.Ordered {
+		if block.Count != nil && !d.isSwitch(block.Count.Expr) && (readsPosition(block.Body) || d.measures(block.Count.Expr)) {
+			return true
+		}
+		if block.ForEach != nil && d.reaches(block.ForEach.Expr, makesPositions) {
+			return true
+		}
+		for _, argument := range block.Body.Attributes {
+			if block.Source != "" && d.reaches(argument.Expr, makesPositions) {
+				return true
+			}
+		}
+	}
+	for _, output := range module.Outputs {
+		if value := output.Body.Attributes["value"]; value != nil && d.reaches(value.Expr, makesPositions) {
+			return true
+		}
+	}
+	return false
+}
+
+func readsPosition(body *hclsyntax.Body) bool {
+	return slices.ContainsFunc(syntax.Sites(body), func(site syntax.Site) bool { return syntax.Uses(site.Expr, "count") })
+}
+
+func makesPositions(e syntax.Expr) bool {
+	switch e := e.(type) {
+	case *hclsyntax.ForExpr:
+		return e.KeyVar != ""
+	case *hclsyntax.FunctionCallExpr:
+		return e.Name == "range" || e.Name == "index"
+	}
+	return false
+}
+
+func (d *detector) measures(e syntax.Expr) bool {
+	return d.reaches(e, func(e syntax.Expr) bool { _, ok := syntax.Unary(e, "length"); return ok })
+}
+
+// reaches reports whether a part of e, or of a local that it leads to, matches.
+func (d *detector) reaches(e syntax.Expr, match func(syntax.Expr) bool) bool {
+	return syntax.Contains(e, match) || slices.ContainsFunc(d.module.Reach(e), func(ref config.Ref) bool {
+		local := d.module.Locals[ref.Name]
+		return ref.Kind == config.ToLocal && local != nil && syntax.Contains(local.Expr, match)
+	})
+}
+
+// definition is the expression of the local that e names, or nil.
+func (d *detector) definition(e syntax.Expr) syntax.Expr {
+	ref := config.ExactRef(e)
+	local := d.module.Locals[ref.Name]
+	// The other engine reads another definition from a twin file.
+	if ref.Kind != config.ToLocal || local == nil || d.module.FileOf(local.SrcRange).Twin {
+		return nil
+	}
+	return local.Expr
+}
+
+// resolve looks through locals.
+func (d *detector) resolve(e syntax.Expr) syntax.Expr {
+	for range maxDepth {
+		inner := d.definition(e)
+		if inner == nil {
+			break
+		}
+		e = inner
+	}
+	return syntax.Bare(e)
+}
+
+// name identifies a value: two locals that are equal today are not one, but an alias is what it names.
+func (d *detector) name(e syntax.Expr) string {
+	for range maxDepth {
+		inner := d.definition(e)
+		if inner == nil || syntax.Traversal(inner) == nil {
+			break
+		}
+		e = inner
+	}
+	return syntax.Canonical(e)
+}
+
+// block is the block that e names with no steps after it, or nil.
+func (d *detector) block(e syntax.Expr) *config.Block {
+	if ref := config.ExactRef(e); ref.Kind == config.ToBlock {
+		return d.module.Blocks[ref.Block]
+	}
+	return nil
+}

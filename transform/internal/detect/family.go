@@ -1,0 +1,246 @@
+package detect
+
+import (
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// ordering is the same for members whose positions mean the same items. It is "" if there are none.
+func (m *Member) ordering() string {
+	if m.order == "" {
+		m.order = "of " + m.Block.Addr.String() // Blocks can read each other.
+		m.order = m.findOrder()
+	}
+	return m.order
+}
+
+func (m *Member) findOrder() string {
+	d := m.d
+	if own := m.ownLists(); len(own) > 0 {
+		return d.orderOf(own[0])
+	}
+	for _, l := range m.lookups {
+		if sibling := d.counted(l.list); sibling != nil && sibling != m && m.atPosition(l.index) && sibling.size.id == m.size.id {
+			return sibling.ordering()
+		}
+	}
+	switch {
+	case m.Leader != nil:
+		return d.member(m.Leader).ordering()
+	case len(m.size.lists) > 0:
+		return d.orderOf(m.size.lists[0])
+	case m.size.op == "max" || m.size.op == "*":
+		return m.size.id
+	}
+	if bounding := m.boundingLists(); len(bounding) > 0 {
+		return m.size.id + " of " + d.orderOf(bounding[0])
+	}
+	return m.order
+}
+
+// ownLists lists what the member reads at its position that is as long as its count, other than blocks.
+func (m *Member) ownLists() []syntax.Expr {
+	var lists []syntax.Expr
+	for _, l := range m.lookups {
+		if m.atPosition(l.index) && m.d.counted(l.list) == nil && m.d.lengthOf(l.list).id == m.size.id {
+			lists = append(lists, l.list)
+		}
+	}
+	return lists
+}
+
+// boundingLists lists what must have an item for each instance, since the member fails otherwise.
+func (m *Member) boundingLists() []syntax.Expr {
+	var lists []syntax.Expr
+	for _, l := range m.lookups {
+		if l.optional || l.padded || m.Loop != nil || !m.IsPosition(l.index) || m.d.counted(l.list) != nil {
+			continue
+		}
+		if !l.wraps || slices.Contains(m.size.bounds, m.d.lengthOf(l.list).id) {
+			lists = append(lists, l.list)
+		}
+	}
+	return lists
+}
+
+func (d *detector) group(members []*Member) ([]*Family, []Loose) {
+	d.adopt(members)
+	var orders []string
+	byOrder := map[string]*Family{}
+	for _, m := range members {
+		order := m.ordering()
+		if byOrder[order] == nil {
+			byOrder[order], orders = &Family{}, append(orders, order)
+		}
+		byOrder[order].Members = append(byOrder[order].Members, m)
+	}
+	var families []*Family
+	var loose []Loose
+	for _, order := range orders {
+		f := byOrder[order]
+		if f.Sources = d.sources(f); len(f.Sources) > 0 && !f.isPool() {
+			loose = append(loose, f.dropUnbounded()...)
+			families = append(families, f)
+			continue
+		}
+		for _, m := range f.Members {
+			loose = append(loose, m.loose(len(f.Sources) > 0)...)
+		}
+	}
+	return families, loose
+}
+
+// adopt puts a block that has nothing to go by into the family of one with its count that reads it.
+func (d *detector) adopt(members []*Member) {
+	for _, m := range members {
+		for _, l := range m.lookups {
+			read := d.counted(l.list)
+			if read == nil || read.size.id != m.size.id || !m.atPosition(l.index) || read.ordering() != "of "+read.Block.Addr.String() {
+				continue
+			}
+			from, to := read.ordering(), m.ordering()
+			if bounding := m.boundingLists(); from == to && len(bounding) > 0 {
+				to = m.size.id + " of " + d.orderOf(bounding[0])
+			}
+			for _, other := range members {
+				if other.ordering() == from {
+					other.order = to
+				}
+			}
+		}
+	}
+}
+
+func (d *detector) sources(f *Family) []*Source {
+	var sources []*Source
+	add := func(list syntax.Expr) {
+		if d.orderOf(list) == f.Members[0].ordering() {
+			sources = append(sources, d.sourcesOf(list)...)
+		}
+	}
+	for _, m := range f.Members {
+		if m.Loop != nil && m.Leader == nil {
+			// The keys must come from the loop's own variable.
+			return []*Source{{List: m.Loop.List, Noun: noun(m.Loop.List)}}
+		}
+	}
+	for _, m := range f.Members {
+		for _, list := range m.ownLists() {
+			add(list)
+		}
+	}
+	for _, m := range f.Members {
+		for _, list := range m.size.lists {
+			add(list)
+		}
+	}
+	if len(sources) == 0 {
+		sources = d.combinations(f)
+	}
+	for _, m := range f.Members {
+		for _, list := range m.boundingLists() {
+			if d.lengthOf(list).id != m.size.id && m.Leader == nil {
+				sources = append(sources, m.prefix(list))
+			}
+		}
+	}
+	var distinct []*Source
+	for _, s := range sources {
+		if s != nil && !slices.ContainsFunc(distinct, func(other *Source) bool { return other.Text(d.module.Text) == s.Text(d.module.Text) }) {
+			distinct = append(distinct, s)
+		}
+	}
+	return distinct
+}
+
+func (m *Member) prefix(list syntax.Expr) *Source {
+	if kind := m.d.sourceOf(list); kind.Form != Elements && syntax.Same(kind.List, list) {
+		return nil // A map that is looked up by number.
+	}
+	s := &Source{Form: Prefix, List: list, Count: m.size.number, Noun: noun(list)}
+	if !m.size.constant && !NeverNull(m.d.module, list) {
+		s.Guards = Guards{{Expr: m.size.number, test: positive}}
+	}
+	return s
+}
+
+// NeverNull reports whether a collection is a local, or a variable that is not meant to be null.
+func NeverNull(module *config.Module, list syntax.Expr) bool {
+	ref := config.ExactRef(list)
+	if variable := module.Variables[ref.Name]; ref.Kind == config.ToVariable && variable != nil {
+		v, literal := syntax.Literal(variable.Default)
+		return variable.Default == nil || !literal || !v.IsNull()
+	}
+	return ref.Kind == config.ToLocal && syntax.Traversal((&detector{module: module}).resolve(list)) == nil
+}
+
+// dropUnbounded takes out the members that can have instances while no list has to supply them.
+func (f *Family) dropUnbounded() []Loose {
+	if f.Sources[0].Form != Prefix {
+		f.Sources = slices.DeleteFunc(f.Sources, func(s *Source) bool { return s.Form == Prefix && !f.boundedBy(s, f.Members...) })
+		return nil
+	}
+	var loose []Loose
+	all := slices.Clone(f.Members)
+	first := &Family{Members: all}
+	f.Members = slices.DeleteFunc(f.Members, func(m *Member) bool {
+		if first.boundedBy(f.Sources[0], m) {
+			return false
+		}
+		loose = append(loose, m.loose(false)...)
+		return true
+	})
+	f.Sources = slices.DeleteFunc(f.Sources, func(s *Source) bool { return !first.boundedBy(s, f.Members...) })
+	return loose
+}
+
+func (f *Family) boundedBy(s *Source, members ...*Member) bool {
+	return !slices.ContainsFunc(members, func(m *Member) bool {
+		return !slices.ContainsFunc(f.Members, func(reader *Member) bool {
+			return m.Implies(reader) && slices.ContainsFunc(reader.boundingLists(), func(list syntax.Expr) bool { return syntax.Same(list, s.List) })
+		})
+	})
+}
+
+// isPool reports whether the instances are told apart by their number alone. Taking an item
+// away then removes only the last of them, and keys would make the others shift.
+func (f *Family) isPool() bool {
+	numbered := false
+	for _, m := range f.Members {
+		if m.Loop != nil && m.Loop.readsItem() {
+			return false
+		}
+		for _, use := range m.Uses(f, f.Sources[0]) {
+			if use.Kind == ItemUse || use.Kind == MapValueUse || use.Kind == AlignedUse {
+				return false
+			}
+			numbered = numbered || use.Kind != SiblingUse
+		}
+		if m.Loop != nil || len(m.boundingLists()) > 0 {
+			if numbered = true; m.Loop == nil {
+				return false
+			}
+		}
+	}
+	return numbered
+}
+
+// loose words what is wrong with a member that no source serves. A plain number is no finding.
+func (m *Member) loose(pool bool) []Loose {
+	measured := m.Loop == nil && m.d.measures(m.size.number)
+	readsList := slices.ContainsFunc(m.lookups, func(l lookup) bool { return m.d.counted(l.list) == nil })
+	switch {
+	case !pool && measured && (len(m.lookups) > 0 || len(m.size.bounds) > 0 || m.size.op != ""):
+		return []Loose{{m.Block, &finding.Reason{
+			Code: "no-source", At: m.Block.At(),
+			Cause:  "its count is not the length of one collection, so no item stands for each instance",
+			Remedy: "list one item for each instance in a local and count over that, or keep it as it is",
+		}}}
+	case pool || readsList:
+		return []Loose{{Block: m.Block}}
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package detect
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// lookup is a place where a member reads a collection by something that holds its position.
+type lookup struct {
+	list, index syntax.Expr
+	wraps       bool // It is element().
+	padded      bool // The list stood in concat(list, [""]).
+	optional    bool // It is not always evaluated, or its failure is caught.
+}
+
+// Indexing splits L[i] and element(L, i).
+func Indexing(e syntax.Expr) (list, index syntax.Expr, wraps, ok bool) {
+	switch e := e.(type) {
+	case *hclsyntax.IndexExpr:
+		return syntax.Bare(e.Collection), e.Key, false, true
+	case *hclsyntax.FunctionCallExpr:
+		if args, ok := syntax.Call(e, "element", 2); ok {
+			return syntax.Bare(args[0]), args[1], true, true
+		}
+	}
+	return nil, nil, false, false
+}
+
+// IsPosition reports whether e is the reference that gives the member its old key.
+func (m *Member) IsPosition(e syntax.Expr) bool {
+	if m.Loop == nil {
+		return syntax.Is(e, "count", "index")
+	}
+	return syntax.Is(e, "each", "key") || m.Loop.IsSet && syntax.Is(e, "each", "value")
+}
+
+// atPosition reports whether an index is the member's own position and nothing else.
+func (m *Member) atPosition(index syntax.Expr) bool {
+	if inner, ok := syntax.Unary(index, "tonumber", "tostring"); ok {
+		return m.atPosition(inner)
+	}
+	if left, right, ok := syntax.Binary(index, hclsyntax.OpModulo); ok && m.Loop == nil {
+		return m.IsPosition(left) && m.d.sizeOf(right).id == m.size.id
+	}
+	return m.IsPosition(index)
+}
+
+// lookupAt reads e as a lookup. The list may not depend on a loop variable or on the instance.
+func (m *Member) lookupAt(e syntax.Expr, bound syntax.Names) (lookup, bool) {
+	list, index, wraps, ok := Indexing(e)
+	if !ok || !syntax.Contains(index, m.IsPosition) || !closed(list, bound) {
+		return lookup{}, false
+	}
+	l := lookup{list: list, index: index, wraps: wraps}
+	if inner, padded := m.d.unpadded(list); padded && m.d.lengthOf(list).id != m.size.id {
+		l.list, l.padded = inner, true
+	}
+	return l, true
+}
+
+func closed(e syntax.Expr, bound syntax.Names) bool {
+	ok := !syntax.Contains(e, func(part syntax.Expr) bool {
+		_, inSplat := part.(*hclsyntax.AnonSymbolExpr)
+		return inSplat && !withinSplat(e, part)
+	})
+	syntax.Free(e, nil, func(t *hclsyntax.ScopeTraversalExpr) {
+		root := t.Traversal.RootName()
+		ok = ok && !bound.Has(root) && root != "count" && root != "each" && root != "self"
+	})
+	return ok
+}
+
+func withinSplat(e, item syntax.Expr) bool {
+	return syntax.Contains(e, func(part syntax.Expr) bool {
+		splat, ok := part.(*hclsyntax.SplatExpr)
+		return ok && syntax.Expr(splat.Item) == item
+	})
+}
+
+// Sites lists the attributes in which the member's instances can read their position.
+func (m *Member) Sites() []syntax.Site {
+	var sites []syntax.Site
+	for _, site := range syntax.Sites(m.Block.Body) {
+		if config.HoldsReferences(site) && !site.Is("count") && !site.Is("for_each") && !site.Is("depends_on") {
+			sites = append(sites, site)
+		}
+	}
+	return sites
+}
+
+func (m *Member) findLookups() []lookup {
+	var found []lookup
+	var walk func(e syntax.Expr, bound syntax.Names, optional bool)
+	walk = func(e syntax.Expr, bound syntax.Names, optional bool) {
+		if l, ok := m.lookupAt(e, bound); ok {
+			l.optional = optional
+			found = append(found, l)
+		}
+		for i, child := range syntax.Children(e) {
+			walk(child, bound.Inside(e, child), optional || maySkip(e, i))
+		}
+	}
+	for _, site := range m.Sites() {
+		// A provisioner runs only once, and an error message only on failure.
+		late := site.Name == "error_message" || len(site.Within) > 0 && (site.Within[0].Type == "provisioner" || site.Within[0].Type == "connection")
+		inDynamic := slices.ContainsFunc(site.Bound, func(iterator string) bool { return iterator != "" })
+		walk(site.Expr, site.Bound, late || inDynamic)
+	}
+	return found
+}
+
+// maySkip reports whether e can succeed though its child i would fail.
+func maySkip(e syntax.Expr, i int) bool {
+	switch e := e.(type) {
+	case *hclsyntax.ConditionalExpr, *hclsyntax.ForExpr, *hclsyntax.SplatExpr:
+		return i > 0
+	case *hclsyntax.BinaryOpExpr:
+		return e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr
+	case *hclsyntax.FunctionCallExpr:
+		return e.Name == "try" || e.Name == "can"
+	}
+	return false
+}

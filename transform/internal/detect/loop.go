@@ -1,0 +1,200 @@
+package detect
+
+import (
+	"regexp"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// Loop is a for_each in the form { for Index, Item in List : Key => Value if Condition }.
+type Loop struct {
+	Index, Item string // Index may be empty.
+	List        syntax.Expr
+	// Key is nil for Index itself, and Value for Item itself. Condition may be nil.
+	Key, Value, Condition syntax.Expr
+	// IsSet is set if each.value is the key too.
+	IsSet bool
+	// Written is the for expression, if it has this very form.
+	Written *hclsyntax.ForExpr
+	// Local names the local that holds Written, if that is all of the for_each but for guards.
+	Local string
+
+	byPosition bool // The key is the position in a list, and nothing else.
+}
+
+// ByPosition reports whether the old keys are the positions "0", "1" and so on in List.
+func (l *Loop) ByPosition() bool { return l.byPosition }
+
+// ValueIsItem reports whether each.value is the item.
+func (l *Loop) ValueIsItem() bool { return !l.IsSet && (l.Value == nil || syntax.Is(l.Value, l.Item)) }
+
+// KeyText is the old key, as a string or a number.
+func (l *Loop) KeyText(text Texter) string {
+	if l.Key == nil {
+		return l.Index
+	}
+	return text(l.Key)
+}
+
+// Text is a for expression over the same items. key is empty for a list.
+func (l *Loop) Text(text Texter, key, value string) string {
+	body := value
+	if key != "" {
+		body = key + " => " + value
+	}
+	index := syntax.Mentions(key, l.Index) || syntax.Mentions(value, l.Index)
+	if l.Condition != nil {
+		body += " if " + text(l.Condition)
+		index = index || syntax.Uses(l.Condition, l.Index)
+	}
+	names := l.Item
+	if index && l.Index != "" {
+		names = l.Index + ", " + l.Item
+	}
+	body = "for " + names + " in " + syntax.Clause(text(l.List)) + " : " + body
+	if key == "" {
+		return "[" + body + "]"
+	}
+	return "{ " + body + " }"
+}
+
+func (l *Loop) readsItem() bool {
+	if l.ValueIsItem() || l.Key != nil && syntax.Uses(l.Key, l.Item) {
+		return true
+	}
+	return l.Value != nil && (syntax.Uses(l.Value, l.Item) || syntax.Contains(l.Value, func(e syntax.Expr) bool {
+		list, _, _, ok := Indexing(e)
+		return ok && syntax.Same(list, l.List)
+	}))
+}
+
+var indexName = regexp.MustCompile(`^([ijn]|idx|ix|num|pos|position|.*index|.*_idx)$`)
+
+func (d *detector) indexKeyed(block *config.Block) *Member {
+	positional, guessed := d.oracle.Positional(block)
+	if !positional {
+		return nil
+	}
+	m := &Member{Block: block}
+	e := m.unguard(d, block.ForEach.Expr)
+	if leader := d.followed(e); leader != nil {
+		m.Leader, m.Loop, m.size, m.order = leader.Block, leader.Loop, leader.size, leader.order
+		m.implied = append(leader.Guards.ids(d.module), leader.implied...)
+		return m
+	}
+	m.Loop = d.loopOf(e)
+	if guessed && !indexName.MatchString(m.Loop.Index) {
+		return nil
+	}
+	m.size = d.lengthOf(m.Loop.List)
+	m.size.lists, m.size.leader = []syntax.Expr{m.Loop.List}, nil
+	// Loops share a family only if they share their items, for each takes its keys from its own variable.
+	m.order = d.orderOf(m.Loop.List)
+	if chain := d.chain(m.Loop.List, false); !m.Loop.byPosition || d.name(m.Loop.List) != d.terminalName(chain) && d.counted(m.Loop.List) == nil {
+		m.order = d.name(m.Loop.List) + " by " + syntax.Substitute(m.Loop.KeyText(d.module.Text), map[string]string{m.Loop.Index: "i", m.Loop.Item: "item"})
+	}
+	return m
+}
+
+// unguard takes G ? X : {} apart. It looks into a local only if that ends in a loop.
+func (m *Member) unguard(d *detector, e syntax.Expr) syntax.Expr {
+	for range maxDepth {
+		e = syntax.Bare(e)
+		conditional, ok := e.(*hclsyntax.ConditionalExpr)
+		switch {
+		case ok && syntax.IsEmpty(conditional.FalseResult):
+			m.Guards, e = m.Guards.then(guardsOf(conditional.Condition, true)), conditional.TrueResult
+		case ok && syntax.IsEmpty(conditional.TrueResult):
+			m.Guards, e = m.Guards.then(guardsOf(conditional.Condition, false)), conditional.FalseResult
+		default:
+			return e
+		}
+	}
+	return e
+}
+
+// followed is the index-keyed block whose keys e passes on: B, toset(keys(B)) or { for k, v in B : k => … }.
+func (d *detector) followed(e syntax.Expr) *Member {
+	if inner, ok := syntax.Unary(e, "toset"); ok {
+		if e, ok = syntax.Unary(inner, "keys"); !ok {
+			return nil
+		}
+	}
+	if loop, ok := syntax.Bare(e).(*hclsyntax.ForExpr); ok {
+		if loop.KeyExpr == nil || loop.Group || !syntax.Is(loop.KeyExpr, loop.KeyVar) || syntax.Uses(loop.ValExpr, loop.KeyVar) ||
+			loop.CondExpr != nil && syntax.Uses(loop.CondExpr, loop.KeyVar) {
+			return nil
+		}
+		e = loop.CollExpr
+	}
+	if block := d.block(e); block != nil && block.ForEach != nil {
+		return d.member(block)
+	}
+	return nil
+}
+
+func (d *detector) loopOf(e syntax.Expr) *Loop {
+	var loop *Loop
+	switch resolved := d.resolve(e).(type) {
+	case *hclsyntax.ForExpr:
+		if resolved.KeyExpr != nil && !resolved.Group {
+			if loop = d.written(resolved, resolved.KeyExpr, resolved.ValExpr); loop.Written != nil && d.definition(e) != nil && syntax.Bare(d.definition(e)) == resolved {
+				loop.Local = config.ExactRef(e).Name
+			}
+		}
+	case *hclsyntax.FunctionCallExpr:
+		loop = d.calledLoop(resolved)
+	}
+	if loop == nil {
+		// A map that is made out of sight: its keys are the old ones.
+		return &Loop{Index: "position", Item: "item", List: e, IsSet: d.oracle.Kind(e) == eval.Set}
+	}
+	key := loop.Key
+	if inner, ok := syntax.Unary(key, "tostring"); key != nil && ok {
+		key = inner
+	}
+	kind := d.oracle.Kind(loop.List)
+	loop.byPosition = (key == nil || syntax.Is(key, loop.Index)) && kind != eval.Object && kind != eval.Map
+	return loop
+}
+
+func (d *detector) written(e *hclsyntax.ForExpr, key, value syntax.Expr) *Loop {
+	loop := &Loop{Index: e.KeyVar, Item: e.ValVar, List: syntax.Bare(e.CollExpr), Key: key, Value: value, Condition: e.CondExpr, Written: e}
+	if list := d.ranged(e.CollExpr); list != nil && e.KeyVar == "" {
+		loop.Index, loop.List, loop.Written = e.ValVar, list, nil
+		loop.Item = syntax.FreshName(noun(list), func(name string) bool { return name == e.ValVar || syntax.Uses(e, name) })
+	}
+	return loop
+}
+
+// ranged is L in range(length(L)), or nil.
+func (d *detector) ranged(e syntax.Expr) syntax.Expr {
+	args, ok := syntax.Call(d.resolve(e), "range", -1)
+	if !ok || len(args) != 1 && (len(args) != 2 || !syntax.IsInt(args[0], 0)) {
+		return nil
+	}
+	if s := d.sizeOf(args[len(args)-1]); len(s.lists) > 0 && len(s.guards) == 0 && d.sourceOf(s.lists[0]).Form == Elements {
+		return s.lists[0]
+	}
+	return nil
+}
+
+func (d *detector) calledLoop(call *hclsyntax.FunctionCallExpr) *Loop {
+	if args, ok := syntax.Call(call, "zipmap", 2); ok {
+		if list := d.ranged(args[0]); list != nil && d.lengthOf(list).id == d.lengthOf(args[1]).id {
+			return &Loop{Index: "i", Item: syntax.FreshName(noun(args[1]), func(name string) bool { return name == "i" }), List: syntax.Bare(args[1])}
+		}
+	}
+	if inner, ok := syntax.Unary(call, "toset"); ok {
+		if e, ok := d.resolve(inner).(*hclsyntax.ForExpr); ok && e.KeyExpr == nil {
+			loop := d.written(e, e.ValExpr, nil)
+			loop.IsSet, loop.Written = true, nil
+			return loop
+		}
+	}
+	return nil
+}

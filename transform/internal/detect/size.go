@@ -1,0 +1,215 @@
+package detect
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// size is a count in normal form: sizes with one id are equal for every input, where their guards hold.
+type size struct {
+	id      string
+	guards  Guards
+	implied []string
+	number  syntax.Expr // As written, without the guards.
+
+	lists  []syntax.Expr // The collections that it is the length of.
+	leader *config.Block
+
+	op    string // "+", "*" or "max", for terms.
+	terms []size
+	// bounds has the ids of lengths that it does not exceed, if those lists have an item at all.
+	bounds              []string
+	constant, atMostOne bool
+}
+
+func (d *detector) sizeOf(e syntax.Expr) size {
+	if d.depth++; d.depth > maxDepth {
+		d.depth--
+		return size{id: syntax.Canonical(e), number: e}
+	}
+	defer func() { d.depth-- }()
+	e = syntax.Bare(e)
+	if d.isSwitch(e) {
+		return size{id: d.name(e), number: e, atMostOne: true}
+	}
+	if n, ok := syntax.Int(e); ok {
+		return size{id: strconv.Itoa(n), number: e, constant: true}
+	}
+	if definition := d.definition(e); definition != nil {
+		s := d.sizeOf(definition)
+		if s.constant {
+			return size{id: d.name(e), number: e}
+		}
+		if len(s.guards) == 0 {
+			s.number = e
+		}
+		return s
+	}
+	if s, ok := d.guarded(e); ok {
+		return s
+	}
+	if list, ok := syntax.Unary(e, "length"); ok {
+		s := d.lengthOf(list)
+		s.number = e
+		return s
+	}
+	if inner, ok := syntax.Unary(e, "tonumber"); ok {
+		return d.sizeOf(inner)
+	}
+	return d.compound(e)
+}
+
+// isSwitch reports whether a count is never more than 1.
+func (d *detector) isSwitch(e syntax.Expr) bool {
+	for range maxDepth {
+		conditional, ok := d.resolve(e).(*hclsyntax.ConditionalExpr)
+		if !ok {
+			_, sign := syntax.Unary(d.resolve(e), "signum")
+			return sign || syntax.IsInt(e, 0) || syntax.IsInt(e, 1)
+		}
+		if syntax.IsInt(conditional.TrueResult, 0) || syntax.IsInt(conditional.TrueResult, 1) {
+			e = conditional.FalseResult
+		} else if syntax.IsInt(conditional.FalseResult, 0) || syntax.IsInt(conditional.FalseResult, 1) {
+			e = conditional.TrueResult
+		} else {
+			return false
+		}
+	}
+	return false
+}
+
+// guarded reads G ? N : 0, G ? 0 : N, N * (G ? 1 : 0) and try(N, 0).
+func (d *detector) guarded(e syntax.Expr) (size, bool) {
+	var outer Guards
+	var inner syntax.Expr
+	conditional, isConditional := e.(*hclsyntax.ConditionalExpr)
+	left, right, isProduct := syntax.Binary(e, hclsyntax.OpMultiply)
+	tried, isTry := syntax.Call(e, "try", 2)
+	switch {
+	case isConditional && syntax.IsInt(conditional.FalseResult, 0):
+		outer, inner = guardsOf(conditional.Condition, true), conditional.TrueResult
+	case isConditional && syntax.IsInt(conditional.TrueResult, 0):
+		outer, inner = guardsOf(conditional.Condition, false), conditional.FalseResult
+	case isProduct && d.isSwitch(left):
+		outer, inner = d.switchGuards(left), right
+	case isProduct && d.isSwitch(right):
+		outer, inner = d.switchGuards(right), left
+	case isTry && syntax.IsInt(tried[1], 0):
+		outer, inner = Guards{{Expr: tried[0], test: works}}, tried[0]
+	default:
+		return size{}, false
+	}
+	s := d.sizeOf(inner)
+	if len(s.guards) == 0 {
+		outer = d.withoutTautology(outer, s)
+	}
+	s.guards = outer.then(s.guards)
+	return s, true
+}
+
+func (d *detector) switchGuards(e syntax.Expr) Guards {
+	if c, ok := syntax.Bare(e).(*hclsyntax.ConditionalExpr); ok && syntax.IsInt(c.TrueResult, 1) && syntax.IsInt(c.FalseResult, 0) {
+		return guardsOf(c.Condition, true)
+	}
+	return Guards{{Expr: syntax.Bare(e), test: positive}}
+}
+
+func (d *detector) compound(e syntax.Expr) size {
+	s := size{id: d.name(e), number: e}
+	if operands := syntax.Operands(e, hclsyntax.OpAdd); len(operands) > 1 {
+		return combine(s, "+", d.sizesOf(operands))
+	}
+	if operands := syntax.Operands(e, hclsyntax.OpMultiply); len(operands) > 1 {
+		return combine(s, "*", d.sizesOf(operands))
+	}
+	if args, ok := syntax.Call(e, "max", -1); ok && len(args) > 1 {
+		return combine(s, "max", d.sizesOf(args))
+	}
+	if args, ok := syntax.Call(e, "min", -1); ok {
+		for _, term := range d.sizesOf(args) {
+			s.bounds = append(append(s.bounds, term.id), term.bounds...)
+		}
+	}
+	if left, right, ok := syntax.Binary(e, hclsyntax.OpSubtract); ok {
+		if n, ok := syntax.Int(right); ok && n >= 0 {
+			s.bounds = []string{d.sizeOf(left).id}
+		}
+	}
+	if c, ok := e.(*hclsyntax.ConditionalExpr); ok {
+		branches := slices.DeleteFunc(d.sizesOf([]syntax.Expr{c.TrueResult, c.FalseResult}), func(b size) bool { return b.atMostOne })
+		if len(branches) == 1 {
+			s.bounds = append(branches[0].bounds, branches[0].id)
+		}
+	}
+	return s
+}
+
+func (d *detector) sizesOf(expressions []syntax.Expr) []size {
+	sizes := make([]size, len(expressions))
+	for i, e := range expressions {
+		sizes[i] = d.sizeOf(e)
+	}
+	return sizes
+}
+
+// combine returns plain as it is if a term has guards, which have no place in a sum.
+func combine(plain size, op string, operands []size) size {
+	var terms []size
+	for _, term := range operands {
+		switch {
+		case len(term.guards) > 0:
+			return plain
+		case term.op == op:
+			terms = append(terms, term.terms...)
+		default:
+			terms = append(terms, term)
+		}
+	}
+	ids := make([]string, len(terms))
+	for i, term := range terms {
+		ids[i] = term.id
+	}
+	slices.Sort(ids)
+	plain.id, plain.op, plain.terms = op+"("+strings.Join(ids, ", ")+")", op, terms
+	return plain
+}
+
+// lengthOf is the size of a collection.
+func (d *detector) lengthOf(list syntax.Expr) size {
+	chain := d.chain(list, true)
+	last := chain[len(chain)-1]
+	s := size{id: "length(" + d.terminalName(chain) + ")", lists: []syntax.Expr{syntax.Bare(list)}}
+	if block := d.block(last); block != nil && block.Count != nil {
+		leader := d.member(block)
+		if leader == nil {
+			s.atMostOne = true
+			return s
+		}
+		s = leader.size
+		s.guards, s.leader = nil, block
+		s.implied = slices.Concat(leader.implied, leader.Guards.ids(d.module))
+		if len(s.implied) > 0 {
+			s.guards = Guards{{Expr: last, test: nonEmpty}}
+		}
+		return s
+	}
+	if parts, ok := syntax.Call(last, "concat", -1); ok && d.depth < maxDepth {
+		d.depth++
+		defer func() { d.depth-- }()
+		terms := make([]size, len(parts))
+		for i, part := range parts {
+			terms[i] = d.lengthOf(part)
+		}
+		return combine(s, "+", terms)
+	}
+	if n, ok := syntax.Unary(last, "range"); ok {
+		return d.sizeOf(n)
+	}
+	return s
+}

@@ -1,0 +1,176 @@
+package detect
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+var (
+	unknownType     = cty.DynamicPseudoType
+	stringFunctions = []string{
+		"basename", "cidrhost", "cidrsubnet", "format", "join", "jsonencode", "lower", "md5", "replace", "sha1", "sha256", "substr", "title",
+		"tostring", "trim", "trimprefix", "trimspace", "trimsuffix", "upper", "urlencode",
+	}
+	stringListFunctions = []string{"cidrsubnets", "compact", "formatlist", "keys", "sort", "split"}
+)
+
+// TypeOf is the type that an expression has for every input, given those of its loop variables.
+// A collection type means that all elements have one type, even if that is not known.
+func TypeOf(module *config.Module, e syntax.Expr, bound map[string]cty.Type) cty.Type {
+	return (&typer{module: module}).of(e, bound)
+}
+
+// Type is that of the source as a list.
+func (s *Source) Type(module *config.Module) cty.Type {
+	switch s.Form {
+	case MapKeys:
+		return cty.List(cty.String)
+	case Longest:
+		if !slices.ContainsFunc(s.Parts, func(part *Source) bool { return part.ElementType(module) != cty.String }) {
+			return cty.List(cty.String)
+		}
+	case Product:
+		fields := map[string]cty.Type{}
+		for _, part := range s.Parts {
+			if fields[part.Noun] = part.ElementType(module); !part.Type(module).IsCollectionType() {
+				return unknownType
+			}
+		}
+		return cty.List(cty.Object(fields))
+	default:
+		return TypeOf(module, s.List, nil)
+	}
+	return unknownType
+}
+
+// ElementType is that of every item, or cty.DynamicPseudoType.
+func (s *Source) ElementType(module *config.Module) cty.Type { return elementOf(s.Type(module)) }
+
+func elementOf(t cty.Type) cty.Type {
+	if t.IsCollectionType() {
+		return t.ElementType()
+	}
+	return unknownType
+}
+
+func listOf(element cty.Type) cty.Type {
+	if element.HasDynamicTypes() {
+		return unknownType
+	}
+	return cty.List(element)
+}
+
+type typer struct {
+	module *config.Module
+	steps  int
+}
+
+func (t *typer) of(e syntax.Expr, bound map[string]cty.Type) cty.Type {
+	if t.steps++; t.steps > 100_000 {
+		return unknownType
+	}
+	switch e := syntax.Bare(e).(type) {
+	case *hclsyntax.TemplateExpr:
+		return cty.String
+	case *hclsyntax.LiteralValueExpr:
+		return e.Val.Type()
+	case *hclsyntax.ScopeTraversalExpr:
+		return t.reference(e.Traversal, bound)
+	case *hclsyntax.IndexExpr:
+		return elementOf(t.of(e.Collection, bound))
+	case *hclsyntax.TupleConsExpr:
+		if element := t.common(e.Exprs, bound); element == cty.String {
+			return cty.List(element)
+		}
+	case *hclsyntax.ConditionalExpr:
+		return t.common(slices.DeleteFunc([]syntax.Expr{e.TrueResult, e.FalseResult}, syntax.IsEmpty), bound)
+	case *hclsyntax.ForExpr:
+		inner := map[string]cty.Type{}
+		maps.Copy(inner, bound)
+		collection := t.of(e.CollExpr, bound)
+		inner[e.KeyVar], inner[e.ValVar] = unknownType, elementOf(collection)
+		if collection.IsMapType() {
+			inner[e.KeyVar] = cty.String
+		}
+		if e.KeyExpr == nil {
+			return listOf(t.of(e.ValExpr, inner))
+		}
+	case *hclsyntax.FunctionCallExpr:
+		return t.call(e, bound)
+	}
+	return unknownType
+}
+
+func (t *typer) common(expressions []syntax.Expr, bound map[string]cty.Type) cty.Type {
+	common := unknownType
+	for i, e := range expressions {
+		if next := t.of(e, bound); i == 0 {
+			common = next
+		} else if !next.Equals(common) || next.HasDynamicTypes() {
+			return unknownType
+		}
+	}
+	return common
+}
+
+func (t *typer) call(e *hclsyntax.FunctionCallExpr, bound map[string]cty.Type) cty.Type {
+	switch {
+	case slices.Contains(stringFunctions, e.Name):
+		return cty.String
+	case slices.Contains(stringListFunctions, e.Name):
+		return cty.List(cty.String)
+	case e.Name == "fileset":
+		return cty.Set(cty.String)
+	case e.Name == "csvdecode":
+		return cty.List(cty.Map(cty.String))
+	case len(e.Args) == 0 || e.ExpandFinal:
+		return unknownType
+	}
+	switch e.Name {
+	case "concat", "try":
+		return t.common(e.Args, bound)
+	case "distinct", "tolist", "toset":
+		return cty.List(elementOf(t.of(e.Args[0], bound)))
+	case "reverse", "slice", "values":
+		if first := t.of(e.Args[0], bound); first.IsCollectionType() {
+			return cty.List(first.ElementType())
+		}
+	case "flatten":
+		element := t.of(e.Args[0], bound)
+		for element.IsListType() || element.IsSetType() {
+			element = element.ElementType()
+		}
+		return listOf(element)
+	}
+	return unknownType
+}
+
+func (t *typer) reference(steps hcl.Traversal, bound map[string]cty.Type) cty.Type {
+	current, isBound := bound[steps.RootName()]
+	ref, rest := config.RefOf(steps)
+	switch {
+	case isBound:
+		rest = steps[1:]
+	case ref.Kind == config.ToVariable && t.module.Variables[ref.Name] != nil:
+		current, _ = t.module.Variables[ref.Name].Type()
+	case ref.Kind == config.ToLocal && t.module.Locals[ref.Name] != nil:
+		current = t.of(t.module.Locals[ref.Name].Expr, nil)
+	default:
+		return unknownType
+	}
+	for _, step := range rest {
+		if attr, ok := step.(hcl.TraverseAttr); ok && current.IsObjectType() && current.HasAttribute(attr.Name) {
+			current = current.AttributeType(attr.Name)
+		} else {
+			current = elementOf(current)
+		}
+	}
+	return current
+}

@@ -1,0 +1,128 @@
+package key
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/detect"
+)
+
+// candidates lists the keys worth trying, best first.
+func (all *items) candidates() []candidate {
+	some := all.some()
+	switch {
+	case all.source.Form == detect.MapKeys:
+		return []candidate{{Item, "the keys of a map are unique by construction", nil}}
+	case len(some) == 0:
+		return nil
+	case all.areScalars(some):
+		if all.guessed() && computedList.MatchString(all.source.Noun) && all.fromCaller() {
+			return nil
+		}
+		return []candidate{{Item, "each item is a single value, which names it", []string{""}}}
+	}
+	var found []candidate
+	if parts := all.byConstruction(some); len(parts) > 0 {
+		found = append(found, all.compose(parts, "unique by construction, from the loops that build the list"))
+	}
+	if parts := all.members(some, ""); len(parts) > 0 {
+		found = append(found, all.compose(parts, "the members of each combination identify it"))
+	}
+	for _, parts := range all.naming(some, "") {
+		found = append(found, all.compose(parts, "it names the item"))
+	}
+	for _, parts := range all.identity(some) {
+		found = append(found, all.compose(parts, "no one field names the item; these are the fields that identify the object"))
+	}
+	return found
+}
+
+// areScalars tells from the reads what a made-up item of unknown type is.
+func (all *items) areScalars(some []*eval.Value) bool {
+	return !slices.ContainsFunc(some, func(item *eval.Value) bool {
+		if item.Kind() == eval.Symbol || item.Has(eval.Sampled) && item.IsString() {
+			return len(all.reads.fields()) > 0
+		}
+		return item.Kind() != eval.Primitive && item.Kind() != eval.Null
+	})
+}
+
+func (all *items) fromCaller() bool {
+	return slices.ContainsFunc(all.Module.Reach(all.source.Expressions()...), func(ref config.Ref) bool { return ref.Kind == config.ToVariable })
+}
+
+// part is one component of a key.
+type part struct {
+	path string // From the item, such as ".name".
+	// text reads it, with a fallback where it can be missing.
+	text   string
+	values []*eval.Value // In some items; null where it is missing.
+}
+
+func newPart(path string, values []*eval.Value) part { return part{path, Item + path, values} }
+
+// field reads one field of values, which are found at a path from the item.
+func field(values []*eval.Value, path, name string) part {
+	fields := make([]*eval.Value, len(values))
+	for i, v := range values {
+		if fields[i] = v.Attr(name); fields[i].Failed() {
+			fields[i] = eval.NullValue()
+		}
+	}
+	return newPart(path+syntax.Field(name), fields)
+}
+
+func (p part) all(test func(*eval.Value) bool) bool {
+	return !slices.ContainsFunc(p.values, func(v *eval.Value) bool { return !test(v) })
+}
+
+func (p part) scalar() bool {
+	return p.all(func(v *eval.Value) bool { return v.Kind() == eval.Primitive })
+}
+
+// usable reports whether a key may be made of the part.
+func (p part) usable() bool {
+	return p.all(func(v *eval.Value) bool { return v.Known() && !v.Holds(eval.Secret|eval.Positional) })
+}
+
+// members gives a part for each element of a tuple, or for each factor of a product.
+func (all *items) members(values []*eval.Value, path string) []part {
+	var elements []part
+	switch {
+	case all.source.Form == detect.Product && path == "":
+		for _, factor := range all.source.Parts {
+			elements = append(elements, field(values, path, factor.Noun))
+		}
+	case !slices.ContainsFunc(values, func(v *eval.Value) bool { return !v.IsSequence() || v.Len() != values[0].Len() }):
+		for i := range values[0].Len() {
+			column := make([]*eval.Value, len(values))
+			for j, v := range values {
+				column[j] = v.At(i)
+			}
+			elements = append(elements, newPart(path+"["+strconv.Itoa(i)+"]", column))
+		}
+	}
+	var parts []part
+	for _, element := range elements {
+		named := all.identify(element)
+		if named == nil {
+			return nil
+		}
+		parts = append(parts, named...)
+	}
+	return parts
+}
+
+// identify is the part itself if it is a single value, or else what names it.
+func (all *items) identify(p part) []part {
+	if p.scalar() || p.values[0].Kind() == eval.Symbol {
+		return []part{p}
+	}
+	if named := all.naming(p.values, p.path); len(named) > 0 {
+		return named[0]
+	}
+	return all.members(p.values, p.path)
+}

@@ -1,0 +1,140 @@
+package key
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/secret"
+	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/trial"
+)
+
+const chooseOne = "choose another with --key ADDRESS=EXPR, in which the element is `item`"
+
+func in(place trial.Place) string {
+	if place.Name == "" {
+		return ""
+	}
+	return " in " + place.Name
+}
+
+// Unknown words why the instances of a member cannot be computed. It is nil if problem is, or does not matter.
+func Unknown(m *detect.Member, place trial.Place, problem *eval.Value) *finding.Reason {
+	if problem == nil {
+		return nil
+	}
+	return unknown("its instances", place, problem, m.Block.At())
+}
+
+func unknown(subject string, place trial.Place, v *eval.Value, at finding.Location) *finding.Reason {
+	why := v.Why()
+	switch {
+	case why.UntilApply:
+		return &finding.Reason{
+			Code: "unknown-key", At: at,
+			Cause:  fmt.Sprintf("%s%s would depend on %s, which is unknown when planning from an empty state", subject, in(place), why.What),
+			Remedy: "give the items a name that the configuration knows, for example by passing a map of names to ids",
+		}
+	case place.Guessed:
+		return nil
+	case v.Failed():
+		return &finding.Reason{
+			Code: "not-evaluated", At: at, Cause: fmt.Sprintf("%s%s cannot be computed: %s", subject, in(place), why.What),
+			Remedy: "check that `tofu plan` works with the variables that tfmod was given",
+		}
+	}
+	return &finding.Reason{
+		Code: "missing-input", At: at, Cause: fmt.Sprintf("%s%s depend on what tfmod does not know: %s", subject, in(place), why.What),
+		Remedy: "pass variables with --var-file or --var, install modules with `tofu init`, and apply once so that data sources are in state",
+	}
+}
+
+func (all *items) reason(code, remedy, format string, args ...any) *finding.Reason {
+	return &finding.Reason{Code: code, Cause: fmt.Sprintf(format, args...), Remedy: remedy, At: all.Members[0].Block.At()}
+}
+
+func (all *items) sensitive(text string) *finding.Reason {
+	return all.reason("sensitive-key", "give each item a name that is no secret, in a value that is not marked sensitive, and key by that",
+		"its key (%s) would be sensitive, and keys are printed in every plan", text)
+}
+
+// check returns why a key is not usable in some place, or nil.
+func (all *items) check(c *Choice, parts []string) *finding.Reason {
+	if slices.ContainsFunc(parts, all.isSecret) {
+		return all.sensitive(c.Text)
+	}
+	for _, b := range all.batches {
+		seen := make(map[string]int, len(b.rows))
+		for i, row := range b.rows {
+			v := c.Value(b.place.Scope, row.Item)
+			text, ok := v.Text()
+			earlier, duplicate := seen[text]
+			switch {
+			case v.Holds(eval.Secret) || row.Item.Has(eval.Secret) || secret.Shaped(text):
+				return all.sensitive(c.Text)
+			case v.Kind() == eval.Symbol:
+				if reason := unknown("its keys", b.place, v, all.Members[0].Block.At()); reason != nil {
+					return reason
+				}
+				continue
+			case !ok:
+				return all.reason("invalid-key", chooseOne, "the key %s is null, missing or not a string for %s%s", c.Text, row.Instance.Path(), in(b.place))
+			case v.Has(eval.Positional):
+				return all.reason("positional-key", chooseOne, "the key %s is itself computed from a position", c.Text)
+			case duplicate:
+				return all.reason("duplicate-keys", "remove the duplicate, or give the items a field that tells them apart and "+chooseOne,
+					"%s and %s would have duplicate keys (%s)%s", b.rows[earlier].Instance.Path(), row.Instance.Key, c.Text, in(b.place))
+			}
+			seen[text] = i
+		}
+	}
+	return nil
+}
+
+// namingArgument matches the arguments that hold the name of a secret, and not its value.
+var namingArgument = regexp.MustCompile(`(^|_)(name|id|key|arn|path)$`)
+
+// isSecret goes by names and by state, since many secrets are not marked in the configuration.
+func (all *items) isSecret(part string) bool {
+	name := all.source.Noun
+	if part != "" {
+		name = strings.Trim(part[strings.LastIndexAny(part, ".["):], `.["]`)
+	}
+	named := false
+	for _, read := range all.reads.of(part) {
+		if read.direct && (secret.Named(read.argument) || all.Sensitive != nil && all.Sensitive(read.block, read.top)) {
+			return true
+		}
+		named = named || namingArgument.MatchString(read.argument)
+	}
+	return secret.Named(name) && (part != "" || !named)
+}
+
+var computedList = regexp.MustCompile(`(^|_)(id|arn|self_link)$`)
+
+// nothingToGoBy explains why there was no candidate.
+func (all *items) nothingToGoBy() *finding.Reason {
+	for _, b := range all.batches {
+		for _, row := range b.rows {
+			if row.Item.Has(eval.Secret) {
+				return all.sensitive(Item)
+			}
+			if reason := unknown("its keys", b.place, row.Item, all.Members[0].Block.At()); !row.Item.Known() && reason != nil {
+				return reason
+			}
+		}
+	}
+	switch {
+	case all.guessed() && computedList.MatchString(all.source.Noun):
+		return all.reason("unknown-key", "take a map of names to ids; or, if callers only pass literal ids, use --key ADDRESS=item",
+			"no caller in sight fills its list, which by its name holds ids: those are unknown when planning from an empty state")
+	case len(all.batches) == 0:
+		return all.reason("no-key", chooseOne, "it has no instances with any input that tfmod could make up, so nothing shows what its items are")
+	}
+	return all.reason("no-key", "add a name to each item, or "+strings.Replace(chooseOne, "another", "one", 1),
+		"its items have no field that identifies them and is neither sensitive, unknown nor likely to change")
+}

@@ -1,0 +1,130 @@
+package key
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/detect"
+)
+
+// made is a field of the object that nested loops build.
+type made struct {
+	name string
+	expr syntax.Expr
+}
+
+// byConstruction finds, for each loop that builds the list, the field that holds what the loop is at.
+func (all *items) byConstruction(some []*eval.Value) []part {
+	if all.source.Form != detect.Elements && all.source.Form != detect.Prefix {
+		return nil
+	}
+	loops, body := all.loops(all.source.List)
+	fields, merged := fieldsMade(body)
+	if len(loops) == 0 || len(fields) == 0 {
+		return nil
+	}
+	// The author's own key serves, if every loop has a say in it.
+	for _, f := range fields {
+		own := field(some, "", f.name)
+		if (f.name == "key" || f.name == "id") && own.scalar() && own.usable() && !slices.ContainsFunc(loops, func(loop *hclsyntax.ForExpr) bool { return !varies(f.expr, loop) }) {
+			return []part{own}
+		}
+	}
+	var parts []part
+	for _, loop := range loops {
+		level := all.level(loop, fields, slices.Contains(merged, loop.ValVar), some)
+		if level == nil {
+			return nil
+		}
+		for _, p := range level {
+			if !slices.ContainsFunc(parts, func(other part) bool { return other.path == p.path }) {
+				parts = append(parts, p)
+			}
+		}
+	}
+	return parts
+}
+
+func varies(e syntax.Expr, loop *hclsyntax.ForExpr) bool {
+	return syntax.Uses(e, loop.ValVar) || loop.KeyVar != "" && syntax.Uses(e, loop.KeyVar)
+}
+
+// loops unwraps flatten([for … : [for … : BODY]]), outermost loop first.
+func (all *items) loops(e syntax.Expr) (loops []*hclsyntax.ForExpr, body syntax.Expr) {
+	for range 64 {
+		e = syntax.Bare(e)
+		ref := config.ExactRef(e)
+		inner, wrapped := syntax.Unary(e, "flatten", "distinct", "tolist")
+		conditional, _ := e.(*hclsyntax.ConditionalExpr)
+		loop, _ := e.(*hclsyntax.ForExpr)
+		switch {
+		case ref.Kind == config.ToLocal && all.Module.Locals[ref.Name] != nil:
+			e = all.Module.Locals[ref.Name].Expr
+		case wrapped:
+			e = inner
+		case conditional != nil && syntax.IsEmpty(conditional.FalseResult):
+			e = conditional.TrueResult
+		case conditional != nil && syntax.IsEmpty(conditional.TrueResult):
+			e = conditional.FalseResult
+		case loop != nil && loop.KeyExpr == nil:
+			loops, e = append(loops, loop), loop.ValExpr
+		default:
+			return loops, e
+		}
+	}
+	return nil, nil
+}
+
+// fieldsMade lists the fields of an object or of a merge(), and the variables that are merged in whole.
+func fieldsMade(body syntax.Expr) (fields []made, merged []string) {
+	args, ok := syntax.Call(body, "merge", -1)
+	if !ok {
+		args = []syntax.Expr{body}
+	}
+	for _, arg := range args {
+		if t := syntax.Traversal(arg); len(t) == 1 {
+			merged = append(merged, t.RootName())
+		}
+		if object, ok := syntax.Bare(arg).(*hclsyntax.ObjectConsExpr); ok {
+			for _, item := range object.Items {
+				if name, ok := syntax.FieldName(item.KeyExpr); ok {
+					fields = append(fields, made{name, item.ValueExpr})
+				}
+			}
+		}
+	}
+	return fields, merged
+}
+
+// level finds what tells the rounds of one loop apart: its map key, its value, or the name of its value.
+func (all *items) level(loop *hclsyntax.ForExpr, fields []made, merged bool, some []*eval.Value) []part {
+	find := func(names ...string) (part, bool) {
+		for _, f := range fields {
+			if syntax.Is(f.expr, names...) {
+				if p := field(some, "", f.name); p.all(func(v *eval.Value) bool { return !v.Has(eval.Positional) }) {
+					return p, true
+				}
+			}
+		}
+		return part{}, false
+	}
+	if p, ok := find(loop.KeyVar); ok {
+		return []part{p}
+	}
+	if p, ok := find(loop.ValVar); ok {
+		return all.identify(p)
+	}
+	for _, name := range slices.Concat(names, []string{loop.ValVar + "_name", loop.ValVar + "_id", loop.ValVar}) {
+		if p, ok := find(loop.ValVar, name); ok && p.usable() {
+			return []part{p}
+		}
+	}
+	if named := all.naming(some, ""); merged && len(named) > 0 {
+		return named[0]
+	}
+	return nil
+}

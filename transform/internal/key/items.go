@@ -1,0 +1,84 @@
+package key
+
+import (
+	"maps"
+
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/trial"
+)
+
+// batch is the items of one member in one place. Keys must be unique within it.
+type batch struct {
+	place trial.Place
+	rows  []detect.Row
+}
+
+// items is all that is known about the items of one source.
+type items struct {
+	Request
+	source  *detect.Source
+	batches []batch
+	reads   reads
+}
+
+func (r Request) gather(source *detect.Source) (*items, *finding.Reason) {
+	all := &items{Request: r, source: source, reads: readsOf(r, source)}
+	for _, place := range r.Places {
+		whole := false
+		for _, m := range r.Members {
+			// Members that are counted have the same items, or none.
+			if whole && m.Loop == nil {
+				continue
+			}
+			rows, problem := m.Rows(place.Scope, source)
+			if reason := Unknown(m, place, problem); reason != nil {
+				return nil, reason
+			}
+			if len(rows) > 0 {
+				all.batches, whole = append(all.batches, batch{place, rows}), whole || m.Loop == nil
+			}
+		}
+	}
+	for _, m := range r.Members {
+		if len(all.batches) > 0 {
+			break
+		}
+		conditions := trial.Needed(r.Places, m.Block)
+		maps.Copy(conditions, m.Guards.Atoms())
+		place := trial.Place{Scope: trial.Filled(r.Places[0].Scope, conditions), Guessed: true}
+		rows, problem := m.Rows(place.Scope, source)
+		if reason := Unknown(m, place, problem); reason != nil {
+			return nil, reason
+		}
+		if len(rows) > 0 {
+			all.batches = append(all.batches, batch{place, rows})
+		}
+	}
+	return all, nil
+}
+
+// maxLooked bounds the items whose shape is looked at in each batch. Keys are checked on all.
+const maxLooked = 200
+
+// some lists items to learn the shape from.
+func (all *items) some() []*eval.Value {
+	var some []*eval.Value
+	for _, b := range all.batches {
+		for _, row := range b.rows[:min(len(b.rows), maxLooked)] {
+			some = append(some, row.Item)
+		}
+	}
+	return some
+}
+
+// guessed reports whether no real input has an item.
+func (all *items) guessed() bool {
+	for _, item := range all.some() {
+		if !item.Holds(eval.Sampled) {
+			return false
+		}
+	}
+	return true
+}

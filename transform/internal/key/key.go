@@ -1,0 +1,153 @@
+// Package key chooses the expression that names the items of a family.
+package key
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/trial"
+)
+
+// Item is the name of the element in a key expression.
+const Item = "item"
+
+// Choice is the key of a family.
+type Choice struct {
+	Source *detect.Source
+	// Text is an expression of Item.
+	Text   string
+	Reason string
+
+	expr syntax.Expr
+}
+
+// Request is a family that needs a key.
+type Request struct {
+	Module  *config.Module
+	Family  *detect.Family
+	Members []*detect.Member // Those that are to be migrated.
+	Places  trial.Places
+	// Given is the user's own key, or "".
+	Given string
+	// Sensitive reports whether state marks an argument of a block as sensitive.
+	Sensitive func(block *config.Block, argument string) bool
+}
+
+// Choose returns the first key that holds in every place, or else why the most natural one does not.
+func Choose(r Request) (*Choice, *finding.Reason) {
+	var first *finding.Reason
+	for _, source := range r.Family.Sources {
+		choice, reason := r.chooseFrom(source)
+		if choice != nil {
+			return choice, nil
+		}
+		if first == nil {
+			first = reason
+		}
+	}
+	return nil, first
+}
+
+// candidate is a key that has not been checked yet.
+type candidate struct {
+	text, reason string
+	// parts are the paths from the item that it is made of, such as ".name"; "" is the item itself.
+	parts []string
+}
+
+func (r Request) chooseFrom(source *detect.Source) (*Choice, *finding.Reason) {
+	items, reason := r.gather(source)
+	if reason != nil {
+		return nil, reason
+	}
+	candidates := []candidate{{text: r.Given, reason: "you chose it"}}
+	if r.Given == "" {
+		candidates = items.candidates()
+	}
+	for _, c := range candidates {
+		snippet, err := syntax.Parse(c.text)
+		if err != nil {
+			continue
+		}
+		choice := &Choice{Source: source, Text: c.text, Reason: c.reason, expr: snippet.Expr}
+		objection := items.check(choice, c.parts)
+		if objection == nil {
+			return choice, nil
+		}
+		if reason == nil {
+			reason = objection
+		}
+	}
+	if reason == nil {
+		reason = items.nothingToGoBy()
+	}
+	return nil, reason
+}
+
+// Value is the key of an item, before it is checked.
+func (c *Choice) Value(scope *eval.Scope, item *eval.Value) *eval.Value {
+	return scope.Env().With(Item, item).Eval(c.expr)
+}
+
+// Of is the key of an item, if it has a usable one.
+func (c *Choice) Of(scope *eval.Scope, item *eval.Value) (addr.Key, bool) {
+	v := c.Value(scope, item)
+	text, ok := v.Text()
+	return addr.StringKey(text), ok && !v.Has(eval.Secret)
+}
+
+// Keyed is an instance with its new key.
+type Keyed struct {
+	Instance *eval.Instance
+	Key      addr.Key
+}
+
+// Keys gives each instance of a member its key. It returns false unless all have one of their own.
+func (c *Choice) Keys(scope *eval.Scope, m *detect.Member) ([]Keyed, bool) {
+	rows, problem := m.Rows(scope, c.Source)
+	keyed := make([]Keyed, len(rows))
+	seen := make(map[addr.Key]bool, len(rows))
+	for i, row := range rows {
+		key, ok := c.Of(scope, row.Item)
+		if !ok || seen[key] {
+			return nil, false
+		}
+		keyed[i], seen[key] = Keyed{row.Instance, key}, true
+	}
+	return keyed, problem == nil
+}
+
+// With is the key of the item that an expression gives.
+func (c *Choice) With(item string) string {
+	return syntax.Substitute(c.Text, map[string]string{Item: item})
+}
+
+// IsItem reports whether the items are their own keys.
+func (c *Choice) IsItem() bool { return c.Text == Item }
+
+// IsField reports whether the key is the item or a part of it, with nothing computed.
+func (c *Choice) IsField() bool { return syntax.StartsWith(syntax.Traversal(c.expr), Item) }
+
+// Expr is Text parsed.
+func (c *Choice) Expr() syntax.Expr { return c.expr }
+
+// Validate checks the form of a key that the user gives.
+func Validate(text string) error {
+	snippet, err := syntax.Parse(text)
+	switch {
+	case err != nil:
+		return errors.New("it is not an expression")
+	case !syntax.Uses(snippet.Expr, Item):
+		return fmt.Errorf("it does not read `%s`, the element", Item)
+	case slices.ContainsFunc([]string{"count", "each", "self"}, func(name string) bool { return syntax.Uses(snippet.Expr, name) }):
+		return errors.New("a key cannot read count, each or self")
+	}
+	return nil
+}

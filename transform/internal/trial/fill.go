@@ -1,0 +1,96 @@
+package trial
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+)
+
+// Supplied puts samples in place of the inputs that were not given.
+func Supplied(scope *eval.Scope) *eval.Scope { return scope.Fork(filler{}.alter, nil) }
+
+// Filled is a short form of the real inputs, with samples also in place of empty collections,
+// and with conditions, named by their syntax.Atom, assumed.
+func Filled(scope *eval.Scope, conditions map[string]bool) *eval.Scope {
+	return scope.Fork(chain(shorten, filler{empties: true}.alter), assume(conditions))
+}
+
+func assume(conditions map[string]bool) map[string]*eval.Value {
+	if len(conditions) == 0 {
+		return nil
+	}
+	assumed := map[string]*eval.Value{}
+	for text, truth := range conditions {
+		assumed[text] = eval.Bool(truth)
+	}
+	return assumed
+}
+
+func chain(alterations ...eval.Alteration) eval.Alteration {
+	return func(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
+		for _, alter := range alterations {
+			v = alter(scope, leaf, v)
+		}
+		return v
+	}
+}
+
+// IsInput reports whether a leaf can have another value without the module's own logic being contradicted.
+func IsInput(scope *eval.Scope, leaf eval.Leaf) bool {
+	switch leaf.Ref.Kind {
+	case config.ToLocal:
+		return len(scope.Tree.Module.Reach(scope.Tree.Module.Locals[leaf.Ref.Name].Expr)) == 0 || isConstructor(scope.Tree.Module.Locals[leaf.Ref.Name].Expr)
+	case config.ToBlock:
+		return leaf.Ref.Block.Mode != addr.Managed
+	default:
+		return true
+	}
+}
+
+type filler struct{ empties bool }
+
+func (f filler) alter(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
+	if !IsInput(scope, leaf) || leaf.Ref.Kind == config.ToLocal && !v.Known() {
+		return v
+	}
+	t, name := cty.DynamicPseudoType, leaf.Ref.Name+leaf.Ref.Block.Name+leaf.Attribute
+	if leaf.Ref.Kind == config.ToVariable {
+		t, _ = scope.Tree.Module.Variables[leaf.Ref.Name].Type()
+	}
+	filled := f.fill(v, t, name)
+	if filled != v && v.Has(eval.Secret) {
+		return filled.With(eval.Secret)
+	}
+	return filled
+}
+
+// sampleCount is below the length of a sample list, which it may have to index.
+const sampleCount = 2
+
+func (f filler) fill(v *eval.Value, t cty.Type, name string) *eval.Value {
+	missing := v.Kind() >= eval.Symbol && !v.Why().UntilApply
+	empty := f.empties && (v.IsSequence() || v.IsMapping()) && v.Len() == 0
+	switch {
+	case missing && t == cty.Number:
+		return eval.Int(sampleCount)
+	case empty && t == cty.DynamicPseudoType && v.IsSequence():
+		return eval.SampleOf(cty.List(t), name)
+	case empty && t == cty.DynamicPseudoType:
+		return eval.SampleOf(cty.Map(t), name)
+	case missing, empty, f.empties && v.Kind() == eval.Null && !t.IsPrimitiveType():
+		return eval.SampleOf(t, name)
+	case v.Kind() == eval.Object:
+		fields := make([]*eval.Value, v.Len())
+		for i, key := range v.Keys() {
+			fieldType := cty.DynamicPseudoType
+			if t.IsObjectType() && t.HasAttribute(key) {
+				fieldType = t.AttributeType(key)
+			}
+			fields[i] = f.fill(v.At(i), fieldType, name+"-"+key)
+		}
+		return v.Rebuild(v.Keys(), fields)
+	}
+	return v
+}

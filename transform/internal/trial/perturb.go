@@ -1,0 +1,150 @@
+package trial
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// Trial is a module with other inputs.
+type Trial struct {
+	// Name completes "it differs …".
+	Name  string
+	Scope *eval.Scope
+}
+
+// shortLength passes ten, where the order of numerals as text departs from that of numbers.
+const shortLength = 12
+
+// Perturbed varies a module's collections, and turns each of the switches, which are boolean variables.
+func Perturbed(scope *eval.Scope, switches []config.Ref) []Trial {
+	fill := filler{empties: true}.alter
+	trials := []Trial{
+		{"when the lists are reversed", scope.Fork(chain(shorten, lists(reversed)), nil)},
+		{"when the lists are longer", scope.Fork(chain(shorten, lists(longer)), nil)},
+		{"when the lists are shorter", scope.Fork(chain(shorten, lists(shorter)), nil)},
+		{"when the lists are empty", scope.Fork(lists(func([]*eval.Value) []*eval.Value { return nil }), nil)},
+		{"when the empty lists are filled", scope.Fork(chain(shorten, fill), nil)},
+		{"when the lists differ in length", scope.Fork(chain(shorten, fill, uneven()), nil)},
+	}
+	for _, ref := range switches {
+		flip := func(_ *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
+			if truth, ok := v.Truth(); ok && leaf.Ref == ref && v.Has(eval.Secret) {
+				return eval.Bool(!truth).With(eval.Secret)
+			} else if ok && leaf.Ref == ref {
+				return eval.Bool(!truth)
+			}
+			return v
+		}
+		trials = append(trials, Trial{"when " + ref.String() + " is switched", scope.Fork(chain(shorten, fill, flip), nil)})
+	}
+	return trials
+}
+
+// SwitchedOff assumes that conditions do not hold, and drops the variables that only they protect.
+func SwitchedOff(scope *eval.Scope, conditions map[string]bool, nulled []config.Ref) *eval.Scope {
+	off := map[string]bool{}
+	for text, truth := range conditions {
+		off[text] = !truth
+	}
+	return scope.Fork(chain(shorten, func(_ *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
+		if slices.Contains(nulled, leaf.Ref) {
+			return eval.NullValue()
+		}
+		return v
+	}), assume(off))
+}
+
+func isConstructor(e syntax.Expr) bool {
+	switch syntax.Bare(e).(type) {
+	case *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr:
+		return true
+	}
+	return false
+}
+
+// lists changes every sequence among the inputs, also within mappings.
+func lists(change func(items []*eval.Value) []*eval.Value) eval.Alteration {
+	var apply func(v *eval.Value) *eval.Value
+	apply = func(v *eval.Value) *eval.Value {
+		switch {
+		case v.Len() == 0:
+			return v
+		case v.IsSequence():
+			return v.Rebuild(nil, change(v.Items()))
+		}
+		fields := make([]*eval.Value, v.Len())
+		for i := range fields {
+			fields[i] = apply(v.At(i))
+		}
+		return v.Rebuild(v.Keys(), fields)
+	}
+	return func(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
+		if v.Len() == 0 || !IsInput(scope, leaf) {
+			return v
+		}
+		return apply(v)
+	}
+}
+
+// longMapping is the size above which a map is data, and not a record whose fields are read by name.
+const longMapping = 200
+
+func shorten(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
+	if v.IsMapping() && v.Len() > longMapping && IsInput(scope, leaf) {
+		v = v.Rebuild(v.Keys()[:shortLength], v.Items()[:shortLength])
+	}
+	return lists(func(items []*eval.Value) []*eval.Value { return items[:min(len(items), shortLength)] })(scope, leaf, v)
+}
+
+func reversed(items []*eval.Value) []*eval.Value {
+	items = slices.Clone(items)
+	slices.Reverse(items)
+	return items
+}
+
+func shorter(items []*eval.Value) []*eval.Value { return items[1:] }
+
+func longer(items []*eval.Value) []*eval.Value {
+	return append([]*eval.Value{another(items[len(items)-1])}, items...)
+}
+
+// uneven lengthens every other input, so that lists which are equally long today are not.
+func uneven() eval.Alteration {
+	turn := false
+	return func(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
+		if !v.IsSequence() {
+			return v
+		}
+		if turn = !turn; turn {
+			return lists(longer)(scope, leaf, v)
+		}
+		return v
+	}
+}
+
+// another is like v, but differs in every string and number.
+func another(v *eval.Value) *eval.Value {
+	made := v
+	if n, ok := v.Int(); ok && !v.IsString() {
+		made = eval.Int(n + 7919).With(eval.Sampled)
+	} else if text, _ := v.Text(); v.IsString() && v.Has(eval.Sampled) {
+		made = eval.Sample(text + "-z")
+	} else if v.IsString() {
+		made = eval.String(text + "-z").With(eval.Sampled)
+	} else if v.Len() > 0 {
+		items := make([]*eval.Value, v.Len())
+		for i := range items {
+			items[i] = another(v.At(i))
+		}
+		return v.Rebuild(v.Keys(), items)
+	}
+	if v.Has(eval.Secret) {
+		return made.With(eval.Secret)
+	}
+	return made
+}

@@ -1,0 +1,92 @@
+// Package trial supplies the inputs on which a module is examined: the real ones, and
+// others made from them, since a block that is empty or switched off today shows nothing.
+package trial
+
+import (
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// Place is one instance of a module in one environment, as on an empty state.
+type Place struct {
+	Scope *eval.Scope
+	// Name says where it is, for messages; it is "" if there is only one.
+	Name string
+	// Guessed is set where nothing is deployed, so that samples stand in for missing inputs.
+	Guessed bool
+}
+
+// Places are all the instances of one module. There is at least one, if need be a guessed one.
+type Places []Place
+
+// maxExamined bounds the places on which other inputs are tried.
+const maxExamined = 3
+
+// Some picks the places on which other inputs are tried.
+func (ps Places) Some() Places {
+	if len(ps) <= maxExamined {
+		return ps
+	}
+	return Places{ps[0], ps[len(ps)/2], ps[len(ps)-1]}
+}
+
+// Oracle answers the questions of detection from the places.
+type Oracle struct {
+	Places Places
+	filled *eval.Scope
+}
+
+func (o *Oracle) sampled() *eval.Scope {
+	if o.filled == nil {
+		o.filled = Filled(o.Places[0].Scope, nil)
+	}
+	return o.filled
+}
+
+// Kind is that of an expression's value, or eval.Symbol if nothing shows it.
+func (o *Oracle) Kind(e syntax.Expr) eval.Kind {
+	for _, place := range o.Places {
+		if v := place.Scope.Eval(e); v.IsSequence() || v.IsMapping() {
+			return v.Kind()
+		}
+	}
+	if v := o.sampled().Eval(e); v.IsSequence() || v.IsMapping() {
+		return v.Kind()
+	}
+	return eval.Symbol
+}
+
+// Positional reports whether the keys of a for_each come from positions, for every caller that gives it any.
+func (o *Oracle) Positional(block *config.Block) (positional, guessed bool) {
+	for _, place := range o.Places {
+		if repeat := eval.AsForEach(place.Scope.Eval(block.ForEach.Expr)); repeat.Len() > 0 {
+			if !repeat.Has(eval.PositionalKeys) {
+				return false, false
+			}
+			positional, guessed = true, guessed || place.Guessed && o.untyped(block.ForEach.Expr)
+		}
+	}
+	if positional {
+		return true, guessed
+	}
+	scope := Filled(o.Places[0].Scope, o.conditions(block.ForEach.Expr))
+	return eval.AsForEach(scope.Eval(block.ForEach.Expr)).Has(eval.PositionalKeys), o.untyped(block.ForEach.Expr)
+}
+
+// untyped reports whether e rests on an input of which nothing says whether it is a list or a map.
+func (o *Oracle) untyped(e syntax.Expr) bool {
+	module := o.Places[0].Scope.Tree.Module
+	for _, ref := range module.Reach(e) {
+		variable := module.Variables[ref.Name]
+		if ref.Kind == config.ToVariable && variable != nil {
+			if t, _ := variable.Type(); t.HasDynamicTypes() && !t.IsCollectionType() {
+				return true
+			}
+		}
+		if ref.Kind == config.ToBlock && !o.Places[0].Scope.Value(ref).IsMapping() && o.Places[0].Scope.Tree.Child(ref.Block) == nil {
+			return true
+		}
+	}
+	return false
+}
