@@ -65,7 +65,7 @@ Exit status: 0 done, 1 an error, 2 a check found something.`,
 	root.SetErr(c.err)
 	root.PersistentFlags().BoolVar(&c.noColour, "no-color", false, "print no colour, as with NO_COLOR")
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(newMigrate(c), newScan(c), newBulk(c), newBulkWorker(c), newRecover(c), newVersion(c))
+	root.AddCommand(newMigrate(c), newMoved(c), newScan(c), newBulk(c), newBulkWorker(c), newRecover(c), newVersion(c))
 	addCompletion(root)
 	return root
 }

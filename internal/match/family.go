@@ -156,7 +156,7 @@ func (g *group) pairByPosition(t *table) {
 		}
 	}
 	if g.m.Keyed {
-		g.pairLastTwo(t)
+		g.pairSingle(t)
 	}
 }
 

@@ -89,18 +89,17 @@ func (g *group) keepApplied() {
 	}
 }
 
-// pairLastTwo pairs the only instance of a block with its only object.
-func (g *group) pairLastTwo(t *table) {
-	if len(g.slots) != len(g.objects) || g.pairs != len(g.slots)-1 {
+// pairSingle pairs the only instance of a block with its only object.
+func (g *group) pairSingle(t *table) {
+	if len(g.slots) != 1 || len(g.objects) != 1 {
 		return
 	}
-	s := g.slots[slices.IndexFunc(g.slots, func(s *slot) bool { return s.object == nil })]
-	o := g.objects[slices.IndexFunc(g.objects, func(o *object) bool { return o.slot == nil })]
-	if len(g.slots) == 1 && o.free() && isPositionKey(o.key) && !t.contradicts(s, o, ofItem) {
+	if s, o := g.slots[0], g.objects[0]; o.free() && IsPosition(o.key) && !t.contradicts(s, o, ofItem) {
 		g.pair(s, o)
 	}
 }
 
-func isPositionKey(key addr.Key) bool {
+// IsPosition reports whether a key is absent, a number or a numeral.
+func IsPosition(key addr.Key) bool {
 	return !key.IsString() || number.FindString(key.Text()) == key.Text() && key.Text() != ""
 }

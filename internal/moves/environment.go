@@ -1,6 +1,7 @@
 package moves
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,7 +17,7 @@ type environment struct {
 	Deployment
 	result *match.Result
 	state  *layout.Node // Nil without a state.
-	// keys holds the key that each instance in state is to end up with, where that is another one.
+	// keys holds the key that each instance of a re-keyed block is to end up with.
 	keys  map[*layout.Node]addr.Key
 	moves []*move
 }
@@ -64,11 +65,12 @@ func (env *environment) derive() {
 	clear(env.keys)
 	for _, group := range env.result.Groups {
 		for _, entry := range group.Entries {
-			if entry.Key.IsZero() || entry.Key == entry.Stored {
-				continue
-			}
+			key := cmp.Or(entry.Key, entry.Stored)
 			if entry.Node != nil {
-				env.keys[entry.Node] = entry.Key
+				env.keys[entry.Node] = key
+			}
+			if key == entry.Stored {
+				continue
 			}
 			env.moves = append(env.moves, &move{block: group.Block, environment: env, Statement: layout.Statement{
 				From: group.NewScope.Child(group.Block.Addr, entry.Stored), To: group.NewScope.Child(group.Block.Addr, entry.Key),
@@ -97,11 +99,7 @@ func (p *planner) in(env *environment) string {
 func (p *planner) requireKeys(env *environment) {
 	for _, group := range env.result.Groups {
 		if group.Unknown != "" && (len(group.Entries) > 0 || env.state == nil && !p.root.Undeployed) {
-			remedy := "pass the values that the real plan gets, with --var or --var-file"
-			if env.Unseen != nil {
-				remedy = env.Unseen.Remedy
-			}
-			p.object(group.Block, "unknown-instances", remedy, "its instances%s cannot be computed: they depend on %s", p.in(env), group.Unknown)
+			p.objectToUnknown(env, group)
 			continue
 		}
 		lost := slices.DeleteFunc(slices.Clone(group.Entries), func(e match.Entry) bool { return !e.Key.IsZero() })
@@ -116,6 +114,14 @@ func (p *planner) requireKeys(env *environment) {
 			"pass the variables that the real plan gets, or apply the pending edit first; if it is meant to be destroyed, pass --allow-destroy",
 			"no item matches %s%s, and no key can be recovered from state, so the next plan would destroy it", what, p.in(env))
 	}
+}
+
+func (p *planner) objectToUnknown(env *environment, group *match.Group) {
+	remedy := "pass the values that the real plan gets, with --var or --var-file"
+	if env.Unseen != nil {
+		remedy = env.Unseen.Remedy
+	}
+	p.object(group.Block, "unknown-instances", remedy, "the instances of %s%s cannot be computed: they depend on %s", group.Block.Addr, p.in(env), group.Unknown)
 }
 
 // describe reports what the next plan would destroy and create.

@@ -83,9 +83,8 @@ func (p *planner) objectToKey(block *config.Block, at addr.Path) {
 // checkDeclared objects where a statement moves from an address that is declared afterwards, or where an object is left at one.
 func (p *planner) checkDeclared(env *environment, set *layout.Set, moveOf map[*layout.Statement]*move) {
 	for _, group := range env.result.Groups {
-		declared := make(map[addr.Key]bool, len(group.Declared))
+		declared := setOf(group.Declared)
 		for _, key := range group.Declared {
-			declared[key] = true
 			at := group.NewScope.Child(group.Block.Addr, key)
 			switch leaving := set.Leaving(at); {
 			case leaving == nil:

@@ -1,0 +1,189 @@
+package moves
+
+import (
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/match"
+	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/project"
+)
+
+// Repaired is the moves that a configuration lacks, with what is wrong in those that it has.
+type Repaired struct {
+	Outcome
+	Stale      []Stale
+	Unresolved []Unresolved
+	// Pending counts the existing moves that are not applied yet, and are right.
+	Pending int
+}
+
+// Stale is a moved block that is not applied yet, and would give an object a key that is not its own.
+type Stale struct {
+	Environment string
+	From, To    string
+	// Should is where the object belongs, or empty if no instance is known to be its own.
+	Should string
+	At     finding.Location
+	// Own is set if tfmod wrote the block, and so repairs it.
+	Own bool
+}
+
+// Unresolved is a block with objects that no instance claims, beside instances that have no object.
+type Unresolved struct {
+	Environment string
+	Address     string // Of the block, in its module instance.
+	// Objects and Instances hold their keys, with brackets.
+	Objects, Instances []string
+	At                 finding.Location
+}
+
+// Repair finds the moves for a configuration that already has its new keys. Each environment has a state.
+func Repair(root *project.Root, environments []*project.Environment, unseen []project.Unseen, stateMv bool) (*Repaired, error) {
+	p := newPlanner(root, Options{StateMv: stateMv})
+	for _, environment := range environments {
+		if err := p.add(Deployment{Environment: environment}, true); err != nil {
+			return nil, err
+		}
+	}
+	repaired := &Repaired{}
+	for _, env := range p.environments {
+		p.audit(env, repaired)
+	}
+	if !stateMv {
+		p.rewind(slices.ContainsFunc(repaired.Stale, func(s Stale) bool { return s.Own }))
+		p.checkEvidence(unseen)
+	}
+	outcome, err := p.finish()
+	if err != nil {
+		return nil, err
+	}
+	repaired.Outcome = *outcome
+	return repaired, nil
+}
+
+// pending is the unapplied statement that re-keys an object, or nil.
+func pending(entry match.Entry) *layout.Statement {
+	if by := entry.Node.MovedBy; by != nil && by.Rekeys() {
+		return by
+	}
+	return nil
+}
+
+// audit lists the stale moves of an environment, and what is left without one.
+func (p *planner) audit(env *environment, repaired *Repaired) {
+	for _, group := range env.result.Groups {
+		at := func(key addr.Key) string { return group.NewScope.Child(group.Block.Addr, key).String() }
+		if group.Unknown != "" {
+			p.auditUnknown(env, group)
+			continue
+		}
+		declared, filled := setOf(group.Declared), map[addr.Key]bool{}
+		unresolved := Unresolved{Environment: env.Environment.Name, Address: at(addr.Key{}), At: group.Block.At()}
+		for i, entry := range group.Entries {
+			by := pending(entry)
+			switch filled[entry.Instance] = true; {
+			case by == nil:
+			case entry.Key == entry.Stored || entry.Key.IsZero() && !declared[entry.Stored]:
+				repaired.Pending++
+				continue
+			case own(by) || declared[entry.Stored]:
+				stale := Stale{Environment: env.Environment.Name, From: at(entry.Node.MovedFrom), To: at(entry.Stored), At: finding.At(by.Source.Syntax.TypeRange), Own: own(by)}
+				if !entry.Key.IsZero() {
+					stale.Should = at(entry.Key)
+				}
+				if repaired.Stale = append(repaired.Stale, stale); !stale.Own && !p.options.StateMv {
+					group.Entries[i].Key = entry.Stored // Its author has to mend it.
+				}
+			}
+			if entry.Key.IsZero() && !entry.Paired && (by != nil || match.IsPosition(entry.Stored)) {
+				unresolved.Objects = append(unresolved.Objects, entry.Stored.String())
+			}
+		}
+		for _, key := range group.Declared {
+			if !filled[key] {
+				unresolved.Instances = append(unresolved.Instances, key.String())
+			}
+		}
+		if unresolved.Objects != nil && unresolved.Instances != nil {
+			repaired.Unresolved = append(repaired.Unresolved, unresolved)
+		}
+	}
+	env.derive()
+}
+
+// auditUnknown is silent about a block that has nothing to move, whatever its instances are.
+func (p *planner) auditUnknown(env *environment, group *match.Group) {
+	if slices.ContainsFunc(group.Entries, func(e match.Entry) bool {
+		return pending(e) != nil || group.Block.Count == nil && !e.Stored.IsString()
+	}) {
+		p.objectToUnknown(env, group)
+	}
+}
+
+// rewind takes tfmod's own unapplied moves back, if one is stale, so that they are made anew.
+// Those that come out the same stay as they are.
+func (p *planner) rewind(stale bool) {
+	if !stale {
+		return
+	}
+	for _, env := range p.environments {
+		for _, group := range env.result.Groups {
+			declared := setOf(group.Declared)
+			for i, entry := range group.Entries {
+				by := pending(entry)
+				if by == nil || !own(by) || group.Unknown != "" {
+					continue
+				}
+				if entry.Key.IsZero() && !declared[entry.Stored] {
+					group.Entries[i].Key = entry.Stored
+				}
+				p.obsolete[by], group.Entries[i].Stored = true, entry.Node.MovedFrom
+			}
+		}
+		env.derive()
+	}
+	for _, m := range p.union() {
+		rivals := p.existingSet.Rivals(&m.Statement)
+		if twin := p.existingSet.Leaving(m.From); twin != nil && !slices.Contains(rivals, twin) {
+			delete(p.obsolete, twin)
+		}
+		for _, rival := range rivals {
+			if own(rival) {
+				p.obsolete[rival] = true
+			}
+		}
+	}
+}
+
+// checkEvidence objects to new moves where an environment that was not read may have other items.
+func (p *planner) checkEvidence(unseen []project.Unseen) {
+	var graph config.Graph
+	checked := map[*config.Block]bool{}
+	for _, m := range p.union() {
+		if checked[m.block] || len(unseen) == 0 || p.existingSet.Leaving(m.From) != nil {
+			continue
+		}
+		checked[m.block] = true
+		tree := p.root.Tree.Descend(m.From.Parent())
+		needs := graph.Closure(tree.Mentioned(m.block.Repeat().Expr, nil)...)
+		for _, evidence := range unseen {
+			if evidence.Sets == nil || slices.ContainsFunc(evidence.Sets, func(name string) bool {
+				return needs[config.Node{Tree: p.root.Tree, Ref: config.Ref{Kind: config.ToVariable, Name: name}}]
+			}) {
+				p.object(m.block, codeUnseen, evidence.Remedy+"; or "+offerScripts,
+					"%s points to an environment whose state tfmod has not seen, and moved blocks would act on its objects too", evidence.What)
+			}
+		}
+	}
+}
+
+func setOf(keys []addr.Key) map[addr.Key]bool {
+	set := make(map[addr.Key]bool, len(keys))
+	for _, key := range keys {
+		set[key] = true
+	}
+	return set
+}

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+
+	"github.com/tfmod/tfmod/moved"
+)
+
+// MovedRun is what `tfmod moved` did.
+type MovedRun struct {
+	Version        string
+	Result         *moved.Result
+	Check, Written bool
+	Diff           string
+}
+
+// MovedDocument is the JSON report of `tfmod moved`. docs/moves.md describes its fields.
+type MovedDocument struct {
+	SchemaVersion int    `json:"schema_version"`
+	ToolVersion   string `json:"tool_version"`
+	Command       string `json:"command"`
+	Written       bool   `json:"written"`
+	// InStep reports that the moved blocks were complete and right before this run.
+	InStep     bool         `json:"in_step"`
+	Reversed   bool         `json:"reversed,omitempty"`
+	Pending    int          `json:"pending"`
+	Destroys   []Destroy    `json:"destroys"`
+	Roots      []Root       `json:"roots"`
+	Stale      []Stale      `json:"stale"`
+	Unresolved []Unresolved `json:"unresolved"`
+	Notes      []Note       `json:"notes"`
+	Errors     []Reason     `json:"errors"`
+	Files      []string     `json:"files"`
+	Diff       string       `json:"diff,omitempty"`
+
+	check bool
+}
+
+type Stale struct {
+	Root        string   `json:"root"`
+	Environment string   `json:"environment,omitempty"`
+	From        string   `json:"from"`
+	To          string   `json:"to"`
+	Should      string   `json:"should,omitempty"`
+	Own         bool     `json:"own"`
+	At          Location `json:"at"`
+}
+
+type Unresolved struct {
+	Root        string   `json:"root"`
+	Environment string   `json:"environment,omitempty"`
+	Address     string   `json:"address"`
+	Objects     []string `json:"objects"`
+	Instances   []string `json:"instances"`
+	At          Location `json:"at"`
+}
+
+// Document describes the run, with paths relative to the folder base.
+func (r MovedRun) Document(base string) *MovedDocument {
+	result, p := r.Result, Paths(base)
+	d := &MovedDocument{
+		SchemaVersion: SchemaVersion, ToolVersion: r.Version, Command: "moved", Written: r.Written, InStep: result.InStep(), Diff: r.Diff, check: r.Check,
+		Destroys: each(result.Destroys, p.destroy), Notes: each(result.Notes, p.note), Errors: each(result.Errors, p.Reason),
+		Files: each(result.Changes, func(c moved.Change) string { return p.Relative(c.Path) }),
+		Roots: []Root{}, Stale: []Stale{}, Unresolved: []Unresolved{},
+	}
+	for _, root := range result.Roots {
+		dir := p.Relative(root.Dir)
+		d.Roots = append(d.Roots, Root{
+			Dir: dir, MovesFile: p.Relative(root.MovesFile), Environments: each(root.Environments, p.environment),
+			Moves: each(root.Moves, func(m moved.Move) Move { return Move(m) }), Scripts: each(root.Scripts, p.Relative),
+		})
+		d.Pending, d.Reversed = d.Pending+root.Pending, d.Reversed || root.Reversed
+		for _, s := range root.Stale {
+			d.Stale = append(d.Stale, Stale{dir, s.Environment, s.From, s.To, s.Should, s.Own, p.location(s.At)})
+		}
+		for _, u := range root.Unresolved {
+			d.Unresolved = append(d.Unresolved, Unresolved{dir, u.Environment, u.Address, u.Objects, u.Instances, p.location(u.At)})
+		}
+	}
+	return d
+}
+
+// Write words the document as Text, JSON or Markdown.
+func (d *MovedDocument) Write(w io.Writer, format Format, colour bool) error {
+	out := bufio.NewWriter(w)
+	switch format {
+	case Text:
+		d.text(&Terminal{out, colour})
+	case Markdown:
+		d.markdown(out)
+	case JSON:
+		if err := WriteJSON(out, d); err != nil {
+			return err
+		}
+	default:
+		return fmt.Errorf("tfmod moved has no format %q", format)
+	}
+	return out.Flush()
+}

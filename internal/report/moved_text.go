@@ -1,0 +1,140 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+)
+
+const (
+	movesInFull      = 40
+	unresolvedRemedy = "check the variables; if they are right, write these moved blocks by hand, since nothing in state tells which object is which"
+)
+
+// shared is the part that is worded as in the report of a migration.
+func (d *MovedDocument) shared() *Document {
+	shared := &Document{Destroys: d.Destroys, Roots: d.Roots, Notes: d.Notes, Errors: d.Errors, Summary: Summary{Destroys: len(d.Destroys)}}
+	for _, root := range d.Roots {
+		shared.Summary.Moves += len(root.Moves)
+	}
+	return shared
+}
+
+func (s Stale) String() string {
+	text := s.From + " is moved to " + s.To + ", but "
+	if s.Should == "" {
+		return text + "it is not that object"
+	}
+	return text + "it is the object of " + s.Should
+}
+
+func (s Stale) remedy(written bool) string {
+	switch {
+	case !s.Own:
+		return "correct that block, which tfmod did not write"
+	case written:
+		return "repaired"
+	}
+	return "`tfmod moved --write` repairs it"
+}
+
+func (u Unresolved) String() string {
+	return "no instance claims " + some(u.Objects, 8) + ", and no object was found for " + some(u.Instances, 8)
+}
+
+func (d *MovedDocument) text(t *Terminal) {
+	shared := d.shared()
+	shared.destroysText(t)
+	if !d.Reversed {
+		shared.inputsText(t)
+	}
+	for _, root := range d.Roots {
+		for _, move := range root.Moves[:min(len(root.Moves), movesInFull)] {
+			t.Line(Good, "move      ", move.From+" -> "+move.To)
+		}
+		if more := len(root.Moves) - movesInFull; more > 0 {
+			t.Line(Good, "          ", fmt.Sprintf("and %d more in %s", more, root.MovesFile))
+		}
+		for _, script := range root.Scripts {
+			t.Line(Good, "script    ", script)
+		}
+		if root.moves() {
+			t.blank()
+		}
+	}
+	for _, s := range d.Stale[:min(len(d.Stale), movesInFull)] {
+		t.Line(Bad, "stale     ", joined("  ", s.At.String(), place(s.Root, s.Environment)))
+		t.field("why", s.String())
+		t.field("next", s.remedy(d.Written))
+		t.blank()
+	}
+	for _, u := range d.Unresolved {
+		t.Line(Warn, "unmatched ", joined("  ", u.Address, u.At.String(), place(u.Root, u.Environment)))
+		t.field("why", u.String())
+		t.field("next", unresolvedRemedy)
+		t.blank()
+	}
+	shared.remarksText(t)
+	t.Line(Bold, d.tally()+".", "")
+	if d.Written {
+		t.field("written", some(d.Files, 10))
+	}
+	t.field("next", d.nextStep())
+}
+
+func (d *MovedDocument) tally() string {
+	if d.InStep {
+		return joined("; ", "No move is missing", counted(d.Pending, "pending move")+agreeing(d.Pending))
+	}
+	shared, verb := d.shared(), " to add"
+	if d.Written {
+		verb = " added"
+	}
+	made := Count(shared.Summary.Moves, "move") + verb
+	if scripts := shared.scripts(); len(scripts) > 0 {
+		made = Count(len(scripts), "script")
+	}
+	return joined(", ", made, counted(len(d.Stale), "stale move"), counted(len(d.Unresolved), "unmatched block"),
+		counted(len(d.Destroys), "destroy"), counted(len(d.Errors), "error"))
+}
+
+func agreeing(pending int) string {
+	if pending == 0 {
+		return ""
+	}
+	return " checked against state"
+}
+
+func (d *MovedDocument) nextStep() string {
+	shared := d.shared()
+	switch {
+	case len(d.Unresolved) > 0 || slices.ContainsFunc(d.Stale, func(s Stale) bool { return !s.Own }) && len(shared.scripts()) == 0:
+		return "do not apply until what is listed above is settled"
+	case len(d.Files) > 0 && d.check:
+		return "do not apply: run `tfmod moved --write` first"
+	case len(d.Files) > 0 && !d.Written:
+		return "nothing is written yet: review the diff, then run again with --write"
+	case d.Reversed:
+		return "revert the migration, and commit the revert together with " + some(each(d.Roots, func(r Root) string { return r.MovesFile }), 5) + "; then run `tfmod moved --check`, and plan"
+	case len(shared.scripts()) > 0:
+		return "before any plan, move the objects in each environment with its script"
+	case d.Written:
+		return "plan, then apply; expect " + shared.expectedPlan()
+	}
+	return ""
+}
+
+func (d *MovedDocument) markdown(w io.Writer) {
+	shared := d.shared()
+	fmt.Fprint(w, "## Move objects to their new keys\n\n")
+	shared.destroysMarkdown(w)
+	fmt.Fprintf(w, "**%s.**\n", d.tally())
+	section(w, "Errors", proseOf(d.Errors))
+	shared.movesMarkdown(w)
+	section(w, "Stale moves", each(d.Stale, func(s Stale) string { return Prose(s.At.prefix() + s.String() + "; " + s.remedy(d.Written)) }))
+	section(w, "Unmatched", each(d.Unresolved, func(u Unresolved) string { return Code(u.Address) + ": " + Prose(u.String()+"; "+unresolvedRemedy) }))
+	section(w, "Notes", proseOf(d.Notes))
+	if next := d.nextStep(); next != "" {
+		section(w, "Next", []string{Prose(next)})
+	}
+}

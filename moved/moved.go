@@ -1,0 +1,150 @@
+// Package moved finds the moved blocks for a configuration whose keys have already changed: by
+// hand, by a module upgrade, or by a migration that an environment has yet to follow.
+//
+// It pairs each object in state with the instance whose arguments it has, and holds the moved
+// blocks that are not applied yet against that pairing. It reads state and files, and writes neither.
+package moved
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/moves"
+	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/internal/state"
+)
+
+// Options say where to look, and which form the moves take.
+type Options struct {
+	Inputs
+	// StateMv gives a `state mv` script for each environment instead of moved blocks.
+	StateMv bool
+	// Reverse gives the moves that undo tfmod's own, for a revert of the migration. In a
+	// root that has none any more it changes nothing: the moves come from state as usual.
+	Reverse bool
+}
+
+// Find works out the moves of every root at or below Options.Dir. A root that fails is in
+// Result.Errors; the error is about the run as a whole, and is a *Reason or that of the context.
+func Find(ctx context.Context, o Options) (*Result, error) {
+	if o.NoState && !o.Reverse || o.Reverse && o.StateMv {
+		return nil, contradiction(o)
+	}
+	p, err := project.Open(ctx, o.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Top: p.Top}
+	var stateless []*Reason
+	for _, root := range p.Roots {
+		if root.Outside || root.Undeployed {
+			continue
+		}
+		err := result.add(ctx, root, o)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		switch reason := reasonOf(err, root); {
+		case reason == nil:
+		case root.Library && reason.Code == state.CodeMissing:
+			stateless = append(stateless, reason)
+		default:
+			result.Errors = append(result.Errors, reason)
+		}
+	}
+	if len(result.Roots)+len(result.Errors) == 0 {
+		return nil, cmp.Or(append(stateless, &Reason{Code: "no-root", Cause: "no deployed root is at or below this folder", Remedy: "run it where you plan", At: Location{File: p.Dir}})...)
+	}
+	for _, reason := range stateless {
+		result.Notes = append(result.Notes, Note{Text: "skipped, since it has no state and looks like a module", At: reason.At})
+	}
+	result.Notes = append(result.Notes, p.Notes...)
+	return result, nil
+}
+
+func contradiction(o Options) *Reason {
+	if o.Reverse {
+		return &Reason{Code: "usage", Cause: "a state mv script holds its own reverse", Remedy: "run that script with --reverse"}
+	}
+	return &Reason{Code: "usage", Cause: "only state knows the old keys of a configuration that is already re-keyed", Remedy: "leave out --no-state"}
+}
+
+func reasonOf(err error, root *project.Root) *Reason {
+	if err == nil {
+		return nil
+	}
+	reason, ok := errors.AsType[*Reason](err)
+	if !ok {
+		reason = &Reason{Code: "error", Cause: err.Error()}
+	}
+	located := *reason
+	located.At.File = cmp.Or(located.At.File, root.Dir)
+	return &located
+}
+
+func (r *Result) add(ctx context.Context, root *project.Root, o Options) error {
+	if root.Err != nil {
+		return root.Err
+	}
+	if o.Reverse {
+		outcome, err := moves.Reverse(root)
+		if outcome != nil {
+			r.Roots = append(r.Roots, Root{Dir: root.Dir, Reversed: true, MovesFile: outcome.MovesFile, Moves: outcome.Moves})
+			r.Changes = append(r.Changes, outcome.Changes...)
+		}
+		if outcome != nil || err != nil {
+			return err
+		}
+	}
+	environments, err := withState(ctx, root)
+	if err != nil {
+		return err
+	}
+	unseen, err := root.Unseen(ctx)
+	if err != nil {
+		return err
+	}
+	repaired, err := moves.Repair(root, environments, unseen, o.StateMv)
+	if err != nil {
+		return err
+	}
+	r.record(root, environments, repaired)
+	return nil
+}
+
+// withState lists the environments. One whose state is empty has nothing to move, unless it is the only one.
+func withState(ctx context.Context, root *project.Root) ([]*project.Environment, error) {
+	all, err := root.Environments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	environments := slices.DeleteFunc(slices.Clone(all), func(e *project.Environment) bool { return e.State == nil })
+	for _, e := range all {
+		if e.StateErr != nil && (len(environments) == 0 || e.StateErr.Code != state.CodeEmpty) {
+			return nil, e.StateErr
+		}
+	}
+	if len(environments) == 0 {
+		return nil, &Reason{Code: state.CodeMissing, Cause: "it has no moved blocks of tfmod's to turn round, and no state was read", Remedy: "leave out --no-state"}
+	}
+	return environments, nil
+}
+
+func (r *Result) record(root *project.Root, environments []*project.Environment, repaired *moves.Repaired) {
+	found := Root{
+		Dir: root.Dir, MovesFile: repaired.MovesFile, Moves: repaired.Moves, Scripts: repaired.Scripts,
+		Pending: repaired.Pending, Stale: repaired.Stale, Unresolved: repaired.Unresolved,
+	}
+	for _, e := range environments {
+		found.Environments = append(found.Environments, e.Environment)
+	}
+	r.Roots, r.Changes, r.Notes = append(r.Roots, found), append(r.Changes, repaired.Changes...), append(r.Notes, repaired.Notes...)
+	r.Destroys = append(r.Destroys, repaired.Destroys...)
+	r.Errors = append(r.Errors, slices.SortedFunc(maps.Values(repaired.Objections), func(a, b *finding.Reason) int {
+		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line))
+	})...)
+}
