@@ -42,7 +42,7 @@ var (
 
 func surveyOf(ctx context.Context, t target, out string) (survey, error) {
 	if !isDir(t.Dir) {
-		return survey{}, &finding.Reason{Code: "not-a-folder", Cause: "there is no such folder", Remedy: "check the list", At: finding.Location{File: t.Dir}}
+		return survey{}, &finding.Reason{Code: "not-a-folder", Cause: "there is no such folder as " + t.Dir, Remedy: "check the list"}
 	}
 	var s survey
 	eachSource(t.Dir, out, func(dir, source string) {

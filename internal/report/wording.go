@@ -61,8 +61,11 @@ func (l Location) String() string {
 }
 
 func (l Location) prefix() string {
-	if l.File == "" {
+	switch l.File {
+	case "":
 		return ""
+	case ".":
+		return "./: "
 	}
 	return l.String() + ": "
 }
