@@ -1,36 +1,104 @@
-// Package transform rewrites blocks that are keyed by position.
+// Package transform rewrites Terraform blocks whose instances are named by position into
+// blocks keyed by their items, and works out the moves that keep every object.
+//
+// It reads files and state, and returns what would change. It never writes.
 package transform
 
 import (
 	"context"
-	"errors"
+	"slices"
 
 	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/internal/verify"
 )
 
 type (
-	Inputs             = project.Options
-	Variable           = project.Variable
+	// Inputs say where the configuration, its variables and its state are.
+	Inputs = project.Options
+	// Variable is a var file, or one value in the form that -var takes.
+	Variable = project.Variable
+	// EnvironmentOptions declare one deployment of a root.
 	EnvironmentOptions = project.EnvironmentOptions
 )
 
 // Options say what to migrate, and how.
+//
+// An address is that of a block within its module, or from a root, without instance keys.
 type Options struct {
 	Inputs
-	Keys                               map[string]string
-	Only, Skip                         []string
-	Pin, AllowDestroy, StateMv, Verify bool
-	Progress                           func(string)
+	// Keys maps an address to the key of its family, an expression in which the element is `item`.
+	Keys map[string]string
+	// Only and Skip hold addresses. That of a module call stands for all inside it too.
+	Only, Skip []string
+	// Pin writes down the positions that are used as data.
+	Pin bool
+	// AllowDestroy migrates a block although an object with no item has no key to be moved to.
+	AllowDestroy bool
+	// StateMv gives a script of `state mv` commands for each environment, instead of moved blocks.
+	StateMv bool
+	// Verify also compares real plans of the original and the rewrite.
+	Verify bool
+	// Progress is told of each slow step. It may be nil.
+	Progress func(string)
 	// Callers maps a module's folder to the names of callers that cannot be seen. Its blocks are left.
 	Callers map[string][]string
 }
 
-// Migrate works out a migration. It never writes.
-func Migrate(context.Context, Options) (*Result, error) {
-	return nil, errors.New("migrate is not implemented")
+// Migrate works out the migration of every root at or below Options.Dir.
+// What concerns only some roots is in Result.Errors; the error is a *Reason, or that of the context.
+func Migrate(ctx context.Context, options Options) (*Result, error) {
+	p, err := project.Open(ctx, options.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	r := newRun(p, p.Roots, options)
+	if err := r.analyse(ctx); err != nil {
+		return nil, err
+	}
+	r.reportStateErrors()
+	if err := r.settle(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.pin(ctx); err != nil {
+		return nil, err
+	}
+	r.simulate()
+	result := r.result()
+	result.Hazards = append(hazards(p.Top, p.Roots), r.missingObjects()...)
+	if options.Verify && len(result.Changes) > 0 {
+		if err := r.verify(ctx, result); err != nil {
+			return nil, err
+		}
+	}
+	result.Notes = slices.Concat(p.Notes, result.Notes)
+	return result, ctx.Err()
 }
 
-// Scan lists positional blocks and hazards without reading state.
-func Scan(context.Context, ...string) (*Result, error) {
-	return nil, errors.New("scan is not implemented")
+func (r *run) verify(ctx context.Context, result *Result) error {
+	progress := r.options.Progress
+	if progress == nil {
+		progress = func(string) {}
+	}
+	verifications, err := verify.Run(ctx, r.project.Roots, result.Top, result.Changes, result.Destroys, progress)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	result.Verifications = verifications
+	failed := err != nil
+	if failed {
+		result.Errors = append(result.Errors, reasonOf(err))
+	}
+	for _, v := range verifications {
+		if len(v.Caused) > 0 {
+			failed = true
+			result.Errors = append(result.Errors, &Reason{
+				Code: "verify", At: Location{File: v.Root}, Cause: "the real plan of the rewrite holds changes that the original's does not, so nothing is written",
+				Remedy: "leave the blocks concerned with --skip, and report this as a fault of tfmod",
+			})
+		}
+	}
+	if failed {
+		result.Changes = nil
+	}
+	return nil
 }

@@ -146,10 +146,14 @@ func (x *Expansion) value() *Value {
 	for i, instance := range x.Instances {
 		items[i] = instance.Whole()
 	}
-	if x.Block.Count != nil {
-		return Sequence(Tuple, items)
+	sequence, mapping := Tuple, Object
+	if child := x.Scope.Tree.Child(x.Block.Addr); child != nil && child.Module.TypedOutputs() {
+		sequence, mapping = List, Map
 	}
-	return collection(Object, x.Repeat.Keys(), items).With(x.Repeat.flags & PositionalKeys)
+	if x.Block.Count != nil {
+		return Sequence(sequence, items)
+	}
+	return collection(mapping, x.Repeat.Keys(), items).With(x.Repeat.flags & PositionalKeys)
 }
 
 // Phantom is an instance of a declared block that stands for any: its key is a symbol.

@@ -3,6 +3,7 @@
 package detect
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -104,6 +105,15 @@ func (m *Member) Implies(other *Member) bool {
 	own := append(m.Guards.ids(m.d.module), m.implied...)
 	unfiltered := other.Loop == nil || other.Loop.Condition == nil
 	return unfiltered && !slices.ContainsFunc(other.Guards.ids(m.d.module), func(id string) bool { return !slices.Contains(own, id) })
+}
+
+// Atoms gives the guards of the member and of its leaders; see Guards.Atoms.
+func (m *Member) Atoms() map[string]bool {
+	atoms := m.Guards.Atoms()
+	if m.Leader != nil {
+		maps.Copy(atoms, m.d.members[m.Leader].Atoms())
+	}
+	return atoms
 }
 
 // Suspect is a quick test: without a suspect module in it, a tree has no positional block.

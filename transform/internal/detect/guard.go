@@ -34,6 +34,11 @@ type Guard struct {
 // Guards hold when all of them do.
 type Guards []Guard
 
+// Own leaves out the guard that only says that the leader has instances.
+func (gs Guards) Own() Guards {
+	return slices.DeleteFunc(slices.Clone(gs), func(g Guard) bool { return g.test == nonEmpty })
+}
+
 // Text is the guard as a condition.
 func (g Guard) Text(text Texter) string {
 	switch g.test {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
@@ -124,4 +125,21 @@ func maySkip(e syntax.Expr, i int) bool {
 		return e.Name == "try" || e.Name == "can"
 	}
 	return false
+}
+
+// Deciding lists what may have a say in which instances a repeated block has, and in what their keys would be.
+func Deciding(tree *config.Tree, block *config.Block) []config.Node {
+	nodes := tree.Mentioned(block.Repeat().Expr, nil)
+	if block.Count != nil && (&detector{module: tree.Module}).isSwitch(block.Count.Expr) && block.Addr.Mode != addr.Module {
+		return nil
+	}
+	for _, site := range syntax.Sites(block.Body) {
+		syntax.Inspect(site.Expr, func(e syntax.Expr) bool {
+			if list, index, _, ok := Indexing(e); ok && syntax.Uses(index, "count") {
+				nodes = append(nodes, tree.Mentioned(list, site.Bound)...)
+			}
+			return true
+		})
+	}
+	return nodes
 }

@@ -40,10 +40,19 @@ type Source struct {
 	Noun string
 	// Guards keep the source from being evaluated where the count would not have read it.
 	Guards Guards
+	// Unmasked is set where the user has said that the keys of a sensitive list are no secret.
+	Unmasked bool
 }
 
 // Text is the source as a list.
 func (s *Source) Text(text Texter) string {
+	if s.Unmasked {
+		return "nonsensitive(" + s.list(text) + ")"
+	}
+	return s.list(text)
+}
+
+func (s *Source) list(text Texter) string {
 	switch s.Form {
 	case MapKeys:
 		return "keys(" + text(s.List) + ")"

@@ -22,8 +22,16 @@ func in(place trial.Place) string {
 	return " in " + place.Name
 }
 
-// Unknown words why the instances of a member cannot be computed. It is nil if problem is, or does not matter.
-func Unknown(m *detect.Member, place trial.Place, problem *eval.Value) *finding.Reason {
+// Screen says why the instances of a member cannot be computed in a place, or returns nil.
+func Screen(m *detect.Member, place trial.Place) *finding.Reason {
+	if place.Unknown != nil {
+		return unknown("the instances of its module", place, place.Unknown, m.Block.At())
+	}
+	return unknownRows(m, place, place.Scope.Expand(m.Block.Addr).Unknown)
+}
+
+// unknownRows is nil if problem is, or if it does not matter.
+func unknownRows(m *detect.Member, place trial.Place, problem *eval.Value) *finding.Reason {
 	if problem == nil {
 		return nil
 	}
@@ -58,7 +66,7 @@ func (all *items) reason(code, remedy, format string, args ...any) *finding.Reas
 }
 
 func (all *items) sensitive(text string) *finding.Reason {
-	return all.reason("sensitive-key", "give each item a name that is no secret, in a value that is not marked sensitive, and key by that",
+	return all.reason("sensitive-key", "give each item a name that is no secret; if it has one, say so with --key 'ADDRESS=nonsensitive(item.name)'",
 		"its key (%s) would be sensitive, and keys are printed in every plan", text)
 }
 
@@ -74,7 +82,7 @@ func (all *items) check(c *Choice, parts []string) *finding.Reason {
 			text, ok := v.Text()
 			earlier, duplicate := seen[text]
 			switch {
-			case v.Holds(eval.Secret) || row.Item.Has(eval.Secret) || secret.Shaped(text):
+			case v.Holds(eval.Secret) || b.masked || secret.Shaped(text):
 				return all.sensitive(c.Text)
 			case v.Kind() == eval.Symbol:
 				if reason := unknown("its keys", b.place, v, all.Members[0].Block.At()); reason != nil {

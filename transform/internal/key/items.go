@@ -2,6 +2,7 @@ package key
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
@@ -13,6 +14,8 @@ import (
 type batch struct {
 	place trial.Place
 	rows  []detect.Row
+	// masked is set if the list as a whole is sensitive.
+	masked bool
 }
 
 // items is all that is known about the items of one source.
@@ -33,11 +36,11 @@ func (r Request) gather(source *detect.Source) (*items, *finding.Reason) {
 				continue
 			}
 			rows, problem := m.Rows(place.Scope, source)
-			if reason := Unknown(m, place, problem); reason != nil {
+			if reason := unknownRows(m, place, problem); reason != nil {
 				return nil, reason
 			}
 			if len(rows) > 0 {
-				all.batches, whole = append(all.batches, batch{place, rows}), whole || m.Loop == nil
+				all.batches, whole = append(all.batches, newBatch(place, rows)), whole || m.Loop == nil
 			}
 		}
 	}
@@ -46,14 +49,14 @@ func (r Request) gather(source *detect.Source) (*items, *finding.Reason) {
 			break
 		}
 		conditions := trial.Needed(r.Places, m.Block)
-		maps.Copy(conditions, m.Guards.Atoms())
+		maps.Copy(conditions, m.Atoms())
 		place := trial.Place{Scope: trial.Filled(r.Places[0].Scope, conditions), Guessed: true}
 		rows, problem := m.Rows(place.Scope, source)
-		if reason := Unknown(m, place, problem); reason != nil {
+		if reason := unknownRows(m, place, problem); reason != nil {
 			return nil, reason
 		}
 		if len(rows) > 0 {
-			all.batches = append(all.batches, batch{place, rows})
+			all.batches = append(all.batches, newBatch(place, rows))
 		}
 	}
 	return all, nil
@@ -81,4 +84,8 @@ func (all *items) guessed() bool {
 		}
 	}
 	return true
+}
+
+func newBatch(place trial.Place, rows []detect.Row) batch {
+	return batch{place, rows, !slices.ContainsFunc(rows, func(row detect.Row) bool { return !row.Item.Has(eval.Secret) })}
 }

@@ -70,6 +70,11 @@ func (r Request) chooseFrom(source *detect.Source) (*Choice, *finding.Reason) {
 	candidates := []candidate{{text: r.Given, reason: "you chose it"}}
 	if r.Given == "" {
 		candidates = items.candidates()
+	} else if inner, ok := r.declassified(); ok && !source.Unmasked && r.isSensitive(source) {
+		// A loop over a sensitive list is sensitive whatever its keys are, so the list itself is unmasked.
+		unmasked := *source
+		unmasked.Unmasked, r.Given = true, inner
+		return r.chooseFrom(&unmasked)
 	}
 	for _, c := range candidates {
 		snippet, err := syntax.Parse(c.text)
@@ -150,4 +155,22 @@ func Validate(text string) error {
 		return errors.New("a key cannot read count, each or self")
 	}
 	return nil
+}
+
+// declassified is X if the user's key is nonsensitive(X).
+func (r Request) declassified() (string, bool) {
+	snippet, err := syntax.Parse(r.Given)
+	if err != nil {
+		return "", false
+	}
+	inner, ok := syntax.Unary(snippet.Expr, "nonsensitive")
+	if !ok {
+		return "", false
+	}
+	return snippet.Src.Text(inner), true
+}
+
+func (r Request) isSensitive(source *detect.Source) bool {
+	return source.List != nil && r.Members[0].Loop == nil &&
+		!slices.ContainsFunc(r.Places, func(place trial.Place) bool { return !place.Scope.Eval(source.List).Has(eval.Secret) })
 }

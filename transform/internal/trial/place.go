@@ -15,6 +15,8 @@ type Place struct {
 	Name string
 	// Guessed is set where nothing is deployed, so that samples stand in for missing inputs.
 	Guessed bool
+	// Unknown is set if the place stands for instances that cannot be computed, and says why.
+	Unknown *eval.Value
 }
 
 // Places are all the instances of one module. There is at least one, if need be a guessed one.

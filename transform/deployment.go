@@ -1,0 +1,183 @@
+package transform
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/match"
+	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/trial"
+)
+
+// deployment is one environment of a root, evaluated as on an empty state.
+type deployment struct {
+	*project.Environment
+	unseen *project.Unseen
+	inputs eval.Options
+	world  *eval.World
+	keys   map[keysOf]map[addr.Key]addr.Key
+}
+
+// concerns reports whether the blocks of a module are the user's to migrate in this run.
+func (r *run) concerns(m *module) bool {
+	return within(r.project.Dir, m.Dir) || slices.ContainsFunc(m.callers, func(c caller) bool { return !c.root.Outside })
+}
+
+// deploy reads the environments of each root that may reach a positional block. The others cost no engine call.
+func (r *run) deploy(ctx context.Context) error {
+	suspects := map[*config.Module]bool{}
+	for _, root := range r.roots {
+		if root.Tree == nil {
+			continue
+		}
+		for tree := range root.Tree.All() {
+			if _, known := suspects[tree.Module]; !known {
+				suspects[tree.Module] = detect.Suspect(tree.Module)
+			}
+		}
+	}
+	hasSuspect := func(c caller) bool {
+		return slices.ContainsFunc(slices.Collect(c.root.Tree.All()), func(tree *config.Tree) bool { return suspects[tree.Module] })
+	}
+	for _, m := range r.modules {
+		keyed := slices.ContainsFunc(m.Ordered, func(b *config.Block) bool { return b.ForEach != nil })
+		if !r.concerns(m) || !suspects[m.Module] && (!keyed || !slices.ContainsFunc(m.callers, hasSuspect)) {
+			continue
+		}
+		for _, c := range m.callers {
+			if c.root.deployments == nil {
+				r.readEnvironments(ctx, c.root)
+			}
+		}
+		m.places = r.places(m)
+	}
+	return ctx.Err()
+}
+
+func (r *run) readEnvironments(ctx context.Context, root *root) {
+	environments, err := root.Environments(ctx)
+	var unseen []project.Unseen
+	if err == nil && !root.Undeployed && !r.scanning {
+		unseen, err = root.Unseen(ctx)
+	}
+	if err != nil {
+		environments = []*project.Environment{{StateErr: reasonOf(err)}}
+	}
+	for _, environment := range environments {
+		root.add(environment, nil)
+		if environment.StateErr != nil && !r.scanning {
+			root.held = append(root.held, environment.StateErr)
+		}
+	}
+	for i, u := range unseen {
+		switch {
+		case u.Sets == nil:
+			root.held = append(root.held, &Reason{
+				Code: "unseen-environment", At: Location{File: u.File}, Remedy: u.Remedy,
+				Cause: u.What + " points to an environment whose state tfmod has not read, and these moves could destroy its objects",
+			})
+		case decidesInstances(root.Tree, u.Sets):
+			root.add(u.Environment, &unseen[i])
+		}
+	}
+}
+
+func (root *root) add(environment *project.Environment, unseen *project.Unseen) {
+	d := &deployment{Environment: environment, unseen: unseen, keys: map[keysOf]map[addr.Key]addr.Key{}}
+	d.inputs = eval.Options{Variables: environment.Variables, Workspace: environment.Workspace}
+	// The data sources of an environment that is out of sight are best guessed from one in sight.
+	if stored := environment.State; stored != nil {
+		d.inputs.Objects = match.DataSources(stored)
+	} else if unseen != nil && root.deployments[0].State != nil {
+		d.inputs.Objects = match.DataSources(root.deployments[0].State)
+	}
+	d.world = eval.New(root.Tree, d.inputs)
+	root.deployments = append(root.deployments, d)
+}
+
+// decidesInstances reports whether one of a root's variables has a say in which instances a repeated block has.
+func decidesInstances(root *config.Tree, variables []string) bool {
+	var graph config.Graph
+	var nodes []config.Node
+	for tree := range root.All() {
+		for _, block := range tree.Module.Ordered {
+			if block.Repeat() != nil {
+				nodes = append(nodes, detect.Deciding(tree, block)...)
+			}
+		}
+	}
+	needed := graph.Closure(nodes...)
+	return slices.ContainsFunc(variables, func(name string) bool {
+		return needed[config.Node{Tree: root, Ref: config.Ref{Kind: config.ToVariable, Name: name}}]
+	})
+}
+
+// guesses reports whether samples may stand in for a root's missing inputs, since no object depends on them.
+func (r *run) guesses(root *root, d *deployment) bool {
+	return r.scanning || root.Undeployed || root.Library && d.State == nil || d.StateErr != nil
+}
+
+func (r *run) places(m *module) trial.Places {
+	var places trial.Places
+	for _, c := range m.callers {
+		for _, d := range c.root.deployments {
+			scopes, unknown := d.world.Scopes(c.tree)
+			guessed := r.guesses(c.root, d)
+			for _, scope := range scopes {
+				place := trial.Place{Scope: scope, Name: r.placeName(c.root, d, scope), Guessed: guessed}
+				if guessed {
+					place.Scope = trial.Supplied(scope)
+				}
+				places = append(places, place)
+			}
+			if unknown != nil && !guessed {
+				places = append(places, trial.Place{Scope: d.world.Phantom(c.tree), Name: r.placeName(c.root, d, d.world.Root), Unknown: unknown})
+			}
+		}
+	}
+	if len(places) == 0 {
+		c := m.callers[0]
+		return trial.Places{{Scope: trial.Supplied(c.root.deployments[0].world.Phantom(c.tree)), Guessed: true}}
+	}
+	return places
+}
+
+func (r *run) placeName(root *root, d *deployment, scope *eval.Scope) string {
+	var parts []string
+	if len(r.roots) > 1 {
+		parts = append(parts, r.name(root.Dir))
+	}
+	switch {
+	case d.unseen != nil:
+		parts = append(parts, "the environment of "+d.unseen.What)
+	case len(root.deployments) > 1 && root.deployments[1].unseen == nil:
+		parts = append(parts, fmt.Sprintf("the environment %q", d.Name))
+	}
+	if len(scope.Path) > 0 {
+		parts = append(parts, scope.Path.WithoutKeys().String())
+	}
+	return strings.Join(parts, ", ")
+}
+
+// checkLimits fails the roots whose evaluation was cut off, since nothing computed for them can be trusted.
+func (r *run) checkLimits() (left bool) {
+	for _, root := range r.roots {
+		for _, d := range root.deployments {
+			if reason := d.world.Err(); reason != nil {
+				r.fail(reason)
+				for _, b := range r.reached(root) {
+					if left = r.leave(b.Block, reason) || left; b.status == Left {
+						b.reason = reason
+					}
+				}
+			}
+		}
+	}
+	return left
+}

@@ -1,0 +1,116 @@
+package prove
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// unit is a top-level block with the attributes in it that must be compared.
+type unit struct {
+	// block is what it declares, or nil. kind is its type, such as "output".
+	block *config.Block
+	kind  string
+	sites []site
+	// repeat is the for_each of a block that declares nothing, such as an import.
+	repeat *hclsyntax.Attribute
+}
+
+type site struct {
+	old, edited syntax.Site
+	// concerns lists the migrated blocks that it stands in or refers to.
+	concerns []addr.Block
+}
+
+// pairUnits lines the blocks of the two modules up. The rewrite only adds locals and variables.
+func (p *prover) pairUnits() {
+	for i, file := range p.Old.Files {
+		edited := slices.DeleteFunc(slices.Clone(p.New.Files[i].Body.Blocks), p.isAdded)
+		if len(edited) != len(file.Body.Blocks) {
+			p.refute(nil, file.Body.SrcRange, "the blocks of %s are not the same", file.Name)
+			return
+		}
+		for j, block := range file.Body.Blocks {
+			if block.Type != "moved" && block.Type != "removed" && block.Type != "terraform" {
+				p.pairUnit(file, p.New.Files[i], block, edited[j])
+			}
+		}
+	}
+}
+
+func (p *prover) isAdded(block *hclsyntax.Block) bool {
+	switch block.Type {
+	case "variable":
+		return len(block.Labels) == 1 && p.Old.Variables[block.Labels[0]] == nil && p.New.Variables[block.Labels[0]] != nil
+	case "locals":
+		for name := range block.Body.Attributes {
+			return p.Old.Locals[name] == nil && p.New.Locals[name] != nil
+		}
+	}
+	return false
+}
+
+func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.Block) {
+	u := unit{kind: old.Type}
+	var own []addr.Block
+	if address, ok := config.AddressOf(old); ok && !oldFile.Test {
+		if u.block = p.Old.Blocks[address]; p.claims[address] != nil {
+			own = []addr.Block{address}
+		}
+	}
+	if u.block == nil {
+		u.repeat = old.Body.Attributes["for_each"]
+	}
+	oldSites := syntax.Sites(old.Body)
+	newSites := slices.DeleteFunc(syntax.Sites(edited.Body), func(s syntax.Site) bool {
+		return old.Type == "module" && s.Name != "for_each" && old.Body.Attributes[s.Name] == nil
+	})
+	if len(oldSites) != len(newSites) {
+		p.refute(own, old.TypeRange, "the arguments of this block are not the same")
+		return
+	}
+	for i, before := range oldSites {
+		s := site{old: before, edited: newSites[i], concerns: slices.Clone(own)}
+		for _, version := range []syntax.Site{s.old, s.edited} {
+			config.Refs(version.Expr, version.Bound, func(ref config.Ref, _ hcl.Traversal) {
+				if ref.Kind == config.ToBlock && p.claims[ref.Block] != nil && !slices.Contains(s.concerns, ref.Block) {
+					s.concerns = append(s.concerns, ref.Block)
+				}
+			})
+		}
+		changed := oldFile.Text.Of(before.Expr.Range()) != newFile.Text.Of(s.edited.Expr.Range())
+		if changed {
+			p.Expressions++
+		}
+		if p.mustCompare(u, s, changed, own != nil) && (old.Type != "run" || changed) {
+			u.sites = append(u.sites, s)
+		}
+	}
+	if len(u.sites) > 0 {
+		p.units = append(p.units, u)
+	}
+}
+
+// mustCompare includes what did not change but should have: a stale reference inside try() is such a case.
+func (p *prover) mustCompare(u unit, s site, changed, migrated bool) bool {
+	switch {
+	case !config.HoldsReferences(s.old) || s.old.Name == "depends_on" || s.old.Name == "expect_failures":
+		return false
+	case migrated && (s.old.Is("count") || s.old.Is("for_each")):
+		return false // Its keys are checked against the claim.
+	case u.kind == "locals" && slices.Contains(p.Rekeyed, s.old.Name):
+		return false
+	case u.kind == "import" && s.old.Is("to") && syntax.Traversal(s.old.Expr) != nil:
+		return false // It holds today's keys, on purpose.
+	case migrated && len(s.concerns) == 1 && !changed:
+		return syntax.Uses(s.old.Expr, "count") || syntax.Uses(s.old.Expr, "each") || slices.ContainsFunc(s.old.Bound, func(name string) bool { return name != "" })
+	}
+	return changed || len(s.concerns) > 0 || slices.ContainsFunc(p.Rekeyed, func(name string) bool {
+		return syntax.Contains(s.old.Expr, func(e syntax.Expr) bool { return syntax.StartsWith(syntax.Traversal(e), "local", name) })
+	})
+}

@@ -1,0 +1,217 @@
+package rewrite
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/detect"
+)
+
+// The keys of a target in their old order: written out where that is short, and otherwise in a local.
+
+// guards are those of the block, and those that its source needs.
+func (t *target) guards() detect.Guards { return slices.Concat(t.Guards, t.Key.Source.Guards) }
+
+// condition is the guards as for_each accepts them, or "".
+func (r *rewriter) condition(guards detect.Guards) string {
+	text := guards.Text(r.text)
+	var some, all bool
+	for _, guard := range guards {
+		inSome, inAll := r.Secret(guard.Expr)
+		some, all = some || inSome, all || inAll
+	}
+	switch {
+	case all:
+		return "nonsensitive(" + text + ")"
+	case some:
+		// Older engines refuse nonsensitive() on what is not sensitive.
+		return "nonsensitive(sensitive(" + text + "))"
+	}
+	return text
+}
+
+// items is the source as a list.
+func (r *rewriter) items(t *target) string {
+	source := t.Key.Source
+	if source.Form != detect.Product && !t.group.shareItems {
+		return syntax.Clause(source.Text(r.text))
+	}
+	var guards detect.Guards
+	if source.Form == detect.Product && slices.ContainsFunc(source.Parts, func(part *detect.Source) bool { return !detect.NeverNull(r.Module, part.List) }) {
+		guards = r.widest(t).guards()
+	}
+	return r.locals.get(localID{t.group, "items", guards.ID(r.Module)}, plural(source.Noun), t.group.members[0].Block, func() (string, string) {
+		return guarded(r.condition(guards), source.Text(r.text), "[]"), ""
+	})
+}
+
+func guarded(condition, value, otherwise string) string {
+	if condition == "" {
+		return value
+	}
+	return condition + " ? " + value + " : " + otherwise
+}
+
+// widest is the member of t's family with the fewest guards among those that t's guards include.
+func (r *rewriter) widest(t *target) *target {
+	widest := t
+	for _, other := range t.group.members {
+		if other.Loop == nil && len(other.Guards) < len(widest.Guards) && other.Guards.Within(t.Guards, r.Module) {
+			widest = other
+		}
+	}
+	return widest
+}
+
+// alike lists the members of t's family that have the same guards, t included.
+func (r *rewriter) alike(t *target) []*target {
+	id := t.Guards.ID(r.Module)
+	return slices.DeleteFunc(slices.Clone(t.group.members), func(other *target) bool { return other.Loop != nil || other.Guards.ID(r.Module) != id })
+}
+
+// hasKeys reports whether the keys of t stand in a local.
+func (r *rewriter) hasKeys(t *target) bool {
+	always := t.group.shareKeys || t.Key.Source.Form == detect.Longest
+	return always && r.widest(t) == t || slices.ContainsFunc(r.alike(t), func(other *target) bool { return other.needsKeys })
+}
+
+// keys is a short expression for the list of a counted target's keys.
+func (r *rewriter) keys(t *target) string {
+	if leader := r.leaderOf(t); leader != nil && !t.hasOwnGuards() {
+		return r.keys(leader)
+	}
+	if r.itemIsKey(t) && len(t.guards()) == 0 && t.Key.Source.Form == detect.Elements {
+		t.group.spelled++
+		return r.items(t)
+	}
+	t.needsKeys = true
+	widest := r.widest(t)
+	name := t.Key.Source.Noun + "_keys"
+	if widest != t || t.Leader != nil || r.locals.taken(name) || t.Key.Source.Noun == "item" {
+		name = ownName(r.alike(t)[0].Block.Addr) + "_keys"
+	}
+	beside := r.alike(t)[0].Block
+	if widest == t {
+		beside = t.group.members[0].Block
+	}
+	return r.locals.get(localID{t.group, "keys", t.Guards.ID(r.Module)}, name, beside, func() (string, string) {
+		if widest != t && r.hasKeys(widest) {
+			return guarded(r.condition(t.guards()), r.keys(widest), "[]"), ""
+		}
+		return guarded(r.condition(t.guards()), r.spellKeys(t), "[]"), ""
+	})
+}
+
+// spellKeys lists the keys as strings, with no guard.
+func (r *rewriter) spellKeys(t *target) string {
+	source := t.Key.Source
+	t.group.spelled++
+	if r.itemIsKey(t) && source.Form != detect.Longest {
+		return r.items(t)
+	}
+	item := r.fresh(source.Noun, context{}, t.Key.With("null"))
+	header := "for " + item + " in "
+	if source.Form == detect.Longest && t.Key.IsField() {
+		header, item = source.Positions(r.text)
+	} else {
+		header += r.items(t)
+	}
+	key := t.Key.With(item)
+	if !r.keyIsText(t) {
+		key = "tostring(" + key + ")"
+	}
+	return wrapped("[", header, key, "]")
+}
+
+const longLine = 100
+
+// wrapped writes a for expression, on lines of its own if it is long.
+func wrapped(open, header, body, closing string) string {
+	if len(header)+len(body) > longLine {
+		return strings.TrimSpace(open) + "\n" + header + " :\n" + body + "\n" + strings.TrimSpace(closing)
+	}
+	return open + header + " : " + body + closing
+}
+
+// inline reports whether references to t spell its key out.
+func (r *rewriter) inline(t *target) bool {
+	if leader := r.leaderOf(t); leader != nil && !t.hasOwnGuards() {
+		return r.inline(leader)
+	}
+	form := t.Key.Source.Form
+	return len(t.guards()) == 0 && !r.hasKeys(t) && form != detect.Longest && form != detect.Prefix && !t.Key.Source.Unmasked
+}
+
+// keyLoop is a new loop variable, what it runs over, and the key that it gives. For an
+// index-keyed target it runs over a map by old key. The variable captures nothing in avoid.
+func (r *rewriter) keyLoop(t *target, at context, avoid string) (name, list, key string) {
+	if t.Loop == nil && r.inline(t) {
+		t.group.spelled++
+		name = r.fresh(t.Key.Source.Noun, at, avoid, t.Key.With("null"))
+		return name, r.items(t), t.Key.With(name)
+	}
+	name = r.fresh("key", at, avoid)
+	if t.Loop != nil {
+		return name, r.newKeys(t), name
+	}
+	return name, r.keys(t), name
+}
+
+// keyAt is the key of the instance that an old index picked.
+func (r *rewriter) keyAt(t *target, index string, wraps bool) string {
+	direct := t.Key.IsField() && t.Key.Source.Form == detect.Elements && !t.Key.Source.Unmasked
+	var list string
+	switch {
+	case t.Loop != nil && (!direct || !t.Loop.ByPosition() || t.Loop.Condition != nil):
+		return r.newKeys(t) + "[" + index + "]"
+	case t.Loop != nil:
+		if n, err := strconv.Atoi(strings.Trim(index, `"`)); err == nil && `"`+strconv.Itoa(n)+`"` == index {
+			index = strconv.Itoa(n)
+		}
+		list = r.text(t.Loop.List)
+	case direct && !r.hasKeys(t):
+		// Where the guards do not hold there is no instance, so this fails as the old index did.
+		t.group.spelled++
+		list = r.items(t)
+	default:
+		list, direct = r.keys(t), false
+	}
+	element := syntax.Operand(list) + "[" + index + "]"
+	if wraps {
+		element = "element(" + list + ", " + index + ")"
+	}
+	if direct {
+		return t.Key.With(element)
+	}
+	return element
+}
+
+var forStart = regexp.MustCompile(`^(?:\s|~|#[^\n]*\n|//[^\n]*\n)*(for)\s[\w\s,-]*$`)
+
+// forKeyword finds "for" in the text between a bracket and the collection.
+func forKeyword(header string) (int, bool) {
+	match := forStart.FindStringSubmatchIndex(header)
+	if match == nil {
+		return 0, false
+	}
+	return match[2], true
+}
+
+// isLiteral reports whether a collection is written out in the module, so that it can be neither null nor unknown.
+func (r *rewriter) isLiteral(list syntax.Expr) bool {
+	for _, ref := range r.Module.Reach(list) {
+		if local := r.Module.Locals[ref.Name]; local != nil && syntax.Is(list, "local", ref.Name) {
+			list = local.Expr
+		}
+	}
+	switch syntax.Bare(list).(type) {
+	case *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr:
+		return true
+	}
+	return false
+}

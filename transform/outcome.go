@@ -1,0 +1,151 @@
+package transform
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/secret"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+func (r *run) note(note Note) {
+	if !slices.Contains(r.notes, note) {
+		r.notes = append(r.notes, note)
+	}
+}
+
+// result puts together what the passes found.
+func (r *run) result() *Result {
+	result := &Result{Top: r.project.Top, Errors: r.errors}
+	changes := map[string]Change{}
+	for _, m := range r.modules {
+		for _, b := range m.blocks {
+			result.Blocks = append(result.Blocks, r.describe(b))
+		}
+		for _, file := range m.Files {
+			if src, ok := m.rewritten.Files[file.Path]; ok && string(src) != string(file.Src) {
+				changes[file.Path] = Change{Path: file.Path, Old: file.Src, New: src}
+			}
+		}
+		if m.proof != nil && len(migrated(m.blocks)) > 0 {
+			result.Proof.Expressions += m.proof.Expressions
+			result.Proof.Inputs += m.proof.Inputs
+			r.noteConsequences(m)
+		}
+	}
+	for _, root := range r.roots {
+		if len(r.reached(root)) == 0 {
+			continue
+		}
+		described := Root{Dir: root.Dir, Outside: root.Outside}
+		for _, d := range root.deployments {
+			if d.unseen == nil && d.StateErr == nil && !root.Undeployed {
+				described.Environments = append(described.Environments, d.Environment.Environment)
+			}
+		}
+		if outcome := root.outcome; outcome != nil {
+			described.MovesFile, described.Moves, described.Scripts = outcome.MovesFile, outcome.Moves, outcome.Scripts
+			result.Destroys = append(result.Destroys, outcome.Destroys...)
+			r.notes = append(r.notes, outcome.Notes...)
+			for _, change := range outcome.Changes {
+				changes[change.Path] = change
+			}
+		}
+		result.Roots = append(result.Roots, described)
+	}
+	if !r.scanning {
+		result.Changes = slices.SortedFunc(maps.Values(changes), func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+		result.Notes = r.notes
+	}
+	sortBlocks(result.Blocks)
+	return result
+}
+
+func sortBlocks(blocks []Block) {
+	slices.SortStableFunc(blocks, func(a, b Block) int { return compareLocations(a.At, b.At) })
+}
+
+func compareLocations(a, b Location) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+}
+
+func (r *run) describe(b *block) Block {
+	described := Block{Address: b.Addr.String(), At: b.At(), Status: b.status, Reason: b.reason}
+	var counted []*root
+	for _, c := range b.module.callers {
+		if address := c.tree.Path.Child(b.Addr, addr.Key{}).String(); !slices.Contains(described.Addresses, address) {
+			described.Addresses = append(described.Addresses, address)
+		}
+		if c.root.outcome != nil && !slices.Contains(counted, c.root) {
+			counted, described.Moves = append(counted, c.root), described.Moves+c.root.outcome.Count[b.Block]
+		}
+	}
+	f := b.family
+	if f == nil {
+		return described
+	}
+	source := f.Sources[0]
+	if b.status == Migrated {
+		source, described.Key, described.KeyReason = f.choice.Source, f.choice.Text, f.choice.Reason
+		described.Positional, described.PinHelps = b.module.rewritten.Positional[b.Block], b.module.rewritten.PinHelps[b.Block] && !r.options.Pin
+		described.Pinned = f.pins != nil && b.module.rewritten.Pinned[b.Block]
+		if migrated(f.blocks)[0] == b {
+			described.Stability = f.stability
+		}
+	}
+	described.Source = source.Text(b.module.printable)
+	return described
+}
+
+// printable is an expression's text, unless it spells out values that may be secrets.
+func (m *module) printable(e syntax.Expr) string {
+	text := m.Text(e)
+	spelled := syntax.Contains(e, func(part syntax.Expr) bool {
+		literal, ok := syntax.String(part)
+		return ok && len(literal) > 3 && len(m.Reach(e)) == 0
+	})
+	if spelled || secret.Shaped(text) {
+		return "a literal list"
+	}
+	return text
+}
+
+// noteConsequences says what the user may want to do after a module's migration.
+func (r *run) noteConsequences(m *module) {
+	if !slices.ContainsFunc(m.callers, func(c caller) bool {
+		return !c.root.Undeployed && (!c.root.Library || c.root.deployments[0].State != nil)
+	}) {
+		r.note(Note{At: Location{File: m.Dir}, Text: "if others call this module, this is a breaking change: release it as one, and have each caller run `tfmod moved` as it upgrades"})
+	}
+	for _, c := range m.callers {
+		if c.root.edited == nil {
+			continue
+		}
+		before, after := usedLocals(m.Module), usedLocals(c.root.edited.Descend(c.tree.Path).Module)
+		for _, name := range slices.Sorted(maps.Keys(before)) {
+			if local := m.Locals[name]; local != nil && !after[name] {
+				r.note(Note{At: finding.At(local.SrcRange), Text: "local." + name + " is no longer used, and can be removed"})
+			}
+		}
+		return
+	}
+}
+
+func usedLocals(m *config.Module) map[string]bool {
+	used := map[string]bool{}
+	for _, file := range m.Files {
+		for _, site := range syntax.Sites(file.Body) {
+			config.Refs(site.Expr, site.Bound, func(ref config.Ref, _ hcl.Traversal) {
+				used[ref.Name] = used[ref.Name] || ref.Kind == config.ToLocal
+			})
+		}
+	}
+	maps.DeleteFunc(used, func(_ string, isUsed bool) bool { return !isUsed })
+	return used
+}

@@ -1,0 +1,143 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/match"
+	"github.com/tfmod/tfmod/internal/moves"
+)
+
+// keysOf names a block in one module instance.
+type keysOf struct {
+	scope *eval.Scope
+	block *config.Block
+}
+
+// newKeys maps the old keys of a migrated block's instances to the new ones.
+func (d *deployment) newKeys(module addr.Path, b *block) map[addr.Key]addr.Key {
+	scope := d.world.Root
+	if len(module) > 0 {
+		call := d.world.Find(module)
+		if call == nil || call.Module() == nil {
+			return nil
+		}
+		scope = call.Module()
+	}
+	keys, done := d.keys[keysOf{scope, b.Block}]
+	if !done {
+		keyed, _ := b.family.choice.Keys(scope, b.member)
+		keys = make(map[addr.Key]addr.Key, len(keyed))
+		for _, k := range keyed {
+			keys[k.Instance.Key] = k.Key
+		}
+		d.keys[keysOf{scope, b.Block}] = keys
+	}
+	return keys
+}
+
+// renamed is an address after the migration. If a migrated block has no key for its step, it is returned too.
+func (r *run) renamed(tree *config.Tree, d *deployment, path addr.Path) (addr.Path, *config.Block) {
+	renamed := slices.Clone(path)
+	for i, step := range path {
+		if tree == nil {
+			break
+		}
+		if declared := tree.Module.Blocks[step.Block]; r.isMigrated(declared) {
+			ok := d != nil
+			if ok {
+				renamed[i].Key, ok = d.newKeys(path[:i], r.blocks[declared])[step.Key]
+			}
+			if !ok {
+				return nil, declared
+			}
+		}
+		tree = tree.Child(step.Block)
+	}
+	return renamed, nil
+}
+
+// retargeter renames the addresses that a module's own files hold. Every environment must agree.
+func (r *run) retargeter(m *module) func(addr.Path) (addr.Path, *config.Block) {
+	return func(path addr.Path) (addr.Path, *config.Block) {
+		var agreed addr.Path
+		for _, c := range m.callers {
+			for _, d := range c.root.deployments {
+				if c.tree.Parent != nil {
+					break
+				}
+				renamed, blocked := r.renamed(c.tree, d, path)
+				if blocked != nil {
+					return nil, blocked
+				}
+				if agreed != nil && !slices.Equal(agreed, renamed) {
+					return r.renamed(c.tree, nil, path)
+				}
+				agreed = renamed
+			}
+		}
+		if agreed == nil {
+			return r.renamed(m.callers[0].tree, nil, path)
+		}
+		return agreed, nil
+	}
+}
+
+func (r *run) planMoves() (left bool, err error) {
+	edited := r.editedFiles()
+	options := moves.Options{AllowDestroy: r.options.AllowDestroy, StateMv: r.options.StateMv, Current: func(path string) []byte { return edited[path] }}
+	for _, root := range r.roots {
+		blocks := migrated(r.reached(root))
+		if root.outcome = nil; len(blocks) == 0 || root.Undeployed || r.isPublished(root) {
+			continue
+		}
+		var deployments []moves.Deployment
+		for _, d := range root.deployments {
+			deployments = append(deployments, moves.Deployment{Environment: d.Environment, Unseen: d.unseen, Rekeys: d.rekeys(blocks)})
+		}
+		if root.outcome, err = moves.Plan(root.Root, deployments, options); err != nil {
+			r.fail(reasonOf(err))
+			for _, b := range blocks {
+				r.leave(b.Block, r.onBehalfOf(root, reasonOf(err)))
+			}
+			return true, nil
+		}
+		for declared, objection := range root.outcome.Objections {
+			left = r.leave(declared, r.onBehalfOf(root, objection)) || left
+		}
+	}
+	return left, nil
+}
+
+// isPublished reports whether a root can only be a module for others to call. Moved blocks
+// made from its defaults would then apply to every caller, whatever its own lists are.
+func (r *run) isPublished(root *root) bool {
+	d := root.deployments[0]
+	if !root.Library || d.State != nil {
+		return false
+	}
+	for name, variable := range root.Tree.Module.Variables {
+		if _, given := d.Variables[name]; !given && variable.Default == nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *deployment) rekeys(blocks []*block) map[*config.Block]*match.Rekey {
+	rekeys := map[*config.Block]*match.Rekey{}
+	for _, b := range blocks {
+		f := b.family
+		rekeys[b.Block] = &match.Rekey{
+			Family: f.number,
+			Keys:   func(scope addr.Path) map[addr.Key]addr.Key { return d.newKeys(scope, b) },
+			Probe: func(scope *eval.Scope, item *eval.Value) (eval.Env, bool) {
+				return b.member.Probe(scope, f.Family, f.choice.Source, item), true
+			},
+			KeyOf: f.choice.Of,
+		}
+	}
+	return rekeys
+}

@@ -1,0 +1,196 @@
+package transform
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/moves"
+	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/key"
+	"github.com/tfmod/tfmod/transform/internal/prove"
+	"github.com/tfmod/tfmod/transform/internal/rewrite"
+	"github.com/tfmod/tfmod/transform/internal/trial"
+)
+
+// run is one migration or scan, as it passes from detection to moves.
+type run struct {
+	project *project.Project
+	options Options
+	// scanning means that no state is needed, and that samples stand in for missing inputs.
+	scanning bool
+
+	roots   []*root
+	modules []*module
+	byDir   map[string]*module
+	blocks  map[*config.Block]*block
+
+	errors []*Reason
+	notes  []Note
+}
+
+// root is a root module with the environments in which it is deployed.
+type root struct {
+	*project.Root
+	deployments []*deployment
+	// held lists why none of the blocks that it reaches can be migrated.
+	held    []*Reason
+	outcome *moves.Outcome
+	edited  *config.Tree
+}
+
+// module is a folder of configuration, which is rewritten once for all its callers.
+type module struct {
+	*config.Module
+	callers []caller
+	places  trial.Places
+	blocks  []*block
+
+	// rewritten and proof are nil while the set of migrated blocks has changed since.
+	rewritten *rewrite.Result
+	proof     *prove.Result
+	additions rewrite.Additions
+	// stale is set when pins were added since it was rewritten.
+	stale bool
+}
+
+// caller is one way in which a root reaches a module.
+type caller struct {
+	root *root
+	tree *config.Tree
+}
+
+// block is a positional block. It is migrated for as long as no pass objects.
+type block struct {
+	*config.Block
+	module *module
+	status Status
+	reason *Reason
+
+	member *detect.Member // Nil if it has no family.
+	family *family
+}
+
+type family struct {
+	*detect.Family
+	number    int
+	blocks    []*block
+	choice    *key.Choice
+	pins      *rewrite.Pins
+	stability *Stability
+}
+
+func newRun(p *project.Project, roots []*project.Root, options Options) *run {
+	r := &run{project: p, options: options, byDir: map[string]*module{}, blocks: map[*config.Block]*block{}}
+	for _, loaded := range roots {
+		own := &root{Root: loaded}
+		r.roots = append(r.roots, own)
+		if loaded.Tree == nil {
+			continue
+		}
+		for tree := range loaded.Tree.All() {
+			if tree.ReadOnly {
+				continue
+			}
+			m := r.byDir[tree.Module.Dir]
+			if m == nil {
+				m = &module{Module: tree.Module}
+				r.byDir[m.Dir], r.modules = m, append(r.modules, m)
+			}
+			m.callers = append(m.callers, caller{own, tree})
+		}
+	}
+	return r
+}
+
+// analyse finds the positional blocks, and a key for each family that may be migrated.
+func (r *run) analyse(ctx context.Context) error {
+	selection, err := r.selection()
+	if err != nil {
+		return err
+	}
+	for _, root := range r.roots {
+		if root.Err != nil && !root.Outside {
+			r.fail(reasonOf(root.Err))
+		}
+	}
+	if err := r.deploy(ctx); err != nil {
+		return err
+	}
+	for _, m := range r.modules {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := r.detect(m, selection); err != nil {
+			return err
+		}
+	}
+	r.checkLimits()
+	return nil
+}
+
+// leave takes a block out of the migration. It reports whether it was still in.
+func (r *run) leave(declared *config.Block, reason *Reason) bool {
+	b := r.blocks[declared]
+	if b == nil || b.status != Migrated {
+		return false
+	}
+	b.status, b.reason = Left, reason
+	b.module.rewritten, b.module.proof = nil, nil
+	return true
+}
+
+func (r *run) leaveAll(reasons map[*config.Block]*Reason) (left bool) {
+	for declared, reason := range reasons {
+		left = r.leave(declared, reason) || left
+	}
+	return left
+}
+
+func (r *run) isMigrated(declared *config.Block) bool {
+	return r.blocks[declared] != nil && r.blocks[declared].status == Migrated
+}
+
+func migrated(blocks []*block) []*block {
+	return slices.DeleteFunc(slices.Clone(blocks), func(b *block) bool { return b.status != Migrated })
+}
+
+// reached lists the positional blocks of the modules that a root reaches.
+func (r *run) reached(root *root) []*block {
+	var blocks []*block
+	for _, m := range r.modules {
+		if slices.ContainsFunc(m.callers, func(c caller) bool { return c.root == root }) {
+			blocks = append(blocks, m.blocks...)
+		}
+	}
+	return blocks
+}
+
+func (r *run) fail(reason *Reason) {
+	if !slices.ContainsFunc(r.errors, func(other *Reason) bool { return *other == *reason }) {
+		r.errors = append(r.errors, reason)
+	}
+}
+
+func reasonOf(err error) *Reason {
+	if reason, ok := errors.AsType[*Reason](err); ok {
+		return reason
+	}
+	return &Reason{Code: "internal", Cause: err.Error(), Remedy: "report this as a fault of tfmod"}
+}
+
+// name is a path as messages show it.
+func (r *run) name(path string) string {
+	if relative, err := filepath.Rel(r.project.Top, path); err == nil {
+		return filepath.ToSlash(relative)
+	}
+	return path
+}
+
+func within(dir, path string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator))
+}

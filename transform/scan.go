@@ -1,0 +1,105 @@
+package transform
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tfmod/tfmod/internal/project"
+)
+
+// Scan lists the positional blocks and hazards at or below some folders, by default the working
+// directory. It reads no state and runs no program. A block is Migrated if Migrate would migrate
+// it, as far as that can be told without state. A broken file is in Result.Errors, and the scan goes on.
+func Scan(ctx context.Context, dirs ...string) (*Result, error) {
+	if len(dirs) == 0 {
+		dirs = []string{"."}
+	}
+	all := &Result{}
+	for _, dir := range dirs {
+		p, err := project.Open(ctx, Inputs{Dir: dir, NoState: true, NoEngine: true})
+		if err == nil {
+			err = scanProject(ctx, p, all)
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			all.Errors = append(all.Errors, reasonOf(err))
+		}
+	}
+	sortBlocks(all.Blocks)
+	all.Blocks = slices.CompactFunc(all.Blocks, func(a, b Block) bool { return a.At == b.At })
+	all.Hazards = distinctHazards(all.Hazards)
+	var distinct run
+	for _, reason := range all.Errors {
+		distinct.fail(reason)
+	}
+	all.Errors = distinct.errors
+	return all, nil
+}
+
+func scanProject(ctx context.Context, p *project.Project, all *Result) error {
+	roots := slices.Concat(p.Roots, p.Stranded())
+	groups := independent(roots)
+	results := make([]*Result, len(groups))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, group := range groups {
+		workers.Go(func() error {
+			r := newRun(p, group, Options{})
+			r.scanning = true
+			if err := r.analyse(ctx); err != nil {
+				return err
+			}
+			if err := r.settle(ctx); err != nil {
+				return err
+			}
+			results[i] = r.result()
+			return nil
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return err
+	}
+	if all.Top == "" {
+		all.Top = p.Top
+	}
+	for _, result := range results {
+		all.Blocks, all.Errors = append(all.Blocks, result.Blocks...), append(all.Errors, result.Errors...)
+	}
+	all.Hazards = append(all.Hazards, hazards(p.Top, roots)...)
+	return nil
+}
+
+// independent groups the roots so that no two groups share a module.
+func independent(roots []*project.Root) [][]*project.Root {
+	leader := make([]int, len(roots))
+	find := func(i int) int {
+		for leader[i] != i {
+			leader[i] = leader[leader[i]]
+			i = leader[i]
+		}
+		return i
+	}
+	firstCaller := map[string]int{}
+	for i, root := range roots {
+		if leader[i] = i; root.Tree == nil {
+			continue
+		}
+		for tree := range root.Tree.All() {
+			if first, ok := firstCaller[tree.Module.Dir]; ok {
+				leader[find(i)] = find(first)
+			} else {
+				firstCaller[tree.Module.Dir] = i
+			}
+		}
+	}
+	groups := make([][]*project.Root, len(roots))
+	for i, root := range roots {
+		groups[find(i)] = append(groups[find(i)], root)
+	}
+	return slices.DeleteFunc(groups, func(group []*project.Root) bool { return group == nil })
+}

@@ -1,0 +1,156 @@
+package transform
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/prove"
+	"github.com/tfmod/tfmod/transform/internal/rewrite"
+)
+
+// settle rewrites, proves and plans the moves. When a pass objects to a block, the block is left
+// and all starts again, so what comes out has passed as a whole.
+func (r *run) settle(ctx context.Context) error {
+	passes := []func() (left bool, err error){r.rewrite, r.prove}
+	if !r.scanning {
+		passes = append(passes, r.planMoves)
+	}
+	for next := 0; next < len(passes); {
+		left, err := passes[next]()
+		if err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if next++; r.checkLimits() || left {
+			next = 0
+		}
+	}
+	return nil
+}
+
+func (r *run) rewrite() (left bool, err error) {
+	for _, m := range r.modules {
+		// These name instances in the modules below, whose blocks may have been left since.
+		namesInstances := len(r.blocks) > 0 && m.hasImportsOrTests()
+		if m.rewritten != nil && !m.stale && !namesInstances {
+			continue
+		}
+		request := r.rewriteRequest(m)
+		result := &rewrite.Result{}
+		if len(request.Targets) > 0 || namesInstances || len(m.additions.Variables)+len(m.additions.Arguments) > 0 {
+			if result, err = rewrite.Module(request); err != nil {
+				return false, err
+			}
+		}
+		if m.rewritten == nil || !maps.EqualFunc(m.rewritten.Files, result.Files, bytes.Equal) {
+			m.proof = nil
+		}
+		m.rewritten, m.stale = result, false
+		left = r.leaveAll(result.Obstacles) || left
+	}
+	return left || r.checkSharedFiles(), nil
+}
+
+func (m *module) hasImportsOrTests() bool {
+	return slices.ContainsFunc(m.Files, func(f *config.File) bool {
+		return f.Test || slices.ContainsFunc(f.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "import" })
+	})
+}
+
+func (r *run) rewriteRequest(m *module) rewrite.Request {
+	request := rewrite.Request{Module: m.Module, Additions: m.additions, Retarget: r.retargeter(m), Secret: m.secrecy}
+	request.Typed = func(call *config.Block) bool {
+		child := m.callers[0].tree.Child(call.Addr)
+		return child != nil && child.Module.TypedOutputs()
+	}
+	for _, b := range migrated(m.blocks) {
+		request.Targets = append(request.Targets, &rewrite.Target{Member: b.member, Family: b.family.Family, Key: b.family.choice, Pins: b.family.pins})
+	}
+	return request
+}
+
+func (m *module) secrecy(condition syntax.Expr) (some, all bool) {
+	all = true
+	for _, place := range m.places {
+		isSecret := place.Scope.Eval(condition).Has(eval.Secret)
+		some, all = some || isSecret, all && isSecret
+	}
+	return some, all
+}
+
+// checkSharedFiles leaves the blocks that edit a linked file which not all its modules want edited alike.
+func (r *run) checkSharedFiles() (left bool) {
+	edited := r.editedFiles()
+	objections := map[*config.Block]*Reason{}
+	for _, m := range r.modules {
+		for _, file := range m.Files {
+			wanted, changed := edited[file.Path]
+			if !changed || bytes.Equal(m.rewritten.Files[file.Path], wanted) {
+				continue
+			}
+			for _, other := range r.modules {
+				for _, declared := range other.rewritten.Touched[file.Path] {
+					objections[declared] = &Reason{
+						Code: "shared-file", At: Location{File: file.Path}, Remedy: "see why the other module's block is left, or give each module its own copy of the file",
+						Cause: r.name(file.Path) + " is shared through a symbolic link with " + r.name(m.Dir) + ", which cannot take the same rewrite",
+					}
+				}
+			}
+		}
+	}
+	return r.leaveAll(objections)
+}
+
+func (r *run) editedFiles() map[string][]byte {
+	files := map[string][]byte{}
+	for _, m := range r.modules {
+		if m.rewritten != nil {
+			maps.Copy(files, m.rewritten.Files)
+		}
+	}
+	return files
+}
+
+func (r *run) prove() (left bool, err error) {
+	loader := r.project.Loader.Edited(r.editedFiles())
+	for _, m := range r.modules {
+		if m.proof != nil || len(migrated(m.blocks)) == 0 {
+			continue
+		}
+		edited, err := loader.Module(m.Dir)
+		if err != nil {
+			for _, b := range m.blocks {
+				left = r.leave(b.Block, &Reason{
+					Code: "not-proven", At: b.At(), Cause: "the rewrite is not proven: " + reasonOf(err).Cause, Remedy: "report this as a fault of tfmod",
+				}) || left
+			}
+			continue
+		}
+		request := prove.Request{Old: m.Module, New: edited, Places: m.places, Rekeyed: m.rewritten.Rekeyed, Live: m.rewritten.Live}
+		for _, b := range migrated(m.blocks) {
+			request.Claims = append(request.Claims, prove.Claim{Member: b.member, Key: b.family.choice})
+		}
+		proof := prove.Module(request)
+		m.proof = &proof
+		left = r.leaveAll(proof.Refuted) || left
+	}
+	for _, root := range r.roots {
+		if left || len(migrated(r.reached(root))) == 0 {
+			continue
+		}
+		if root.edited, err = loader.Retree(root.Tree, nil); err != nil {
+			return false, err
+		}
+		left = r.leaveAll(prove.Dependencies(root.Tree, root.edited, r.isMigrated))
+	}
+	return left, nil
+}
