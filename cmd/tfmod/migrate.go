@@ -13,7 +13,7 @@ import (
 	"github.com/tfmod/tfmod/transform"
 )
 
-const emitUsage = "the `FORM` of the moves: moved, or state-mv for scripts where moved blocks cannot serve"
+const emitUsage = "the `FORM` of the moves: moved, or state-mv for a script for each environment"
 
 var emitForms = []string{"moved", "state-mv"}
 
