@@ -20,6 +20,7 @@ const (
 	fromItem                        // Another field of the item.
 	fromParallel                    // Another list, read at the same position.
 	fromPosition                    // The position itself.
+	fromBoth                        // The item and the position together.
 	fixed                           // The same for every instance.
 
 	ofItem  = fromKey | fromSibling | fromItem
@@ -32,8 +33,13 @@ type claim struct {
 	exact, loose uint64
 	text         string
 	origin       origin
+	probe        *eval.Value // The symbolic value that made it, if one is known.
 	// carries is set if the text holds the key, whatever else it comes from.
 	carries bool
+	// whole is set if it holds all of the key, and not one part of a composite.
+	whole bool
+	// beside is set if it shares a list with the key. Out of order, only the whole list tells which is which.
+	beside bool
 }
 
 // want is an argument that is an attribute of an instance whose object is not known yet.
@@ -84,15 +90,15 @@ func (r *reader) resource(result *row, at place, instance *eval.Instance, key ad
 				attribute, _ := operands[1].Text()
 				result.wants = append(result.wants, want{name, at, operands[0].Instance(), attribute})
 			}
-			result.add(at, v, r.origin(v, probe, key))
+			result.add(at, v, probe, r.origin(v, probe, key))
 		})
 	}
 }
 
-func (w *row) add(at place, v *eval.Value, from origin) {
-	if text, ok := v.Text(); ok && text != "" && from != fixed {
+func (w *row) add(at place, v, probe *eval.Value, from origin) {
+	if text, ok := v.Text(); ok && text != "" {
 		exact, loose := at.features(text)
-		w.claims = append(w.claims, claim{at: at, exact: exact, loose: loose, text: text, origin: from})
+		w.claims = append(w.claims, claim{at: at, exact: exact, loose: loose, text: text, origin: from, probe: probe})
 	}
 }
 
@@ -109,7 +115,7 @@ func (r *reader) module(result *row, at place, scope *eval.Scope, key addr.Key, 
 		x, within := scope.Expand(block.Addr), at.field(block.Addr.String())
 		for _, instance := range x.Instances {
 			if instance.Key.IsString() && !positional(x) {
-				result.add(within.names(), eval.String(instance.Key.Text()), fromItem)
+				result.add(within.names(), eval.String(instance.Key.Text()), nil, fromItem)
 			}
 			inner := within.keyed(position(instance.Key))
 			if block.Addr.Mode != addr.Module {
@@ -131,7 +137,7 @@ func (r *reader) unloaded(result *row, instance *eval.Instance, env *eval.Env) {
 	for _, name := range instance.ArgumentNames() {
 		flatten(place{}, instance.Argument(name), r.probe(instance.Block, name, env), func(at place, v, probe *eval.Value) {
 			before := len(result.claims)
-			if result.add(anywhere, v, r.origin(v, probe, instance.Key)); len(result.claims) > before {
+			if result.add(anywhere, v, probe, r.origin(v, probe, instance.Key)); len(result.claims) > before {
 				result.claims[before].at.exact = eval.Mix(hash(name), at.exact)
 			}
 		})

@@ -77,7 +77,7 @@ func (b *stored) find(instance *eval.Instance) *state.Object {
 		b.index(name)
 		flatten(place{}.field(name), instance.Argument(name), nil, func(at place, v, _ *eval.Value) {
 			if known = known && v.Known(); b.holders[at.loose] != nil {
-				w.add(at, v, fromItem)
+				w.add(at, v, nil, fromItem)
 			}
 		})
 	}

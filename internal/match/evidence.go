@@ -78,9 +78,8 @@ func (t *table) pairClasses(classes []*class, twins bool) {
 // pairByKey pairs by the arguments that carry the key. Where two objects have one key, as
 // after an interrupted apply, the other arguments and then the position choose.
 func (t *table) pairByKey() {
-	hard := func(c claim) bool { return c.origin == fromKey && !c.at.soft }
 	for _, exact := range []bool{true, false} {
-		classes := t.classes(hard, exact, false)
+		classes := t.classes(func(c claim) bool { return (c.origin == fromKey || c.beside && !exact) && !c.at.soft }, exact, false)
 		for _, c := range classes {
 			if len(c.slots) == 1 && len(c.objects) > 1 {
 				c.objects = t.closest(c.slots[0], c.objects)
@@ -88,13 +87,17 @@ func (t *table) pairByKey() {
 		}
 		t.pairClasses(classes, false)
 	}
+	// One argument with the whole key is enough where no object bears the others out, as when a provider stores a hash.
+	t.pairClasses(t.classes(func(c claim) bool { return c.origin == fromKey && c.whole && !c.at.soft && t.holders[c.exact] != nil }, true, false), false)
 	for _, exact := range []bool{true, false} {
 		classes := t.classes(func(c claim) bool { return c.origin == fromKey && c.at.soft }, exact, true)
 		t.pairClasses(t.uncontradicted(classes), false)
 	}
 	for _, s := range t.g.slots {
 		if o := t.g.atPosition(s); o != nil && o.free() {
-			o.refused = slices.ContainsFunc(t.rows[s.index].claims, func(c claim) bool { return c.carries && !c.at.soft && t.denies(o, c) })
+			// A moved block that brings it there is overruled only by the key.
+			o.refused = !t.g.vouchedFor(o) && t.contradicts(s, o, ofItem|fromBoth) ||
+				slices.ContainsFunc(t.rows[s.index].claims, func(c claim) bool { return c.carries && !c.at.soft && t.denies(o, c) })
 		}
 	}
 }

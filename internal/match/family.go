@@ -137,9 +137,9 @@ func (g *group) pairByPosition(t *table) {
 		switch {
 		case s.object != nil || o == nil || !o.free() || o.refused:
 		case slices.ContainsFunc(mates, func(m mate) bool { return m.disputes(s, o) }):
-		case g.m.Keyed && o.node.MovedBy != nil:
+		case g.vouchedFor(o):
 			g.pair(s, o) // A moved block says so, and nothing strong denies it.
-		case !t.contradicts(s, o, ofItem):
+		default:
 			pairs = append(pairs, s)
 		}
 	}

@@ -33,8 +33,8 @@ type group struct {
 	declared, closed bool
 	// shifted is set once a pair is not at one position.
 	shifted bool
-	// recovered is set once the objects have been asked for their keys.
-	recovered bool
+	// recovered holds the keys that the free objects gave, once they have been asked.
+	recovered map[*object]addr.Key
 	// reshaped is set if pairs rest on names that state holds in a longer form.
 	reshaped bool
 }

@@ -83,10 +83,15 @@ func (g *group) keepApplied() {
 		}
 	}
 	for _, s := range g.slots {
-		if o := g.atAddress(s.key); o != nil && (o.node.MovedBy == nil || !o.node.MovedBy.Rekeys()) {
+		if o := g.atAddress(s.key); o != nil && !g.vouchedFor(o) {
 			g.pair(s, o)
 		}
 	}
+}
+
+// vouchedFor reports whether a moved block that is not applied yet names the instance of an object.
+func (g *group) vouchedFor(o *object) bool {
+	return g.m.Keyed && o.node.MovedBy != nil && o.node.MovedBy.Rekeys()
 }
 
 // pairSingle pairs the only instance of a block with its only object.

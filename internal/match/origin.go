@@ -2,7 +2,6 @@ package match
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/eval"
@@ -28,10 +27,13 @@ func (r *reader) origin(v, probe *eval.Value, key addr.Key) origin {
 	if probe != nil && !probe.Failed() {
 		from = r.originOfSymbol(probe)
 	}
-	if v.Has(eval.Positional) && from != fixed {
-		return fromPosition
+	switch {
+	case !v.Has(eval.Positional) || from == fixed:
+		return from
+	case from == fromItem:
+		return fromBoth
 	}
-	return from
+	return fromPosition
 }
 
 func (r *reader) originOfSymbol(probe *eval.Value) origin {
@@ -90,68 +92,4 @@ func (g *group) isSibling(instance *eval.Instance, key addr.Key) bool {
 	}
 	theirs := other.slotAt[instance.Key]
 	return theirs != nil && theirs.object != nil && theirs.newKey == g.slotAt[key].newKey
-}
-
-// column is the claims of all instances at one place.
-type column struct {
-	count               int
-	first               uint64
-	varies              bool
-	whole, part, unsure bool // Whether all hold the whole key, or a word of it; and whether it may be parallel.
-}
-
-// classify finds the claims that carry the key, and those that are the same for all.
-func (t *table) classify() {
-	columns := map[uint64]*column{}
-	for i, w := range t.rows {
-		key := normal(t.g.slots[i].newKey.Text())
-		parts := words(key)
-		for _, c := range w.claims {
-			col := columns[c.at.exact]
-			if col == nil {
-				named := t.g.rekey != nil && t.g.slots[i].newKey.IsString()
-				col = &column{first: c.exact, whole: named, part: named}
-				columns[c.at.exact] = col
-			}
-			col.count++
-			col.varies = col.varies || c.exact != col.first
-			col.unsure = col.unsure || c.origin == fromParallel
-			if col.whole || col.part {
-				text := normal(c.text)
-				col.whole = col.whole && mentions(text, key)
-				col.part = col.part && slices.ContainsFunc(parts, func(word string) bool { return mentions(text, word) })
-			}
-		}
-	}
-	for i := range t.rows {
-		t.classifyRow(i, columns)
-	}
-}
-
-func (t *table) classifyRow(i int, columns map[uint64]*column) {
-	claims := t.rows[i].claims
-	carries := func(c claim) bool { return columns[c.at.exact].whole }
-	if !slices.ContainsFunc(claims, carries) {
-		// The parts of a composite key may stand in different arguments, but only all of them name the item.
-		carries = func(c claim) bool { col := columns[c.at.exact]; return col.part && !col.unsure }
-		var texts []string
-		for _, c := range claims {
-			if carries(c) {
-				texts = append(texts, normal(c.text))
-			}
-		}
-		all := strings.Join(texts, " ")
-		if slices.ContainsFunc(words(normal(t.g.slots[i].newKey.Text())), func(word string) bool { return !mentions(all, word) }) {
-			carries = func(claim) bool { return false }
-		}
-	}
-	for j := range claims {
-		c, col := &claims[j], columns[claims[j].at.exact]
-		switch c.carries = carries(*c); {
-		case c.carries && c.origin != fromPosition:
-			c.origin = fromKey
-		case !t.probed && !c.carries && !col.varies && col.count > 1:
-			c.origin = fixed
-		}
-	}
 }

@@ -3,6 +3,7 @@ package match
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/moves/layout"
@@ -27,6 +28,7 @@ type stage uint8
 
 const (
 	byKey      stage = iota // The key itself, the ids of siblings, and the family.
+	byStranger              // An undeclared key, read from a place where no declared one was found.
 	byItem                  // The item's other fields.
 	byPosition              // Parallel lists, and at last the position.
 )
@@ -78,12 +80,25 @@ func (m *matcher) beginRound() {
 	if m.stale {
 		options := eval.Options{Variables: m.Variables, Workspace: m.Workspace}
 		if m.State != nil {
-			options.Objects, options.WithState = m.object, true
+			options.Objects, options.WithState, options.Alter = m.object, true, asConfigured
 		}
 		m.world, m.drafts = eval.New(m.Tree, options), map[*eval.Scope]bool{}
 	}
 	m.round++
 	m.progress, m.stale, m.open = false, false, 0
+}
+
+// asConfigured reads a list that is an argument of a single resource from the configuration.
+// State has it as it was before the edit, and the keys come from it as it is now.
+func asConfigured(scope *eval.Scope, leaf eval.Leaf, stored *eval.Value) *eval.Value {
+	block := scope.Tree.Module.Blocks[leaf.Ref.Block]
+	if block == nil || block.Addr.Mode != addr.Managed || block.Repeat() != nil || block.Body.Attributes[leaf.Attribute] == nil || stored.Kind() == eval.Primitive {
+		return stored
+	}
+	if configured := scope.Env().Argument(block.Body, leaf.Attribute); configured.Known() && configured.Kind() != eval.Null {
+		return configured
+	}
+	return stored
 }
 
 func (m *matcher) solveAll(s *site, scope *eval.Scope) {
@@ -193,15 +208,15 @@ func (g *group) solve(scope *eval.Scope) {
 // recognise pairs a block that keeps its addresses, so that its dependants are told by the ids that they hold.
 func (g *group) recognise(scope *eval.Scope) {
 	child := g.home.tree.Child(g.block.Addr)
-	byAddress := len(g.objects) < 2 && len(g.slots) < 2 || !positional(scope.Expand(g.block.Addr)) || child != nil && g.m.rekeysIn(child)
-	if !byAddress {
-		if t := g.tabulate(scope); !t.still() {
+	var t *table
+	if positional(scope.Expand(g.block.Addr)) && (child == nil || len(g.objects) > 1 && !g.m.rekeysIn(child)) {
+		if t = g.tabulate(scope); !t.still() {
 			t.pairInFull(varying, true)
 			t.pairInPart()
 		}
 	}
 	for _, s := range g.slots {
-		if o := g.atAddress(s.key); s.object == nil && o != nil && o.slot == nil {
+		if o := g.atAddress(s.key); s.object == nil && o != nil && o.slot == nil && (t == nil || !t.contradicts(s, o, varying)) {
 			g.pair(s, o)
 		}
 	}

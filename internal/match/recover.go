@@ -1,6 +1,7 @@
 package match
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -64,7 +65,8 @@ func (r *recovery) openItem(o *object) *eval.Value {
 	}
 	fields := map[string]*eval.Value{}
 	for name := range r.g.block.Body.Attributes {
-		for _, field := range fieldsRead(r.env.Argument(r.g.block.Body, name)) {
+		for _, path := range pathsRead(r.env.Argument(r.g.block.Body, name)) {
+			field, _, _ := strings.Cut(strings.TrimPrefix(path, separator), separator)
 			if field == "" {
 				return unknown
 			}
@@ -77,21 +79,6 @@ func (r *recovery) openItem(o *object) *eval.Value {
 		}
 	}
 	return eval.Mapping(eval.Object, fields)
-}
-
-// fieldsRead lists the fields of the item that a symbolic value reads, and "" if it reads the whole.
-func fieldsRead(v *eval.Value) []string {
-	if path, ok := itemPath(v); ok {
-		name, _, _ := strings.Cut(strings.TrimPrefix(path, separator), separator)
-		return []string{name}
-	}
-	var names []string
-	for _, part := range slices.Concat(v.Operands(), v.Items()) {
-		if !part.Known() {
-			names = append(names, fieldsRead(part)...)
-		}
-	}
-	return names
 }
 
 func (r *recovery) resource(u *unifier, instance *eval.Instance, env *eval.Env, node *layout.Node) {
@@ -149,18 +136,30 @@ func (r *recovery) trusted(soft bool) bool {
 // pairByRecoveredKey asks the free objects for their keys. That also finds an item whose name
 // is mixed with its position, and keeps a stranger from being taken for an item that drifted.
 func (g *group) pairByRecoveredKey(scope *eval.Scope, t *table) {
-	if g.settled() || g.recovered {
+	if g.settled() {
 		return
 	}
-	g.recovered = true
 	r := g.recovery(scope)
-	keys := map[*object]addr.Key{}
-	for _, o := range g.objects {
-		if o.free() {
-			keys[o] = r.key(o, false)
+	if g.recovered == nil {
+		g.recovered = map[*object]addr.Key{}
+		for _, o := range g.objects {
+			if !o.free() {
+				continue
+			}
+			// Where each.key has taken the place of count.index, state gives back the position.
+			if key := r.key(o, false); !g.m.Keyed || g.slotFor[key] != nil || !IsPosition(o.key) || key.Text() != o.key.Text() {
+				g.recovered[o] = key
+			}
 		}
+		t.pairByAffixes(g.recovered)
 	}
-	t.pairByAffixes(keys)
+	// If no object has a declared key, the provider may store keys in a form of its own. The family would know.
+	keys := maps.Clone(g.recovered)
+	if g.m.stage < byStranger && len(g.slots) > 0 && !t.keyStored() {
+		maps.DeleteFunc(keys, func(_ *object, key addr.Key) bool { return g.slotFor[key] == nil })
+	} else if g.m.stage >= byStranger {
+		g.followFamily(t, true)
+	}
 	if r.trusted(false) {
 		g.assignUnique(keys)
 	}

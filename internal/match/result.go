@@ -44,8 +44,6 @@ type Entry struct {
 	Instance addr.Key
 	// Successor is the new key of the instance without an object that stands at its position, or zero.
 	Successor addr.Key
-	// Refused says that it is not the object of the instance at its position.
-	Refused bool
 }
 
 // Stray is an instance in state that is not declared, at its address after the moves.
@@ -219,7 +217,7 @@ func (g *group) describe(group *Group) {
 		if holders[o.ownKey] > 1 {
 			o.ownKey = addr.Key{}
 		}
-		entry := Entry{Node: o.node, Stored: o.key, Key: o.newKey(), Paired: o.slot != nil, Refused: o.refused}
+		entry := Entry{Node: o.node, Stored: o.key, Key: o.newKey(), Paired: o.slot != nil}
 		if entry.Paired {
 			entry.Instance = o.slot.key
 			if g.m.Keyed && g.atAddress(o.slot.key) == o {

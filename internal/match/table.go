@@ -37,7 +37,7 @@ func (g *group) tabulate(scope *eval.Scope) *table {
 			t.rows[i] = r.row(instance, inside, env)
 		}
 	}
-	t.classify()
+	t.classify(scope)
 	t.index()
 	g.table = t
 	return t
@@ -75,7 +75,9 @@ func (m *matcher) draft(scope *eval.Scope, alter eval.Alteration) *eval.Scope {
 }
 
 func (t *table) index() {
-	for _, w := range t.rows {
+	for i := range t.rows {
+		w := &t.rows[i]
+		w.claims = slices.DeleteFunc(w.claims, func(c claim) bool { return c.origin == fixed })
 		for _, c := range w.claims {
 			t.holders[c.exact], t.holders[c.loose], t.holders[c.at.loose] = nil, nil, nil
 		}
@@ -98,7 +100,7 @@ func (t *table) index() {
 	}
 	// No object has anything at the place of a write-only argument, or of one that is new.
 	for i := range t.rows {
-		t.rows[i].claims = slices.DeleteFunc(t.rows[i].claims, func(c claim) bool { return c.origin == fixed || t.holders[c.at.loose] == nil })
+		t.rows[i].claims = slices.DeleteFunc(t.rows[i].claims, func(c claim) bool { return t.holders[c.at.loose] == nil })
 	}
 }
 

@@ -31,13 +31,35 @@ func itemPath(v *eval.Value) (string, bool) {
 		}
 		name, named := operands[1].Text()
 		path, ok := itemPath(operands[0])
-		return path + separator + name, ok && named && !secret.Named(name)
+		return path + separator + name, ok && named
 	case "tostring", "tonumber", "try", "nonsensitive":
 		if len(operands) > 0 {
 			return itemPath(operands[0])
 		}
 	}
 	return "", false
+}
+
+// pathsRead lists the fields of the item that a symbolic value reads.
+func pathsRead(v *eval.Value) []string {
+	var paths []string
+	seen := map[*eval.Value]bool{}
+	var walk func(v *eval.Value)
+	walk = func(v *eval.Value) {
+		if v.Known() || seen[v] {
+			return
+		}
+		seen[v] = true
+		if path, ok := itemPath(v); ok {
+			paths = append(paths, path)
+		} else {
+			for _, part := range slices.Concat(v.Operands(), v.Items()) {
+				walk(part)
+			}
+		}
+	}
+	walk(v)
+	return paths
 }
 
 func (u *unifier) field(name string, probe, stored *eval.Value) {
@@ -121,7 +143,7 @@ func (u *unifier) sequence(probe, stored *eval.Value) {
 
 func (u *unifier) bind(path string, v *eval.Value) {
 	text, primitive := v.Text()
-	if v.Holds(eval.Secret) || !v.Known() || secret.Shaped(text) {
+	if v.Holds(eval.Secret) || !v.Known() || secret.Shaped(text) || slices.ContainsFunc(strings.Split(path, separator), secret.Named) {
 		return
 	}
 	if u.fields == nil {

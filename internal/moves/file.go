@@ -7,10 +7,10 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
+	"sync"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclwrite"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
@@ -85,7 +85,8 @@ func (p *planner) deleteObsolete() map[string]edit.Change {
 				rest = after
 			}
 		}
-		kept := append(changes[file.Path].New, file.Src[copied[file.Path]:at.Start.Byte]...)
+		kept := changes[file.Path].New
+		kept = append(kept, file.Src[copied[file.Path]:at.Start.Byte]...)
 		changes[file.Path], copied[file.Path] = edit.Change{Path: file.Path, Old: file.Src, New: kept}, len(file.Src)-len(rest)
 	}
 	for path, change := range changes {
@@ -130,33 +131,17 @@ func appendMoves(src []byte, moves []*move, lineEnd string) []byte {
 	return slices.Concat(src, bytes.ReplaceAll(added.Bytes(), []byte("\n"), []byte(lineEnd)))
 }
 
-// writeBlock makes a file for each block, since one file of many takes far more memory.
-func writeBlock(out *bytes.Buffer, from, to addr.Path) {
+// blockFrame is a formatted moved block, split at its two addresses. Formatting each block anew would take most of a large run.
+var blockFrame = sync.OnceValue(func() []string {
+	const address = "ADDRESS"
 	file := hclwrite.NewEmptyFile()
 	body := file.Body().AppendNewBlock("moved", nil).Body()
-	body.SetAttributeTraversal("from", traversal(from))
-	body.SetAttributeTraversal("to", traversal(to))
-	out.Write(file.Bytes())
-}
+	body.SetAttributeRaw("from", hclwrite.TokensForIdentifier(address))
+	body.SetAttributeRaw("to", hclwrite.TokensForIdentifier(address))
+	return strings.Split(string(file.Bytes()), address)
+})
 
-func traversal(path addr.Path) hcl.Traversal {
-	var steps hcl.Traversal
-	for _, step := range path {
-		first := step.Block.Type
-		if step.Block.Mode == addr.Module {
-			first = "module"
-		}
-		if len(steps) == 0 {
-			steps = append(steps, hcl.TraverseRoot{Name: first})
-		} else {
-			steps = append(steps, hcl.TraverseAttr{Name: first})
-		}
-		steps = append(steps, hcl.TraverseAttr{Name: step.Block.Name})
-		if n, counted := step.Key.Int(); counted {
-			steps = append(steps, hcl.TraverseIndex{Key: cty.NumberIntVal(int64(n))})
-		} else if step.Key.IsString() {
-			steps = append(steps, hcl.TraverseIndex{Key: cty.StringVal(step.Key.Text())})
-		}
-	}
-	return steps
+func writeBlock(out *bytes.Buffer, from, to addr.Path) {
+	frame := blockFrame()
+	out.WriteString(frame[0] + from.String() + frame[1] + to.String() + frame[2])
 }

@@ -1,0 +1,152 @@
+package match_test
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tfmod/tfmod/internal/match"
+	"github.com/tfmod/tfmod/internal/match/matchtest"
+	"github.com/tfmod/tfmod/internal/moves/layout"
+)
+
+const variables = `
+variable "items" {}
+variable "zones" { default = ["z1", "z2", "z3", "z4"] }
+variable "env" { default = "dev" }
+`
+
+var shorthand = regexp.MustCompile(`(?m)^\s*(\w+): (.*)$`)
+
+// expand turns `name: arguments; …` into a resource over var.items, with ITEM for its item.
+func expand(text string) string {
+	text = shorthand.ReplaceAllStringFunc(text, func(line string) string {
+		parts := shorthand.FindStringSubmatch(line)
+		return fmt.Sprintf("resource \"t\" %q {\ncount = length(var.items)\n%s\n}", parts[1], strings.ReplaceAll(parts[2], "; ", "\n"))
+	})
+	return variables + strings.ReplaceAll(text, "ITEM", "var.items[count.index]")
+}
+
+// summary lists for each block the new key of each object: in brackets if no instance claims it.
+func summary(result *match.Result) string {
+	var groups []string
+	for _, group := range result.Groups {
+		text := strings.TrimPrefix(group.NewScope.String()+"."+group.Block.Addr.Name, ".") + ":"
+		for _, entry := range group.Entries {
+			if entry.Paired {
+				text += " " + entry.Key.Text()
+			} else {
+				text += " (" + entry.Key.Text() + ")"
+			}
+		}
+		groups = append(groups, text)
+	}
+	return strings.Join(groups, "; ")
+}
+
+const (
+	abc = `items = ["ann", "bob", "cyd"]`
+	bc  = `items = ["bob", "cyd"]`
+	cab = `items = ["cyd", "ann", "bob"]`
+
+	sized = `items = [{name = "ann", size = 1, net = "n1"}, {name = "bob", size = 2, net = "n2"}, {name = "cyd", size = 2, net = "n3"}]`
+
+	teamCall = "module \"m\" {\nsource = \"./m\"\ncount = length(var.items)\nenv = ITEM.name\nitems = ITEM.members\n}\n"
+	team     = "resource \"t\" \"team\" { name = \"team-${var.env}\" }\nmember: of = [t.team.id, ITEM]\n"
+	teams    = `items = [{name = "web", members = ["kim", "ada"]}, {name = "ops", members = ["bob", "kim"]}]`
+)
+
+var pairings = []struct {
+	about, root, child string
+	applied, now, key  string
+	drift              []string // Old and new texts of the state.
+	want               string
+}{
+	{about: "nothing edited", root: `a: name = ITEM`, applied: abc, now: abc, want: "a: ann bob cyd"},
+	{about: "reordered", root: `a: name = ITEM`, applied: abc, now: cab, want: "a: ann bob cyd"},
+	{about: "one removed, one new at its position", root: `a: name = "x-${ITEM}"`, applied: abc, now: `items = ["dee", "bob", "cyd"]`, want: "a: (ann) bob cyd"},
+	{about: "no items given", root: `a: name = format("%s.example.com", ITEM)`, applied: abc, now: `items = []`, want: "a: (ann) (bob) (cyd)"},
+	{about: "a key within another", root: `a: name = ITEM`, applied: `items = ["web-old", "db-old"]`, now: `items = ["web", "db"]`, want: "a: (web-old) (db-old)"},
+	{about: "keys that differ in case", root: `a: name = ITEM`, applied: `items = ["Ann", "ann"]`, now: `items = ["ann", "Ann"]`, want: "a: Ann ann"},
+	{about: "a key inside JSON", root: `a: policy = jsonencode({user = ITEM, v = 1})`, applied: abc, now: bc, drift: []string{`{\"user\"`, `{ \"user\"`}, want: "a: (ann) bob cyd"},
+	{about: "a key that names a tag", root: `a: labels = {(ITEM) = "on"}`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
+	{about: "a key only in tags", root: `a: tags = merge({Team = "x"}, {Name = ITEM})`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
+	{about: "a tag changed by hand", root: `a: tags = {Name = ITEM}`, applied: abc, now: abc, drift: []string{`"bob"`, `"renamed"`}, want: "a: ann bob cyd"},
+	{about: "a hash hides the key", root: `a: name = md5(ITEM)`, applied: abc, now: bc, want: "a: () bob cyd"},
+	{about: "a stranger at the position", root: `a: name = md5(ITEM)`, applied: abc, now: `items = ["dee", "bob", "cyd"]`, want: "a: () bob cyd"},
+	{about: "a secret argument", root: `a: password = ITEM`, applied: abc, now: bc, want: "a: () bob cyd"},
+	{about: "a secret's shape", root: `a: url = ITEM`, applied: `items = ["https://u:hunter2@h/x", "bob"]`, now: `items = ["bob"]`, want: "a: () bob"},
+	{about: "marked sensitive in state", root: `a: name = ITEM`, applied: abc, now: bc, drift: []string{`"attributes":`, `"sensitive_attributes":[[{"type":"get_attr","value":"name"}]],"attributes":`}, want: "a: () bob cyd"},
+	{about: "a provider lowers the case", root: `a: name = ITEM`, applied: `items = ["ann", "bob", "cyd"]`, now: `items = ["Bob", "Cyd"]`, want: "a: () Bob Cyd"},
+	{about: "a provider qualifies names", root: `a: name = ITEM`, applied: abc, now: cab, drift: []string{`"name":"ann"`, `"name":"p/x/ann"`, `"name":"bob"`, `"name":"p/x/bob"`, `"name":"cyd"`, `"name":"p/x/cyd"`}, want: "a: ann bob cyd"},
+	{about: "a stranger among qualified names", root: `a: name = ITEM`, applied: abc, now: bc, drift: []string{`"name":"ann"`, `"name":"ann.x.io."`, `"name":"bob"`, `"name":"bob.x.io."`, `"name":"cyd"`, `"name":"cyd.x.io."`}, want: "a: () bob cyd"},
+	{about: "other text around the key", root: `a: name = "${var.env}-${ITEM}"`, applied: abc + `, env = "prod"`, now: cab, want: "a: ann bob cyd"},
+	{about: "a name with its position", root: `a: name = "${ITEM}-${count.index + 1}"`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
+	{about: "a hash with its position", root: `a: name = "${md5(ITEM)}-${count.index}"`, applied: abc, now: cab, want: "a: () () ()"},
+	{about: "positions do not outvote the item", root: `a: name = ITEM; x = count.index; y = "n-${count.index}"; z = var.zones[count.index]`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
+	{about: "a parallel list in one argument", root: `a: all = [ITEM, var.zones[count.index]]`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
+	{about: "a parallel list in the name", root: `a: name = "${ITEM}-${var.zones[count.index]}"`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
+	{about: "ignored arguments", root: `a: name = ITEM; lifecycle { ignore_changes = [name] }`, applied: abc, now: cab, want: "a: cyd ann bob"},
+	{about: "two objects with one key", root: `a: name = ITEM`, applied: `items = ["bob", "cyd", "cyd"]`, now: bc, want: "a: bob cyd ()"},
+
+	{about: "a dependant by id", root: "b: of = t.a[count.index].id\na: name = ITEM", applied: abc, now: bc, want: "b: (ann) bob cyd; a: (ann) bob cyd"},
+	{about: "a parent that never reads its item", root: "a: size = 1\nb: name = ITEM; of = t.a[count.index].id", applied: abc, now: cab, want: "a: ann bob cyd; b: ann bob cyd"},
+	{about: "a sibling that reads only positions", root: "a: n = count.index; z = var.zones[count.index]\nb: name = ITEM", applied: abc, now: bc, want: "a: (ann) bob cyd; b: (ann) bob cyd"},
+	{about: "a family without evidence", root: "a: size = 1\nb: of = t.a[count.index].id", applied: abc, now: abc, want: "a: ann bob cyd; b: ann bob cyd"},
+	{about: "a family without evidence, shortened", root: "a: size = 1", applied: abc, now: bc, want: "a: bob cyd ()"},
+	{about: "a provider's own form, and a sibling", root: "a: name = ITEM\nb: id2 = ITEM", applied: abc, now: bc,
+		drift: []string{`"name":"ann"`, `"name":"x_ann"`, `"name":"bob"`, `"name":"y_bob"`, `"name":"cyd"`, `"name":"z_cyd"`}, want: "a: (ann) bob cyd; b: (ann) bob cyd"},
+	{about: "one argument is stored as a hash", root: `a: name = lower(ITEM); script = "hi ${lower(ITEM)}"`, applied: abc, now: cab, drift: []string{"hi ann", "1f", "hi bob", "2e", "hi cyd", "3d"}, want: "a: ann bob cyd"},
+	{about: "a stranger's dependant", root: "a: size = 1\nb: name = md5(ITEM)", applied: abc, now: `items = ["dee", "bob", "cyd"]`, want: "a: () bob cyd; b: () bob cyd"},
+	{about: "the parent keeps its count", root: "a: name = ITEM # tfmod:ignore\nb: of = t.a[count.index].id", applied: abc, now: cab, want: "b: ann bob cyd"},
+	{about: "lists edited side by side", root: `a: zone = var.zones[count.index]`, applied: abc, now: cab + `, zones = ["z3", "z1", "z2"]`, want: "a: ann bob cyd"},
+
+	{about: "other fields edited", root: `a: name = ITEM.name; size = ITEM.size; net = ITEM.net`, key: "item.name", applied: sized,
+		now: `items = [{name = "bob", size = 1, net = "n1"}, {name = "ann", size = 2, net = "n2"}]`, want: "a: ann bob (cyd)"},
+	{about: "a stranger with the same fields", root: `a: name = ITEM.name; size = ITEM.size; net = ITEM.net`, key: "item.name", applied: sized,
+		now: `items = [{name = "dee", size = 1, net = "n1"}]`, want: "a: (ann) (bob) (cyd)"},
+	{about: "the key is not an argument", root: `a: size = ITEM.size; net = ITEM.net`, key: "item.name", applied: sized,
+		now: `items = [{name = "cyd", size = 2, net = "n3"}, {name = "bob", size = 2, net = "n2"}]`, want: "a: () bob cyd"},
+	{about: "a shared value does not outvote the family", root: "a: size = ITEM.size\nb: name = ITEM.name", key: "item.name", applied: sized,
+		now: `items = [{name = "bob", size = 1}]`, want: "a: (ann) bob (cyd); b: (ann) bob (cyd)"},
+	{about: "a composite key", root: `a: x = ITEM.x; y = ITEM.y`, key: `"${item.x}:${item.y}"`, applied: `items = [{x = "p", y = "q"}, {x = "q", y = "p"}, {x = "p", y = "r"}]`,
+		now: `items = [{x = "p", y = "s"}, {x = "q", y = "p"}, {x = "p", y = "q"}]`, want: "a: p:q q:p (p:r)"},
+	{about: "a composite key turned round", root: `a: ends = [ITEM.x, ITEM.y]`, key: `"${item.x}:${item.y}"`, applied: `items = [{x = "p", y = "q"}]`, now: `items = [{x = "q", y = "p"}]`, want: "a: (p:q)"},
+	{about: "a set in the provider's order", root: `a: users = [ITEM, "admin"]`, applied: abc, now: cab, drift: []string{`["bob","admin"]`, `["admin","bob"]`}, want: "a: ann bob cyd"},
+	{about: "half of a composite key", root: `a: x = ITEM.x; y = md5(ITEM.y)`, key: `"${item.x}:${item.y}"`, applied: `items = [{x = "p", y = "q"}]`, now: `items = [{x = "p", y = "s"}]`, want: "a: ()"},
+	{about: "a name that splits two ways", root: `a: name = "${ITEM.x}-${ITEM.y}"`, key: `"${item.x}:${item.y}"`, applied: `items = [{x = "p-q", y = "r"}, {x = "s", y = "t"}]`, now: `items = []`, want: "a: () (s:t)"},
+
+	{about: "modules reordered", root: teamCall, child: team, key: "try(item.name, item)", applied: teams,
+		now:  `items = [{name = "ops", members = ["kim", "bob"]}, {name = "web", members = ["ada"]}]`,
+		want: `m: web ops; module.m["ops"].member: bob kim; module.m["web"].member: (kim) ada`},
+	{about: "a module without an item", root: teamCall, child: team, key: "try(item.name, item)", applied: teams,
+		now:  `items = [{name = "ops", members = ["bob", "kim"]}]`,
+		want: `m: (web) ops; module.m["ops"].member: bob kim; module.m["web"].member: (kim) (ada)`},
+	{about: "a dependant of a module", root: teamCall + "a: of = module.m[count.index].id", child: team + `output "id" { value = t.team.id }`, key: "try(item.name, item)", applied: teams,
+		now:  `items = [{name = "ops", members = []}, {name = "web", members = []}]`,
+		want: `m: web ops; module.m["ops"].member: (bob) (kim); module.m["web"].member: (kim) (ada); a: web ops`},
+	{about: "a module that is switched off", root: "module \"m\" {\nsource = \"./m\"\ncount = var.env == \"dev\" ? 0 : 1\nitems = var.items\n}\n", child: team,
+		applied: abc + `, env = "prod"`, now: abc, want: "module.m[0].member: (ann) (bob) (cyd)"},
+}
+
+func TestPair(t *testing.T) {
+	for _, c := range pairings {
+		t.Run(c.about, func(t *testing.T) {
+			tree := matchtest.Load(t, map[string]string{"main.tf": expand(c.root), "m/main.tf": expand(c.child)})
+			stored := strings.NewReplacer(c.drift...).Replace(string(matchtest.Apply(t, tree, matchtest.Variables(t, "{"+c.applied+"}"))))
+			now := matchtest.Variables(t, "{"+c.now+"}")
+			result, err := match.Pair(match.Input{
+				Tree: tree, Variables: now, State: layout.Of(matchtest.Parse(t, []byte(stored))),
+				Rekeys: matchtest.Rekeys(t, tree, now, cmp.Or(c.key, "item")),
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := summary(result); got != c.want {
+				t.Errorf("got  %s\nwant %s", got, c.want)
+			}
+		})
+	}
+}
