@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/eval"
 )
 
 // affixes is the text around a key at one place.
@@ -50,7 +51,7 @@ func (t *table) pairByAffixes(recovered map[*object]addr.Key) {
 	var best affixes
 	found := map[affixes][]*class{}
 	for _, o := range t.g.objects {
-		t.stored(o, func(at place, text string) {
+		t.stored(o, func(at place, text string, _ *eval.Value) {
 			if want, ok := claimed[at.loose]; ok && o.free() {
 				for a, s := range keysIn(at, normal(text), slots) {
 					if own := recovered[o]; own.IsZero() || own == s.newKey || a.qualifies(want) {

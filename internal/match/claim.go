@@ -177,7 +177,7 @@ func (r *reader) probe(block *config.Block, name string, env *eval.Env) *eval.Va
 		r.probes[block] = map[string]*eval.Value{}
 	}
 	if r.probes[block][name] == nil && env != nil {
-		r.probes[block][name] = env.Argument(block.Body, name)
+		r.probes[block][name] = probeArgument(env, block, name)
 	}
 	return r.probes[block][name]
 }

@@ -10,12 +10,17 @@ import (
 // item stands for the item in a probe.
 const item = "the item"
 
-func isItem(v *eval.Value) bool {
+// invalidPart stands for what a probe could not compute, which may hold the item too.
+const invalidPart = "an invalid argument"
+
+func isItem(v *eval.Value) bool { return isInput(v, item) }
+
+func isInput(v *eval.Value, wanted string) bool {
 	if v.Op() != eval.OpInput {
 		return false
 	}
 	name, _ := v.Operands()[0].Text()
-	return name == item
+	return name == wanted
 }
 
 // origin classifies one value of the instance with the given key, by the symbolic value that made it.
@@ -54,7 +59,7 @@ func (r *reader) sources(v *eval.Value) origin {
 	found, ok := r.origins[v]
 	switch {
 	case ok:
-	case isItem(v):
+	case isItem(v), isInput(v, invalidPart):
 		found = fromItem
 	case v.Op() == eval.OpInput:
 		found = fromParallel

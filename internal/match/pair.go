@@ -31,6 +31,7 @@ const (
 	byStranger              // An undeclared key, read from a place where no declared one was found.
 	byItem                  // The item's other fields.
 	byPosition              // Parallel lists, and at last the position.
+	byTags                  // A key in the tags of an object that is left over.
 )
 
 // matcher pairs in rounds. What one round decides, the next can read from state, but an
@@ -60,7 +61,7 @@ func Pair(in Input) (*Result, error) {
 		if err := m.world.Err(); err != nil {
 			return nil, err
 		}
-		if m.open == 0 && !m.stale || !m.progress && m.stage == byPosition {
+		if m.open == 0 && !m.stale || !m.progress && m.stage == byTags {
 			break
 		}
 		if m.stage++; m.progress {
@@ -201,6 +202,9 @@ func (g *group) solve(scope *eval.Scope) {
 	}
 	if g.m.stage >= byPosition {
 		g.pairByPosition(t)
+	}
+	if g.m.stage >= byTags {
+		g.recoverFromTags(scope, t)
 	}
 	t.vouch()
 }

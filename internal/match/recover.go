@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -87,7 +88,7 @@ func (r *recovery) resource(u *unifier, instance *eval.Instance, env *eval.Env, 
 	if r.probes[block] == nil {
 		r.probes[block] = map[string]*eval.Value{}
 		for _, name := range names {
-			probe := env.Argument(block.Body, name)
+			probe := probeArgument(env, block, name)
 			if parts, _ := block.Ignores(name); parts != nil {
 				probe = without(probe, parts)
 			}
@@ -142,12 +143,13 @@ func (g *group) pairByRecoveredKey(scope *eval.Scope, t *table) {
 	r := g.recovery(scope)
 	if g.recovered == nil {
 		g.recovered = map[*object]addr.Key{}
+		patterns := t.patterns(false)
 		for _, o := range g.objects {
 			if !o.free() {
 				continue
 			}
 			// Where each.key has taken the place of count.index, state gives back the position.
-			if key := r.key(o, false); !g.m.Keyed || g.slotFor[key] != nil || !IsPosition(o.key) || key.Text() != o.key.Text() {
+			if key := cmp.Or(r.key(o, false), t.keyByPattern(patterns, o)); !g.m.Keyed || g.slotFor[key] != nil || !IsPosition(o.key) || key.Text() != o.key.Text() {
 				g.recovered[o] = key
 			}
 		}
@@ -166,7 +168,7 @@ func (g *group) pairByRecoveredKey(scope *eval.Scope, t *table) {
 }
 
 // recoverFromTags gives a key to the objects that nothing else accounts for.
-func (g *group) recoverFromTags(scope *eval.Scope) {
+func (g *group) recoverFromTags(scope *eval.Scope, t *table) {
 	if g.settled() {
 		return
 	}
@@ -174,10 +176,10 @@ func (g *group) recoverFromTags(scope *eval.Scope) {
 	if !r.trusted(true) || !r.trusted(false) {
 		return
 	}
-	keys := map[*object]addr.Key{}
+	keys, patterns := map[*object]addr.Key{}, t.patterns(true)
 	for _, o := range g.objects {
 		if o.free() {
-			keys[o] = r.key(o, true)
+			keys[o] = cmp.Or(r.key(o, true), t.keyByPattern(patterns, o))
 		}
 	}
 	g.assignUnique(keys)

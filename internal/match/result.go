@@ -74,7 +74,6 @@ func (m *matcher) collect(result *Result, s *site, scope *eval.Scope, newScope a
 			g.describe(group)
 			continue
 		}
-		g.recoverFromTags(scope)
 		g.describe(group)
 		for _, slot := range g.slots {
 			m.collectInstance(result, g, scope.Expand(block.Addr).Instance(slot.key), slot.object, newScope.Child(block.Addr, slot.newKey))
@@ -170,6 +169,12 @@ func (m *matcher) collectUndeclared(result *Result, s *site, scope *eval.Scope, 
 		}
 	}
 	for _, g := range groups {
+		if g.rekey != nil && !unknown {
+			g.followFamily(&table{g: g}, true)
+			g.recoverFromTags(scope, &table{g: g})
+		}
+	}
+	for _, g := range groups {
 		if g.block.Addr.Mode == addr.Data {
 			continue
 		}
@@ -179,7 +184,6 @@ func (m *matcher) collectUndeclared(result *Result, s *site, scope *eval.Scope, 
 				group.Unknown = "the instances of the module call above it"
 			} else {
 				g.followFamily(&table{g: g}, true)
-				g.recoverFromTags(scope)
 			}
 			g.describe(group)
 			result.Groups = append(result.Groups, group)

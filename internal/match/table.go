@@ -43,37 +43,6 @@ func (g *group) tabulate(scope *eval.Scope) *table {
 	return t
 }
 
-// probe is the place of the block's arguments for an item, or nil.
-func (g *group) probe(scope *eval.Scope, v *eval.Value) *eval.Env {
-	if g.rekey == nil || g.rekey.Probe == nil {
-		return nil
-	}
-	if env, ok := g.rekey.Probe(scope, v); ok {
-		return &env
-	}
-	return nil
-}
-
-// probeInside is the module that a call opens when its arguments are evaluated in env, or nil.
-func (g *group) probeInside(scope *eval.Scope, env *eval.Env) *eval.Scope {
-	if env == nil || g.home.tree.Child(g.block.Addr) == nil {
-		return nil
-	}
-	return g.m.draft(scope.Phantom(g.block.Addr).Module(), func(_ *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
-		if leaf.Ref.Kind == config.ToVariable && g.block.Body.Attributes[leaf.Ref.Name] != nil {
-			return env.Argument(g.block.Body, leaf.Ref.Name)
-		}
-		return v
-	})
-}
-
-// draft is a copy of a scope in which no instance has an object.
-func (m *matcher) draft(scope *eval.Scope, alter eval.Alteration) *eval.Scope {
-	fork := scope.Fork(alter, nil)
-	m.drafts[fork] = true
-	return fork
-}
-
 func (t *table) index() {
 	for i := range t.rows {
 		w := &t.rows[i]
@@ -91,7 +60,7 @@ func (t *table) index() {
 				t.holders[feature] = append(list, int32(o.index))
 			}
 		}
-		t.stored(o, func(at place, text string) {
+		t.stored(o, func(at place, text string, _ *eval.Value) {
 			exact, loose := at.features(text)
 			hold(exact)
 			hold(loose)
@@ -105,7 +74,7 @@ func (t *table) index() {
 }
 
 // stored visits the values that an object has for the claimed arguments.
-func (t *table) stored(o *object, visit func(at place, text string)) {
+func (t *table) stored(o *object, visit func(at place, text string, v *eval.Value)) {
 	unloaded := t.g.block.Addr.Mode == addr.Module && t.g.home.tree.Child(t.g.block.Addr) == nil
 	var walk func(at place, block addr.Block, node *layout.Node)
 	walk = func(at place, block addr.Block, node *layout.Node) {
@@ -113,7 +82,7 @@ func (t *table) stored(o *object, visit func(at place, text string)) {
 			within := at.field(inner.String())
 			for key, child := range instances {
 				if key.IsString() && !unloaded {
-					visit(within.names(), key.Text())
+					visit(within.names(), key.Text(), constant)
 				}
 				walk(within.keyed(position(key)), inner, child)
 			}
@@ -131,7 +100,7 @@ func (t *table) stored(o *object, visit func(at place, text string)) {
 					at = anywhere
 				}
 				if text, ok := v.Text(); ok && text != "" {
-					visit(at, text)
+					visit(at, text, v)
 				}
 			})
 		}
