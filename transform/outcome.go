@@ -99,7 +99,7 @@ func (r *run) describe(b *block) Block {
 			described.Stability = f.stability
 		}
 	}
-	described.Source = source.Text(b.module.printable)
+	described.Source = source.Describe(b.module.printable)
 	return described
 }
 

@@ -18,6 +18,8 @@ import (
 type Oracle interface {
 	// Kind is that of an expression's value, or eval.Symbol if nothing shows it.
 	Kind(e syntax.Expr) eval.Kind
+	// SameLength reports whether two collections are equally long for every input in sight.
+	SameLength(a, b syntax.Expr) bool
 	// Positional reports whether the keys of a for_each come from positions. The answer
 	// is guessed if it rests on taking an input of unknown type for a list.
 	Positional(block *config.Block) (positional, guessed bool)

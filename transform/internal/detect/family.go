@@ -3,6 +3,8 @@ package detect
 import (
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/syntax"
@@ -83,6 +85,7 @@ func (d *detector) group(members []*Member) ([]*Family, []Loose) {
 		f := byOrder[order]
 		if f.Sources = d.sources(f); len(f.Sources) > 0 && !f.isPool() {
 			loose = append(loose, f.dropUnbounded()...)
+			f.addRows()
 			families = append(families, f)
 			continue
 		}
@@ -124,7 +127,7 @@ func (d *detector) sources(f *Family) []*Source {
 	for _, m := range f.Members {
 		if m.Loop != nil && m.Leader == nil {
 			// The keys must come from the loop's own variable.
-			return []*Source{{List: m.Loop.List, Noun: noun(m.Loop.List)}}
+			return []*Source{(&Source{List: m.Loop.List}).named(m.Loop.List)}
 		}
 	}
 	for _, m := range f.Members {
@@ -160,7 +163,7 @@ func (m *Member) prefix(list syntax.Expr) *Source {
 	if kind := m.d.sourceOf(list); kind.Form != Elements && syntax.Same(kind.List, list) {
 		return nil // A map that is looked up by number.
 	}
-	s := &Source{Form: Prefix, List: list, Count: m.size.number, Noun: noun(list)}
+	s := (&Source{Form: Prefix, List: list, Count: m.size.number}).named(list)
 	if !m.size.constant && !NeverNull(m.d.module, list) {
 		s.Guards = Guards{{Expr: m.size.number, test: positive}}
 	}
@@ -239,9 +242,20 @@ func (f *Family) isPool() bool {
 
 // loose words what is wrong with a member that no source serves. A plain number is no finding.
 func (m *Member) loose(pool bool) []Loose {
-	measured := m.Loop == nil && m.d.measures(m.size.number)
+	head := m
+	for head.Leader != nil {
+		head = m.d.members[head.Leader]
+	}
+	measured := m.Loop == nil && m.d.measures(head.size.number)
+	_, chosen := m.d.resolve(head.size.number).(*hclsyntax.ConditionalExpr)
 	readsList := slices.ContainsFunc(m.lookups, func(l lookup) bool { return m.d.counted(l.list) == nil })
 	switch {
+	case !pool && measured && chosen:
+		return []Loose{{m.Block, &finding.Reason{
+			Code: "no-source", At: m.Block.At(),
+			Cause:  "a condition chooses its count, so its instances do not always stand for the items of one list",
+			Remedy: "list the names of its instances for each case in a local and count over that, or keep it as it is",
+		}}}
 	case !pool && measured && (len(m.lookups) > 0 || len(m.size.bounds) > 0 || m.size.op != ""):
 		return []Loose{{m.Block, &finding.Reason{
 			Code: "no-source", At: m.Block.At(),

@@ -20,6 +20,7 @@ const (
 	fails         // !x
 	positive      // x > 0
 	works         // can(x)
+	notNull       // x != null
 	nonEmpty      // length(x) > 0
 )
 
@@ -44,6 +45,8 @@ func (g Guard) Text(text Texter) string {
 	switch g.test {
 	case positive:
 		return syntax.Operand(text(g.Expr)) + " > 0"
+	case notNull:
+		return syntax.Operand(text(g.Expr)) + " != null"
 	case works:
 		return "can(" + text(g.Expr) + ")"
 	case nonEmpty:
@@ -193,4 +196,22 @@ func (d *detector) saysNotEmpty(g Guard, s size) bool {
 	}
 	compared := d.sizeOf(comparison.LHS)
 	return compared.id == s.id && len(compared.guards) == 0 && len(s.lists) > 0
+}
+
+// unguarded takes apart G ? L : [], coalesce(L, []) and try(L, []). Any other collection is returned as it is.
+func unguarded(list syntax.Expr) (syntax.Expr, Guards) {
+	conditional, isConditional := syntax.Bare(list).(*hclsyntax.ConditionalExpr)
+	coalesced, isCoalesce := syntax.Call(list, "coalesce", 2)
+	tried, isTry := syntax.Call(list, "try", 2)
+	switch {
+	case isConditional && syntax.IsEmpty(conditional.FalseResult):
+		return syntax.Bare(conditional.TrueResult), guardsOf(conditional.Condition, true)
+	case isConditional && syntax.IsEmpty(conditional.TrueResult):
+		return syntax.Bare(conditional.FalseResult), guardsOf(conditional.Condition, false)
+	case isCoalesce && syntax.IsEmpty(coalesced[1]):
+		return syntax.Bare(coalesced[0]), Guards{{Expr: coalesced[0], test: notNull}}
+	case isTry && syntax.IsEmpty(tried[1]):
+		return syntax.Bare(tried[0]), Guards{{Expr: tried[0], test: works}}
+	}
+	return list, nil
 }

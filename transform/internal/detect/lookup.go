@@ -56,6 +56,9 @@ func (m *Member) lookupAt(e syntax.Expr, bound syntax.Names) (lookup, bool) {
 	if !ok || !syntax.Contains(index, m.IsPosition) || !closed(list, bound) {
 		return lookup{}, false
 	}
+	if inner, guards := unguarded(list); guards != nil && guards.Within(m.Guards, m.d.module) {
+		list = inner
+	}
 	l := lookup{list: list, index: index, wraps: wraps}
 	if inner, padded := m.d.unpadded(list); padded && m.d.lengthOf(list).id != m.size.id {
 		l.list, l.padded = inner, true

@@ -151,9 +151,13 @@ func (d *detector) loopOf(e syntax.Expr) *Loop {
 	}
 	if loop == nil {
 		// A map that is made out of sight: its keys are the old ones.
-		return &Loop{Index: "position", Item: "item", List: e, IsSet: d.oracle.Kind(e) == eval.Set}
+		_, noun := nouns(e)
+		return &Loop{Index: "position", Item: syntax.FreshName(noun, func(name string) bool { return name == "position" }), List: e, IsSet: d.oracle.Kind(e) == eval.Set}
 	}
 	key := loop.Key
+	if loop.Index == "position" && key == nil {
+		return loop
+	}
 	if inner, ok := syntax.Unary(key, "tostring"); key != nil && ok {
 		key = inner
 	}
@@ -166,7 +170,8 @@ func (d *detector) written(e *hclsyntax.ForExpr, key, value syntax.Expr) *Loop {
 	loop := &Loop{Index: e.KeyVar, Item: e.ValVar, List: syntax.Bare(e.CollExpr), Key: key, Value: value, Condition: e.CondExpr, Written: e}
 	if list := d.ranged(e.CollExpr); list != nil && e.KeyVar == "" {
 		loop.Index, loop.List, loop.Written = e.ValVar, list, nil
-		loop.Item = syntax.FreshName(noun(list), func(name string) bool { return name == e.ValVar || syntax.Uses(e, name) })
+		_, noun := nouns(list)
+		loop.Item = syntax.FreshName(noun, func(name string) bool { return name == e.ValVar || syntax.Uses(e, name) })
 	}
 	return loop
 }
@@ -186,10 +191,18 @@ func (d *detector) ranged(e syntax.Expr) syntax.Expr {
 func (d *detector) calledLoop(call *hclsyntax.FunctionCallExpr) *Loop {
 	if args, ok := syntax.Call(call, "zipmap", 2); ok {
 		if list := d.ranged(args[0]); list != nil && d.lengthOf(list).id == d.lengthOf(args[1]).id {
-			return &Loop{Index: "i", Item: syntax.FreshName(noun(args[1]), func(name string) bool { return name == "i" }), List: syntax.Bare(args[1])}
+			_, noun := nouns(args[1])
+			return &Loop{Index: "i", Item: syntax.FreshName(noun, func(name string) bool { return name == "i" }), List: syntax.Bare(args[1])}
 		}
 	}
 	if inner, ok := syntax.Unary(call, "toset"); ok {
+		if keyed, ok := syntax.Unary(inner, "keys"); ok && d.depth < maxDepth {
+			d.depth++
+			loop := *d.loopOf(keyed)
+			d.depth--
+			loop.IsSet, loop.Value, loop.Written, loop.Local = true, nil, nil, ""
+			return &loop
+		}
 		if e, ok := d.resolve(inner).(*hclsyntax.ForExpr); ok && e.KeyExpr == nil {
 			loop := d.written(e, e.ValExpr, nil)
 			loop.IsSet, loop.Written = true, nil

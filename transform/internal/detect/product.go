@@ -27,7 +27,7 @@ func (d *detector) combinations(f *Family) []*Source {
 	sources := make([]*Source, len(parts))
 	for i, first := range parts {
 		ordered := append([]*Source{first}, slices.Delete(slices.Clone(parts), i, i+1)...)
-		sources[i] = &Source{Form: Longest, Count: s.number, Parts: ordered, Noun: first.Noun}
+		sources[i] = &Source{Form: Longest, Count: s.number, Parts: ordered, Noun: first.Noun, Variable: first.Variable}
 	}
 	return sources
 }
@@ -47,12 +47,61 @@ func (d *detector) product(f *Family, factors []*Source) *Source {
 		ordered = slices.Insert(ordered, 0, factors[next])
 		factors = slices.Delete(factors, next, next+1)
 	}
-	for i, factor := range ordered {
-		factor.Noun = syntax.FreshName(factor.Noun, func(name string) bool {
-			return slices.ContainsFunc(ordered[:i], func(other *Source) bool { return other.Noun == name })
-		})
+	return objectsOf(Product, ordered)
+}
+
+// objectsOf gives each part a field name of its own.
+func objectsOf(form Form, parts []*Source) *Source {
+	for i, part := range parts {
+		taken := func(name string) bool {
+			return name == "i" || slices.ContainsFunc(parts[:i], func(other *Source) bool { return other.Noun == name })
+		}
+		if !taken(part.Variable) {
+			part.Noun = part.Variable
+		}
+		part.Noun = syntax.FreshName(part.Noun, taken)
 	}
-	return &Source{Form: Product, Parts: ordered, Noun: ordered[0].Noun + "_" + ordered[len(ordered)-1].Noun}
+	variable := "pair"
+	if len(parts) > 2 || form == Rows {
+		variable = "row"
+	}
+	return &Source{Form: form, Parts: parts, Noun: parts[0].Noun + "_" + parts[len(parts)-1].Noun, Variable: variable}
+}
+
+// addRows offers the lists that are read side by side as one, for when the first alone does not tell the items apart.
+func (f *Family) addRows() {
+	first := *f.Sources[0]
+	if first.Form != Elements && first.Form != Prefix || slices.ContainsFunc(f.Members, func(m *Member) bool { return m.Loop != nil }) {
+		return
+	}
+	parts := []*Source{&first}
+	for _, reader := range f.Members {
+		// The rows must exist whenever any member has instances.
+		if slices.ContainsFunc(f.Members, func(m *Member) bool { return !m.Implies(reader) }) {
+			continue
+		}
+		d := reader.d
+		for _, l := range reader.lookups {
+			known := slices.ContainsFunc(parts, func(part *Source) bool { return d.orderOf(part.List) == d.orderOf(l.list) })
+			if !known && !l.optional && !l.padded && reader.IsPosition(l.index) && d.counted(l.list) == nil && d.inStep(l, first.List) {
+				parts = append(parts, (&Source{List: l.list, Wraps: l.wraps}).named(l.list))
+			}
+		}
+	}
+	if len(parts) > 1 {
+		rows := objectsOf(Rows, parts)
+		rows.Guards = first.Guards
+		at := slices.IndexFunc(f.Sources[1:], func(s *Source) bool { return s.Form == Prefix })
+		if at < 0 {
+			at = len(f.Sources) - 1
+		}
+		f.Sources = slices.Insert(f.Sources, at+1, rows)
+	}
+}
+
+// inStep tells a list that has an entry for each item from one that element() wraps around, such as zones.
+func (d *detector) inStep(l lookup, items syntax.Expr) bool {
+	return !l.wraps || d.oracle.SameLength(l.list, items)
 }
 
 // picks reports whether a lookup reads a factor's digit of the position, where inner are the factors that vary faster.

@@ -55,8 +55,9 @@ func (d *detector) sizeOf(e syntax.Expr) size {
 		return s
 	}
 	if list, ok := syntax.Unary(e, "length"); ok {
-		s := d.lengthOf(list)
-		s.number = e
+		inner, guards := unguarded(list)
+		s := d.lengthOf(inner)
+		s.number, s.guards = e, guards.then(s.guards)
 		return s
 	}
 	if inner, ok := syntax.Unary(e, "tonumber"); ok {

@@ -28,6 +28,8 @@ const (
 	Longest
 	// Product: an object for each combination of Parts, with a field for each; the last varies fastest.
 	Product
+	// Rows: an object for each item of the first of Parts, with a field for what each part has at that position.
+	Rows
 )
 
 // Source is an ordered collection with one item for each position of a family.
@@ -36,8 +38,10 @@ type Source struct {
 	List  syntax.Expr
 	Count syntax.Expr
 	Parts []*Source
-	// Noun names one item, such as "subnet".
-	Noun string
+	// Wraps is set on a part of Rows that is read with element().
+	Wraps bool
+	// Noun names one item, such as "public_subnet"; Variable is a short form for loops.
+	Noun, Variable string
 	// Guards keep the source from being evaluated where the count would not have read it.
 	Guards Guards
 	// Unmasked is set where the user has said that the keys of a sensitive list are no secret.
@@ -65,9 +69,45 @@ func (s *Source) list(text Texter) string {
 		return "[" + header + " : " + item + "]"
 	case Product:
 		return s.product(text)
+	case Rows:
+		return s.rows(text)
 	default:
 		return text(s.List)
 	}
+}
+
+// Describe words the source for people.
+func (s *Source) Describe(text Texter) string {
+	parts := make([]string, len(s.Parts))
+	for i, part := range s.Parts {
+		parts[i] = part.Describe(text)
+	}
+	switch s.Form {
+	case Longest:
+		return strings.Join(parts, ", and past its end ")
+	case Product:
+		return strings.Join(parts, " × ")
+	case Rows:
+		return strings.Join(parts, " beside ")
+	default:
+		return s.list(text)
+	}
+}
+
+// MakesObjects reports whether the items are objects that tfmod makes, with a field for each part.
+func (s *Source) MakesObjects() bool { return s.Form == Product || s.Form == Rows }
+
+func (s *Source) rows(text Texter) string {
+	first := s.Parts[0]
+	fields := []string{first.Noun + " = " + first.Noun}
+	for _, part := range s.Parts[1:] {
+		read := syntax.Operand(text(part.List)) + "[i]"
+		if part.Wraps {
+			read = "element(" + text(part.List) + ", i)"
+		}
+		fields = append(fields, part.Noun+" = "+read)
+	}
+	return "[\nfor i, " + first.Noun + " in " + syntax.Clause(first.Text(text)) + " : { " + strings.Join(fields, ", ") + " }\n]"
 }
 
 // Positions is the start of a for expression over a Longest source, and the item within it.
@@ -125,8 +165,7 @@ func (d *detector) sourceOf(list syntax.Expr) *Source {
 		default:
 		}
 	}
-	s.Noun = noun(s.List)
-	return s
+	return s.named(s.List)
 }
 
 // sourcesOf lists a collection and those that it is made from, which may have keys where it has none.
@@ -141,34 +180,4 @@ func (d *detector) sourcesOf(list syntax.Expr) []*Source {
 		}
 	}
 	return sources
-}
-
-// noun names an element of a collection after the last name in its first reference.
-func noun(list syntax.Expr) string {
-	name := ""
-	syntax.Free(list, nil, func(t *hclsyntax.ScopeTraversalExpr) {
-		if parts := strings.Split(syntax.Canonical(t), "."); name == "" && len(parts) > 1 && parts[0] != "path" {
-			name, _, _ = strings.Cut(parts[len(parts)-1], "[")
-		}
-	})
-	name = strings.ToLower(strings.ReplaceAll(name, "-", "_"))
-	for _, suffix := range []string{"_list", "_map", "_set", "_flat", "_flattened"} {
-		name = strings.TrimSuffix(name, suffix)
-	}
-	if name = singular(strings.TrimPrefix(name, "all_")); !hclsyntax.ValidIdentifier(name) || name == "this" {
-		return "item"
-	}
-	return syntax.FreshName(name, func(string) bool { return false })
-}
-
-func singular(word string) string {
-	for _, rule := range [][2]string{
-		{"people", "person"}, {"aliases", "alias"}, {"ies", "y"}, {"sses", "ss"}, {"xes", "x"}, {"ches", "ch"}, {"shes", "sh"},
-		{"ss", "ss"}, {"us", "us"}, {"dns", "dns"}, {"s", ""},
-	} {
-		if stem, ok := strings.CutSuffix(word, rule[0]); ok && !strings.HasSuffix(word, "caches") {
-			return stem + rule[1]
-		}
-	}
-	return strings.TrimSuffix(word, "s")
 }

@@ -36,7 +36,7 @@ func (s *Source) Type(module *config.Module) cty.Type {
 		if !slices.ContainsFunc(s.Parts, func(part *Source) bool { return part.ElementType(module) != cty.String }) {
 			return cty.List(cty.String)
 		}
-	case Product:
+	case Product, Rows:
 		fields := map[string]cty.Type{}
 		for _, part := range s.Parts {
 			if fields[part.Noun] = part.ElementType(module); !part.Type(module).IsCollectionType() {

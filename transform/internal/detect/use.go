@@ -35,7 +35,7 @@ type Use struct {
 	List syntax.Expr
 	// Splat holds the steps to apply to the item or sibling, or is nil.
 	Splat *hclsyntax.SplatExpr
-	// Factor is the part of a Product whose item is read.
+	// Factor is the part of a Product or of Rows whose item is read.
 	Factor  *Source
 	Sibling *Member
 	// Site is set by Uses.
@@ -69,6 +69,14 @@ func (m *Member) UseAt(e syntax.Expr, bound syntax.Names, f *Family, s *Source) 
 	}
 	if sibling := m.d.counted(l.list); sibling != nil && slices.Contains(f.Members, sibling) {
 		return m.readSibling(use, l, sibling), true
+	}
+	if s.Form == Rows {
+		for _, part := range s.Parts {
+			if m.d.orderOf(l.list) == m.d.orderOf(part.List) && (l.wraps && !l.padded || !part.Wraps) {
+				use.Factor = part
+				return m.read(use, l, part), true
+			}
+		}
 	}
 	switch {
 	case m.Loop != nil && !m.Loop.byPosition:

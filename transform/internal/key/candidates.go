@@ -24,6 +24,9 @@ func (all *items) candidates() []candidate {
 		}
 		return []candidate{{Item, "each item is a single value, which names it", []string{""}}}
 	}
+	if all.source.Form == detect.Rows {
+		return all.rows(some)
+	}
 	var found []candidate
 	if parts := all.byConstruction(some); len(parts) > 0 {
 		found = append(found, all.compose(parts, "unique by construction, from the loops that build the list"))
@@ -125,4 +128,21 @@ func (all *items) identify(p part) []part {
 		return named[0]
 	}
 	return all.members(p.values, p.path)
+}
+
+// rows keys lists that are read side by side by those of them that can identify an object.
+func (all *items) rows(some []*eval.Value) []candidate {
+	var parts []part
+	for _, list := range all.source.Parts {
+		column := field(some, "", list.Noun)
+		reads := all.reads.of(column.path)
+		if mutable.MatchString(list.Noun) || len(reads) > 0 && !slices.ContainsFunc(reads, read.identifies) || all.isSecret(column.path) {
+			continue
+		}
+		parts = append(parts, slices.DeleteFunc(all.identify(column), func(p part) bool { return !p.usable() })...)
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	return []candidate{all.compose(parts, "the lists are read side by side, and the first alone does not tell the objects apart")}
 }

@@ -128,8 +128,8 @@ var computedList = regexp.MustCompile(`(^|_)(id|arn|self_link)$`)
 func (all *items) nothingToGoBy() *finding.Reason {
 	for _, b := range all.batches {
 		for _, row := range b.rows {
-			if row.Item.Has(eval.Secret) {
-				return all.sensitive(Item)
+			if row.Item.Holds(eval.Secret) || looksSecret(row.Item) {
+				return all.sensitive("what identifies the item")
 			}
 			if reason := unknown("its keys", b.place, row.Item, all.Members[0].Block.At()); !row.Item.Known() && reason != nil {
 				return reason

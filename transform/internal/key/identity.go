@@ -32,20 +32,25 @@ func (all *items) identity(some []*eval.Value) [][]part {
 			if !mutable.MatchString(name) && p.usable() && !all.isSecret(p.path) {
 				doubtful = append(doubtful, p)
 			}
-		case !p.usable() || all.isSecret(p.path) || !p.all(plain):
+		case all.isSecret(p.path):
+		case !p.all(func(v *eval.Value) bool { return !v.Holds(eval.Secret) && !looksSecret(v) }):
+			// The field that identifies the object, such as a URL with a token, cannot be in the key; the rest are settings.
+			return nil
+		case !p.usable() || !p.all(plain):
 		case p.all(func(v *eval.Value) bool { return v.IsBool() || v.Kind() == eval.Null }):
 			doubtful = append(doubtful, p)
 		default:
-			sure, required = append(sure, p), required || p.scalar()
+			sure, required = append(sure, p), required || p.scalar() && p.text == Item+p.path
 		}
 	}
 	// Lists and optional fields only add to an identity: alone they are settings.
-	if len(sure) > 0 && !required && !slices.ContainsFunc(sure, func(p part) bool { return p.all(isSingle) }) {
+	unknown := slices.ContainsFunc(fields, func(name string) bool { return !field(some, "", name).usable() })
+	if len(sure) > 0 && !required && (unknown || !slices.ContainsFunc(sure, func(p part) bool { return p.all(isSingle) })) {
 		return nil
 	}
 	if len(sure) == 0 {
 		doubtful = slices.DeleteFunc(doubtful, func(p part) bool { return !p.scalar() || p.values[0].IsBool() })
-		if len(doubtful) == 0 || slices.ContainsFunc(fields, func(name string) bool { return !field(some, "", name).usable() }) {
+		if len(doubtful) == 0 || unknown {
 			return nil
 		}
 		return [][]part{doubtful}
@@ -58,10 +63,15 @@ func (all *items) identity(some []*eval.Value) [][]part {
 
 func isSingle(v *eval.Value) bool { return v.Kind() == eval.Primitive || v.Kind() == eval.Null }
 
-// plain reports whether a value is short enough for a key, and does not look like a credential.
+func looksSecret(v *eval.Value) bool {
+	text, _ := v.Text()
+	return secret.Shaped(text) || slices.ContainsFunc(v.Items(), looksSecret)
+}
+
+// plain reports whether a value is short enough for a key.
 func plain(v *eval.Value) bool {
 	text, _ := v.Text()
-	return !v.IsMapping() && len(text) <= 256 && !secret.Shaped(text) && !slices.ContainsFunc(v.Items(), func(item *eval.Value) bool { return !plain(item) })
+	return !v.IsMapping() && len(text) <= 256 && !slices.ContainsFunc(v.Items(), func(item *eval.Value) bool { return !plain(item) })
 }
 
 // identifies reports whether the argument that is fed belongs to the object's identity.

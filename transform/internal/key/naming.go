@@ -53,6 +53,9 @@ func (all *items) naming(values []*eval.Value, path string) [][]part {
 		if !p.scalar() || !p.usable() || !p.all(func(v *eval.Value) bool { return !v.IsBool() }) || all.isSecret(p.path) {
 			continue
 		}
+		if defaulted := all.optional(p, values, present[at]); path == "" && defaulted.scalar() {
+			p = defaulted
+		}
 		// One DNS name can have a record of each type.
 		if kind := field(values, path, "type"); slices.Contains(present, "type") && all.areRecords(kind) {
 			found = append(found, []part{p, kind})
@@ -72,7 +75,7 @@ func (all *items) areRecords(kind part) bool {
 }
 
 func (all *items) wantedNames(path string) []string {
-	stems := []string{all.source.Noun[strings.LastIndex(all.source.Noun, "_")+1:], all.source.Noun}
+	stems := []string{all.source.Noun[strings.LastIndex(all.source.Noun, "_")+1:], all.source.Variable, all.source.Noun}
 	if path != "" {
 		stems = []string{path[strings.LastIndex(path, ".")+1:]}
 	}

@@ -115,8 +115,11 @@ func (r *reader) fieldRead(e syntax.Expr, bound syntax.Names) (field, fallback s
 		return firstField(t[2:]), "", true
 	}
 	use, ok := r.member.UseAt(e, bound, r.Family, r.source)
-	if !ok || use.Kind != detect.ItemUse || use.Factor != nil {
+	if !ok || use.Kind != detect.ItemUse {
 		return "", "", false
+	}
+	if use.Factor != nil {
+		return use.Factor.Noun, "", true
 	}
 	if use.Splat != nil {
 		if steps, isStep := use.Splat.Each.(*hclsyntax.RelativeTraversalExpr); isStep {

@@ -20,13 +20,11 @@ func (r *rewriter) forEach(t *target) string {
 		return r.itemsByKey(t, condition)
 	}
 	keys := ""
-	switch widest := r.widest(t); {
-	case r.hasKeys(t) && leader == nil:
-		keys, condition = r.keys(t), ""
-	case r.hasKeys(widest) && widest.Leader == nil:
-		keys = r.keys(widest)
-	case source.Form == detect.Longest:
-		keys = r.spellKeys(t)
+	switch base := r.base(t); {
+	case r.hasKeys(t, t.Guards):
+		keys, condition = r.keysUnder(t, t.Guards), ""
+	case r.hasKeys(t, base):
+		keys = r.keysUnder(t, base)
 	case r.itemIsKey(t) && source.Form == detect.SetMembers && t.holds != position:
 		return guarded(condition, syntax.Clause(r.text(source.List)), "[]")
 	case r.itemIsKey(t) && t.holds != position:
@@ -53,26 +51,26 @@ func (r *rewriter) takesMapWhole(t *target) bool {
 // differing types, and `{… if G}` fails on a null list: each serves only where that cannot happen.
 func (r *rewriter) itemsByKey(t *target, condition string) string {
 	source := t.Key.Source
-	widest := r.widest(t)
-	if !t.group.shareKeys || source.Form == detect.Product {
+	base := r.base(t)
+	if !t.group.shareKeys || source.MakesObjects() {
 		switch {
-		case condition == "" || source.Type(r.Module).IsCollectionType() && source.Form != detect.Product:
+		case condition == "" || source.Type(r.Module).IsCollectionType() && !source.MakesObjects():
 			return guarded(condition, r.spellMap(t, false, ""), "{}")
-		case source.Form == detect.Product || source.Form == detect.Elements && r.isLiteral(source.List):
+		case source.MakesObjects() || source.Form == detect.Elements && r.isLiteral(source.List):
 			return r.spellMap(t, false, condition)
 		}
 	}
 	body := "key => " + syntax.Operand(r.items(t)) + "[i]"
-	if widest == t || r.hasKeys(t) || !r.hasKeys(widest) {
-		return "{ for i, key in " + r.keys(t) + " : " + body + " }"
+	if r.hasKeys(t, t.Guards) || !r.hasKeys(t, base) {
+		return "{ for i, key in " + r.keysUnder(t, t.Guards) + " : " + body + " }"
 	}
-	return "{ for i, key in " + r.keys(widest) + " : " + body + " if " + condition + " }"
+	return "{ for i, key in " + r.keysUnder(t, base) + " : " + body + " if " + condition + " }"
 }
 
 // spellMap maps each key to its position or its item.
 func (r *rewriter) spellMap(t *target, toPosition bool, filter string) string {
 	t.group.spelled++
-	item := r.fresh(t.Key.Source.Noun, context{}, t.Key.With("null"), filter)
+	item := r.fresh(t.variable(), context{}, t.Key.With("null"), filter)
 	names, value := item, item
 	if toPosition {
 		value = r.fresh("i", context{}, item, t.Key.With("null"))

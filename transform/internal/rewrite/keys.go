@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/detect"
 )
@@ -38,12 +39,12 @@ func (r *rewriter) condition(guards detect.Guards) string {
 // items is the source as a list.
 func (r *rewriter) items(t *target) string {
 	source := t.Key.Source
-	if source.Form != detect.Product && !t.group.shareItems {
+	if !source.MakesObjects() && !t.group.shareItems {
 		return syntax.Clause(source.Text(r.text))
 	}
 	var guards detect.Guards
-	if source.Form == detect.Product && slices.ContainsFunc(source.Parts, func(part *detect.Source) bool { return !detect.NeverNull(r.Module, part.List) }) {
-		guards = r.widest(t).guards()
+	if source.Form == detect.Rows || slices.ContainsFunc(source.Parts, func(part *detect.Source) bool { return !detect.NeverNull(r.Module, part.List) }) {
+		guards = slices.Concat(r.base(t), source.Guards)
 	}
 	return r.locals.get(localID{t.group, "items", guards.ID(r.Module)}, plural(source.Noun), t.group.members[0].Block, func() (string, string) {
 		return guarded(r.condition(guards), source.Text(r.text), "[]"), ""
@@ -57,27 +58,34 @@ func guarded(condition, value, otherwise string) string {
 	return condition + " ? " + value + " : " + otherwise
 }
 
-// widest is the member of t's family with the fewest guards among those that t's guards include.
-func (r *rewriter) widest(t *target) *target {
-	widest := t
+// widest is the fewest guards that a member of t's family has, among those that t's own include.
+func (r *rewriter) widest(t *target) detect.Guards {
+	widest := t.Guards
 	for _, other := range t.group.members {
-		if other.Loop == nil && len(other.Guards) < len(widest.Guards) && other.Guards.Within(t.Guards, r.Module) {
-			widest = other
+		if other.Loop == nil && len(other.Guards) < len(widest) && other.Guards.Within(t.Guards, r.Module) {
+			widest = other.Guards
 		}
 	}
 	return widest
 }
 
-// alike lists the members of t's family that have the same guards, t included.
-func (r *rewriter) alike(t *target) []*target {
-	id := t.Guards.ID(r.Module)
-	return slices.DeleteFunc(slices.Clone(t.group.members), func(other *target) bool { return other.Loop != nil || other.Guards.ID(r.Module) != id })
+// base is the guards of the list that t shares with its family. Where the members have
+// none in common, it needs none if the original evaluated the source in any case.
+func (r *rewriter) base(t *target) detect.Guards {
+	widest, source := r.widest(t), t.Key.Source
+	evaluated := source.Form == detect.Longest && syntax.StartsWith(syntax.Traversal(source.Count), "local")
+	if evaluated && slices.ContainsFunc(t.group.members, func(other *target) bool { return !r.same(r.widest(other), widest) }) {
+		return nil
+	}
+	return widest
 }
 
-// hasKeys reports whether the keys of t stand in a local.
-func (r *rewriter) hasKeys(t *target) bool {
+func (r *rewriter) same(a, b detect.Guards) bool { return a.ID(r.Module) == b.ID(r.Module) }
+
+// hasKeys reports whether the keys of t's family under some guards stand in a local.
+func (r *rewriter) hasKeys(t *target, guards detect.Guards) bool {
 	always := t.group.shareKeys || t.Key.Source.Form == detect.Longest
-	return always && r.widest(t) == t || slices.ContainsFunc(r.alike(t), func(other *target) bool { return other.needsKeys })
+	return always && r.same(guards, r.base(t)) || t.group.wanted[guards.ID(r.Module)]
 }
 
 // keys is a short expression for the list of a counted target's keys.
@@ -85,26 +93,41 @@ func (r *rewriter) keys(t *target) string {
 	if leader := r.leaderOf(t); leader != nil && !t.hasOwnGuards() {
 		return r.keys(leader)
 	}
-	if r.itemIsKey(t) && len(t.guards()) == 0 && t.Key.Source.Form == detect.Elements {
+	return r.keysUnder(t, t.Guards)
+}
+
+func (r *rewriter) keysUnder(t *target, guards detect.Guards) string {
+	source := t.Key.Source
+	all := slices.Concat(guards, source.Guards)
+	if r.itemIsKey(t) && len(all) == 0 && source.Form == detect.Elements {
 		t.group.spelled++
 		return r.items(t)
 	}
-	t.needsKeys = true
-	widest := r.widest(t)
-	name := t.Key.Source.Noun + "_keys"
-	if widest != t || t.Leader != nil || r.locals.taken(name) || t.Key.Source.Noun == "item" {
-		name = ownName(r.alike(t)[0].Block.Addr) + "_keys"
-	}
-	beside := r.alike(t)[0].Block
-	if widest == t {
-		beside = t.group.members[0].Block
-	}
-	return r.locals.get(localID{t.group, "keys", t.Guards.ID(r.Module)}, name, beside, func() (string, string) {
-		if widest != t && r.hasKeys(widest) {
-			return guarded(r.condition(t.guards()), r.keys(widest), "[]"), ""
+	id := guards.ID(r.Module)
+	t.group.wanted[id] = true
+	name, beside := r.keysName(t, guards)
+	return r.locals.get(localID{t.group, "keys", id}, name, beside, func() (string, string) {
+		if base := r.base(t); !r.same(base, guards) && r.hasKeys(t, base) {
+			return guarded(r.condition(all), r.keysUnder(t, base), "[]"), ""
 		}
-		return guarded(r.condition(t.guards()), r.spellKeys(t), "[]"), ""
+		return guarded(r.condition(all), r.spellKeys(t), "[]"), ""
 	})
+}
+
+// keysName names the family's list after its items, and a narrower one after the first block that has it.
+func (r *rewriter) keysName(t *target, guards detect.Guards) (string, *config.Block) {
+	members := t.group.members
+	first := members[max(0, slices.IndexFunc(members, func(m *target) bool { return r.same(m.Guards, guards) }))]
+	name := t.Key.Source.Noun + "_keys"
+	switch {
+	case !r.same(guards, r.base(t)) || first.Leader != nil && len(guards) > 0:
+		return ownName(first.Block.Addr) + "_keys", first.Block
+	case slices.ContainsFunc(members, func(m *target) bool { return !r.same(m.Guards, guards) && ownName(m.Block.Addr)+"_keys" == name }):
+		name = "all_" + name
+	case t.Key.Source.Noun == "item" || r.locals.taken(name):
+		name = ownName(first.Block.Addr) + "_keys"
+	}
+	return name, members[0].Block
 }
 
 // spellKeys lists the keys as strings, with no guard.
@@ -114,7 +137,7 @@ func (r *rewriter) spellKeys(t *target) string {
 	if r.itemIsKey(t) && source.Form != detect.Longest {
 		return r.items(t)
 	}
-	item := r.fresh(source.Noun, context{}, t.Key.With("null"))
+	item := r.fresh(t.variable(), context{}, t.Key.With("null"))
 	header := "for " + item + " in "
 	if source.Form == detect.Longest && t.Key.IsField() {
 		header, item = source.Positions(r.text)
@@ -144,7 +167,7 @@ func (r *rewriter) inline(t *target) bool {
 		return r.inline(leader)
 	}
 	form := t.Key.Source.Form
-	return len(t.guards()) == 0 && !r.hasKeys(t) && form != detect.Longest && form != detect.Prefix && !t.Key.Source.Unmasked
+	return len(t.guards()) == 0 && !r.hasKeys(t, t.Guards) && form != detect.Longest && form != detect.Prefix && !t.Key.Source.Unmasked
 }
 
 // keyLoop is a new loop variable, what it runs over, and the key that it gives. For an
@@ -152,7 +175,7 @@ func (r *rewriter) inline(t *target) bool {
 func (r *rewriter) keyLoop(t *target, at context, avoid string) (name, list, key string) {
 	if t.Loop == nil && r.inline(t) {
 		t.group.spelled++
-		name = r.fresh(t.Key.Source.Noun, at, avoid, t.Key.With("null"))
+		name = r.fresh(t.variable(), at, avoid, t.Key.With("null"))
 		return name, r.items(t), t.Key.With(name)
 	}
 	name = r.fresh("key", at, avoid)
@@ -174,7 +197,7 @@ func (r *rewriter) keyAt(t *target, index string, wraps bool) string {
 			index = strconv.Itoa(n)
 		}
 		list = r.text(t.Loop.List)
-	case direct && !r.hasKeys(t):
+	case direct && !r.hasKeys(t, t.Guards):
 		// Where the guards do not hold there is no instance, so this fails as the old index did.
 		t.group.spelled++
 		list = r.items(t)

@@ -86,10 +86,10 @@ func (r *rewriter) livePositions(t *target) string {
 		var table string
 		if head := r.head(member); member.Loop != nil {
 			table = guarded(r.condition(head.Guards), head.Loop.Text(r.text, head.Key.With(head.Loop.Item), r.asText(head, head.Loop.KeyText(r.text))), "{}")
-		} else if widest := r.widest(member); r.hasKeys(widest) {
-			table = "{ for i, key in " + r.keys(widest) + " : key => i }"
+		} else if base := r.base(member); r.hasKeys(member, base) {
+			table = "{ for i, key in " + r.keysUnder(member, base) + " : key => i }"
 		} else {
-			table = guarded(r.condition(widest.guards()), r.spellMap(widest, true, ""), "{}")
+			table = guarded(r.condition(slices.Concat(base, member.Key.Source.Guards)), r.spellMap(member, true, ""), "{}")
 		}
 		if !slices.Contains(tables, table) {
 			tables = append(tables, table)

@@ -74,7 +74,7 @@ func Module(request Request) (*Result, error) {
 	groups := map[*detect.Family]*group{}
 	for _, t := range request.Targets {
 		if groups[t.Family] == nil {
-			groups[t.Family] = &group{}
+			groups[t.Family] = &group{wanted: map[string]bool{}}
 		}
 		own := &target{Target: t, group: groups[t.Family]}
 		own.group.members = append(own.group.members, own)

@@ -28,13 +28,13 @@ type target struct {
 	*Target
 	group *group
 	holds holding
-	// needsKeys is set once something has asked for its keys in a local.
-	needsKeys bool
 }
 
 // group is the targets of one family.
 type group struct {
 	members []*target
+	// wanted has the guards, by ID, under which something has asked for the keys in a local.
+	wanted map[string]bool
 	// spelled counts how often the key and the source are written out; long ones get a local if that is more than once.
 	spelled               int
 	shareKeys, shareItems bool
@@ -160,3 +160,12 @@ func runsOnDestroy(block *config.Block, site syntax.Site) bool {
 }
 
 func (r *rewriter) isText(e syntax.Expr) bool { return detect.TypeOf(r.Module, e, nil) == cty.String }
+
+// variable names an item in a new loop.
+func (t *target) variable() string {
+	name := t.Key.Source.Variable
+	if t.Key.Text == key.Item+"."+name {
+		return key.Item
+	}
+	return name
+}

@@ -3,6 +3,8 @@
 package trial
 
 import (
+	"slices"
+
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
@@ -57,6 +59,11 @@ func (o *Oracle) Kind(e syntax.Expr) eval.Kind {
 		return v.Kind()
 	}
 	return eval.Symbol
+}
+
+// SameLength reports whether two collections are equally long for every input in sight.
+func (o *Oracle) SameLength(a, b syntax.Expr) bool {
+	return !slices.ContainsFunc(o.Places, func(place Place) bool { return place.Scope.Eval(a).Len() != place.Scope.Eval(b).Len() })
 }
 
 // Positional reports whether the keys of a for_each come from positions, for every caller that gives it any.
