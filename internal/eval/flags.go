@@ -13,15 +13,15 @@ const (
 	PositionalKeys
 	// Sampled marks a made-up input; see Sample.
 	Sampled
-	// measured marks the length of a collection, and what is computed from one.
-	measured
+	// Measured marks the length of a collection, and what is computed from one.
+	Measured
 	// numbered marks the result of range(), whose positions are its content.
 	numbered
 	// opaque marks what has no cty form.
 	opaque
 
 	// contagious flags pass from operands to results.
-	contagious = Secret | Positional | measured
+	contagious = Secret | Positional | Measured
 )
 
 // Has reports whether the value itself carries one of the flags.

@@ -155,7 +155,7 @@ func numbers(args []*Value) *Value {
 	}
 	items := make([]*Value, bounds[1]-bounds[0])
 	for i := range items {
-		if items[i] = Int(bounds[0] + i); flags&measured != 0 {
+		if items[i] = Int(bounds[0] + i); flags&Measured != 0 {
 			items[i] = items[i].With(Positional)
 		}
 	}

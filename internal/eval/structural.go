@@ -66,7 +66,7 @@ func length(v *Value) *Value {
 	if v = v.spread(); !v.IsSequence() && !v.IsMapping() {
 		return nil
 	}
-	return Int(v.Len()).With(v.flags&Secret | measured)
+	return Int(v.Len()).With(v.flags&Secret | Measured)
 }
 
 func element(list, index *Value) *Value {

@@ -20,6 +20,8 @@ type Oracle interface {
 	Kind(e syntax.Expr) eval.Kind
 	// SameLength reports whether two collections are equally long for every input in sight.
 	SameLength(a, b syntax.Expr) bool
+	// Measures reports whether every caller computes a number with length(), and it is that of the list.
+	Measures(number, list syntax.Expr) bool
 	// Positional reports whether the keys of a for_each come from positions. The answer
 	// is guessed if it rests on taking an input of unknown type for a list.
 	Positional(block *config.Block) (positional, guessed bool)

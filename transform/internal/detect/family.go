@@ -61,11 +61,20 @@ func (m *Member) boundingLists() []syntax.Expr {
 		if l.optional || l.padded || m.Loop != nil || !m.IsPosition(l.index) || m.d.counted(l.list) != nil {
 			continue
 		}
-		if !l.wraps || slices.Contains(m.size.bounds, m.d.lengthOf(l.list).id) {
+		if !l.wraps || slices.Contains(m.size.bounds, m.d.lengthOf(l.list).id) || m.isGivenLength(l.list) {
 			lists = append(lists, l.list)
 		}
 	}
 	return lists
+}
+
+// isGivenLength reports whether the count is an input that callers set to the length of the list.
+func (m *Member) isGivenLength(list syntax.Expr) bool {
+	number := m.d.resolve(m.size.number)
+	if args, ok := syntax.Call(number, "coalesce", 2); ok {
+		number = args[0]
+	}
+	return config.ExactRef(number).Kind == config.ToVariable && m.d.oracle.Measures(m.size.number, list)
 }
 
 func (d *detector) group(members []*Member) ([]*Family, []Loose) {

@@ -15,14 +15,14 @@ func (all *items) candidates() []candidate {
 	some := all.some()
 	switch {
 	case all.source.Form == detect.MapKeys:
-		return []candidate{{Item, "the keys of a map are unique by construction", nil}}
+		return []candidate{{text: Item, reason: "the keys of a map are unique by construction"}}
 	case len(some) == 0:
 		return nil
 	case all.areScalars(some):
 		if all.guessed() && computedList.MatchString(all.source.Noun) && all.fromCaller() {
 			return nil
 		}
-		return []candidate{{Item, "each item is a single value, which names it", []string{""}}}
+		return []candidate{{text: Item, reason: "each item is a single value, which names it", parts: []string{""}}}
 	}
 	if all.source.Form == detect.Rows {
 		return all.rows(some)
@@ -60,12 +60,20 @@ func (all *items) fromCaller() bool {
 // part is one component of a key.
 type part struct {
 	path string // From the item, such as ".name".
-	// text reads it, with a fallback where it can be missing.
-	text   string
-	values []*eval.Value // In some items; null where it is missing.
+	// fallback is the literal that stands in where it is missing, such as "null"; it is "" if it cannot be.
+	fallback string
+	values   []*eval.Value // In some items; null where it is missing.
 }
 
-func newPart(path string, values []*eval.Value) part { return part{path, Item + path, values} }
+func newPart(path string, values []*eval.Value) part { return part{path: path, values: values} }
+
+// text reads the part.
+func (p part) text() string {
+	if p.fallback == "" {
+		return Item + p.path
+	}
+	return "try(" + Item + p.path + ", " + p.fallback + ")"
+}
 
 // field reads one field of values, which are found at a path from the item.
 func field(values []*eval.Value, path, name string) part {

@@ -13,8 +13,14 @@ import (
 
 // mutable matches what is edited in place: a key made of it would turn each such edit into a replacement.
 var mutable = regexp.MustCompile(`(?i)(^|_)(desc|description|comment|note|notes|title|display_name|tags?|labels|annotations|metadata|version|revision|` +
-	`size|gb|iops|throughput|capacity|count|replicas|cpu|memory|sku|tier|instance_type|machine_type|ami|image|ttl|timeout|interval|retention|days|` +
+	`size|gb|iops|throughput|capacity|count|replicas|cpu|memory|sku|tier|instance_type|machine_type|ami|image|ttl|timeout|interval|delay|period|retention|days|seconds|` +
 	`weight|threshold|enabled?|disabled?|active|permission|value|values|records|content|body|policy_document)$`)
+
+// positional matches a field that holds a position in some other list.
+var positional = regexp.MustCompile(`(^|_)(index|idx|position)$`)
+
+// maxParts is where a key stops growing by fields that no item has today.
+const maxParts = 6
 
 // identity lists sets of fields that make up the object's identity, the smaller first.
 func (all *items) identity(some []*eval.Value) [][]part {
@@ -23,42 +29,50 @@ func (all *items) identity(some []*eval.Value) [][]part {
 		fields = all.fieldNames(some, "")
 	}
 	var sure, doubtful []part
-	required := false
+	unknown := false
 	for _, name := range fields {
 		p := all.optional(field(some, "", name), some, name)
 		reads := all.reads.of(p.path)
+		identifies := len(reads) == 0 || slices.ContainsFunc(reads, read.identifies)
 		switch {
-		case mutable.MatchString(name) || len(reads) > 0 && !slices.ContainsFunc(reads, read.identifies):
-			if !mutable.MatchString(name) && p.usable() && !all.isSecret(p.path) {
-				doubtful = append(doubtful, p)
-			}
-		case all.isSecret(p.path):
-		case !p.all(func(v *eval.Value) bool { return !v.Holds(eval.Secret) && !looksSecret(v) }):
-			// The field that identifies the object, such as a URL with a token, cannot be in the key; the rest are settings.
+		case mutable.MatchString(name) || all.isSecret(p.path):
+		case identifies && !p.all(func(v *eval.Value) bool { return !v.Holds(eval.Secret) && !looksSecret(v) }):
+			// What identifies the object, such as a URL with a token, cannot be in the key; the rest are settings.
 			return nil
-		case !p.usable() || !p.all(plain):
-		case p.all(func(v *eval.Value) bool { return v.IsBool() || v.Kind() == eval.Null }):
+		case !p.usable():
+			unknown = true
+		case !p.all(plain):
+		case !identifies || positional.MatchString(name) || slices.ContainsFunc(p.values, isSwitch):
 			doubtful = append(doubtful, p)
 		default:
-			sure, required = append(sure, p), required || p.scalar() && p.text == Item+p.path
+			sure = append(sure, p)
 		}
 	}
-	// Lists and optional fields only add to an identity: alone they are settings.
-	unknown := slices.ContainsFunc(fields, func(name string) bool { return !field(some, "", name).usable() })
-	if len(sure) > 0 && !required && (unknown || !slices.ContainsFunc(sure, func(p part) bool { return p.all(isSingle) })) {
-		return nil
+	if len(sure) > maxParts {
+		sure = slices.DeleteFunc(sure, func(p part) bool {
+			return field(some, "", strings.TrimPrefix(p.path, ".")).all(func(v *eval.Value) bool { return v.Kind() == eval.Null })
+		})
 	}
-	if len(sure) == 0 {
-		doubtful = slices.DeleteFunc(doubtful, func(p part) bool { return !p.scalar() || p.values[0].IsBool() })
-		if len(doubtful) == 0 || unknown {
+	// Lists and optional fields only add to an identity. Beside a field that is unknown, they are settings.
+	required := slices.ContainsFunc(sure, func(p part) bool { return p.scalar() && p.fallback == "" })
+	switch {
+	case unknown && !required, len(sure) > 0 && !slices.ContainsFunc(sure, func(p part) bool { return p.all(isSingle) }):
+		return nil
+	case len(sure) == 0:
+		if doubtful = slices.DeleteFunc(doubtful, func(p part) bool { return !p.scalar() || slices.ContainsFunc(p.values, isSwitch) }); len(doubtful) == 0 {
 			return nil
 		}
 		return [][]part{doubtful}
-	}
-	if len(doubtful) == 0 {
+	case len(doubtful) == 0:
 		return [][]part{sure}
 	}
 	return [][]part{sure, slices.Concat(sure, doubtful)}
+}
+
+func isSwitch(v *eval.Value) bool {
+	_, ok := v.Truth()
+	text, _ := v.Text()
+	return ok && text != "0" && text != "1"
 }
 
 func isSingle(v *eval.Value) bool { return v.Kind() == eval.Primitive || v.Kind() == eval.Null }
@@ -80,21 +94,27 @@ func (r read) identifies() bool {
 	return !inPlace && r.top != "lifecycle" && r.top != "provisioner" && !mutable.MatchString(r.top)
 }
 
-// optional gives a field that an item may lack the fallback that the block gives it.
+// optional gives a field that an item may lack the fallback that the blocks give it.
 func (all *items) optional(p part, some []*eval.Value, name string) part {
-	fallback := ""
-	reads := all.reads.of(p.path)
-	if len(reads) > 0 && !slices.ContainsFunc(reads, func(r read) bool { return r.fallback == "" }) {
-		fallback = reads[0].fallback
-	} else if slices.ContainsFunc(some, func(item *eval.Value) bool { return item.Attr(name).Failed() }) {
-		fallback = "null"
+	element := all.source.ElementType(all.Module)
+	for _, r := range all.reads.of(p.path) {
+		switch {
+		case r.fallback == "" || element.IsObjectType():
+		case p.fallback == "" || p.fallback == r.fallback:
+			p.fallback = r.fallback
+		default:
+			p.fallback = noValue
+		}
 	}
-	if fallback == "" {
+	declared := element.IsObjectType() && element.HasAttribute(name) && element.AttributeOptional(name) && all.guessed()
+	if p.fallback == "" && (declared || slices.ContainsFunc(some, func(item *eval.Value) bool { return item.Attr(name).Failed() })) {
+		p.fallback = noValue
+	}
+	if p.fallback == "" {
 		return p
 	}
-	p.text = "try(" + p.text + ", " + fallback + ")"
 	p.values = slices.Clone(p.values)
-	snippet, _ := syntax.Parse(fallback)
+	snippet, _ := syntax.Parse(p.fallback)
 	standIn := all.Places[0].Scope.Eval(snippet.Expr)
 	for i, item := range some {
 		if item.Attr(name).Failed() {
@@ -103,51 +123,4 @@ func (all *items) optional(p part, some []*eval.Value, name string) part {
 	}
 	p.values = append(p.values, standIn)
 	return p
-}
-
-var unreserved = regexp.MustCompile(`^[A-Za-z0-9._~-]*$`)
-
-// maxSpelled is the most parts that are written out in a template.
-const maxSpelled = 3
-
-// compose joins parts so that different items cannot get one key: "/" appears unescaped only between them, or in the last.
-func (all *items) compose(parts []part, reason string) candidate {
-	c := candidate{reason: reason}
-	texts := make([]string, len(parts))
-	scalar := true
-	for i, p := range parts {
-		c.parts, texts[i], scalar = append(c.parts, p.path), p.text, scalar && !all.mayBeNull(p) && p.all(func(v *eval.Value) bool {
-			return v.Kind() == eval.Primitive || v.Kind() == eval.Symbol
-		})
-	}
-	switch {
-	case !scalar:
-		c.text = "jsonencode([" + strings.Join(texts, ", ") + "])"
-	case len(parts) == 1:
-		c.text = texts[0]
-	case len(parts) > maxSpelled:
-		c.text = `join("/", [for part in [` + strings.Join(texts, ", ") + "] : urlencode(part)])"
-	default:
-		// The part that would be hardest to read when escaped goes last, where it need not be.
-		if odd := slices.IndexFunc(parts, func(p part) bool { return !p.all(readable) }); odd >= 0 && parts[len(parts)-1].all(readable) {
-			texts = append(slices.Delete(texts, odd, odd+1), parts[odd].text)
-		}
-		for i := range texts[:len(texts)-1] {
-			texts[i] = "urlencode(" + texts[i] + ")"
-		}
-		c.text = `"${` + strings.Join(texts, "}/${") + `}"`
-	}
-	return c
-}
-
-func readable(v *eval.Value) bool {
-	text, _ := v.Text()
-	return unreserved.MatchString(text)
-}
-
-// mayBeNull reports whether the declared type lets an item leave the field out.
-func (all *items) mayBeNull(p part) bool {
-	element := all.source.ElementType(all.Module)
-	name := strings.TrimPrefix(p.path, ".")
-	return len(all.reads.of(p.path)) > 0 && element.IsObjectType() && element.HasAttribute(name) && element.AttributeOptional(name) && all.guessed()
 }

@@ -26,6 +26,8 @@ type Choice struct {
 	Reason string
 
 	expr syntax.Expr
+	// lines is Text laid out on several lines, if it is long.
+	lines string
 }
 
 // Request is a family that needs a key.
@@ -57,7 +59,7 @@ func Choose(r Request) (*Choice, *finding.Reason) {
 
 // candidate is a key that has not been checked yet.
 type candidate struct {
-	text, reason string
+	text, lines, reason string
 	// parts are the paths from the item that it is made of, such as ".name"; "" is the item itself.
 	parts []string
 }
@@ -81,7 +83,7 @@ func (r Request) chooseFrom(source *detect.Source) (*Choice, *finding.Reason) {
 		if err != nil {
 			continue
 		}
-		choice := &Choice{Source: source, Text: c.text, Reason: c.reason, expr: snippet.Expr}
+		choice := &Choice{Source: source, Text: c.text, Reason: c.reason, expr: snippet.Expr, lines: c.lines}
 		objection := items.check(choice, c.parts)
 		if objection == nil {
 			return choice, nil
@@ -112,6 +114,8 @@ func (c *Choice) Of(scope *eval.Scope, item *eval.Value) (addr.Key, bool) {
 type Keyed struct {
 	Instance *eval.Instance
 	Key      addr.Key
+	// Sampled is eval.Sampled if the key is made up.
+	Sampled eval.Flags
 }
 
 // Keys gives each instance of a member its key. It returns false unless all have one of their own.
@@ -124,14 +128,21 @@ func (c *Choice) Keys(scope *eval.Scope, m *detect.Member) ([]Keyed, bool) {
 		if !ok || seen[key] {
 			return nil, false
 		}
-		keyed[i], seen[key] = Keyed{row.Instance, key}, true
+		keyed[i], seen[key] = Keyed{Instance: row.Instance, Key: key}, true
+		if row.Item.Has(eval.Sampled) {
+			keyed[i].Sampled = eval.Sampled
+		}
 	}
 	return keyed, problem == nil
 }
 
 // With is the key of the item that an expression gives.
 func (c *Choice) With(item string) string {
-	return syntax.Substitute(c.Text, map[string]string{Item: item})
+	text := c.Text
+	if c.lines != "" {
+		text = c.lines
+	}
+	return syntax.Substitute(text, map[string]string{Item: item})
 }
 
 // IsItem reports whether the items are their own keys.

@@ -50,11 +50,17 @@ func (all *items) naming(values []*eval.Value, path string) [][]part {
 			continue
 		}
 		p := field(values, path, present[at])
-		if !p.scalar() || !p.usable() || !p.all(func(v *eval.Value) bool { return !v.IsBool() }) || all.isSecret(p.path) {
+		if !p.scalar() || !p.usable() || slices.ContainsFunc(p.values, isSwitch) || all.isSecret(p.path) {
 			continue
 		}
-		if defaulted := all.optional(p, values, present[at]); path == "" && defaulted.scalar() {
-			p = defaulted
+		if defaulted := all.optional(p, values, present[at]); path == "" && defaulted.fallback != "" {
+			// What an item may lack names it only if it is plainly a name.
+			if !slices.Contains(names, wanted) && !strings.HasSuffix(wanted, "name") {
+				continue
+			}
+			if defaulted.scalar() {
+				p = defaulted
+			}
 		}
 		// One DNS name can have a record of each type.
 		if kind := field(values, path, "type"); slices.Contains(present, "type") && all.areRecords(kind) {

@@ -60,6 +60,7 @@ type reader struct {
 	member *detect.Member
 	source *detect.Source
 	site   syntax.Site
+	tried  int // How many calls of try() are around.
 	found  reads
 }
 
@@ -72,8 +73,18 @@ func (r *reader) walk(e syntax.Expr, bound syntax.Names, objectKey string) {
 		if objectKey != "" {
 			argument = objectKey
 		}
+		if fallback == "" && r.tried > 0 {
+			fallback = noValue
+		}
 		r.found = append(r.found, read{field, fallback, r.member.Block, top, argument, e == r.site.Expr || objectKey != ""})
+		if args, ok := syntax.Call(e, "lookup", 3); ok {
+			r.walk(args[2], bound, "")
+		}
 		return
+	}
+	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && (call.Name == "try" || call.Name == "can") {
+		r.tried++
+		defer func() { r.tried-- }()
 	}
 	if object, ok := e.(*hclsyntax.ObjectConsExpr); ok {
 		for _, item := range object.Items {
@@ -91,7 +102,7 @@ func (r *reader) walk(e syntax.Expr, bound syntax.Names, objectKey string) {
 // fieldRead matches ITEM, ITEM.f, lookup(ITEM, "f", d) and try(ITEM.f, d).
 func (r *reader) fieldRead(e syntax.Expr, bound syntax.Names) (field, fallback string, ok bool) {
 	if args, isTry := syntax.Call(e, "try", 2); isTry {
-		if field, _, ok = r.fieldRead(syntax.Bare(args[0]), bound); ok && field != "" && r.literal(args[1]) != "" {
+		if field, _, ok = r.fieldRead(syntax.Bare(args[0]), bound); ok && field != "" && r.literal(args[1]) != noValue {
 			return field, r.literal(args[1]), true
 		}
 		return "", "", false
@@ -100,9 +111,7 @@ func (r *reader) fieldRead(e syntax.Expr, bound syntax.Names) (field, fallback s
 		inner, _, isItem := r.fieldRead(syntax.Bare(args[0]), bound)
 		name, constant := syntax.String(args[1])
 		if len(args) == 3 {
-			if fallback = r.literal(args[2]); syntax.Contains(args[2], r.member.IsPosition) {
-				return "", "", false
-			}
+			fallback = r.literal(args[2])
 		}
 		return name, fallback, isItem && inner == "" && constant
 	}
@@ -129,9 +138,12 @@ func (r *reader) fieldRead(e syntax.Expr, bound syntax.Names) (field, fallback s
 	return "", "", true
 }
 
+const noValue = "null"
+
+// literal is the text of a fallback, or noValue if it is computed.
 func (r *reader) literal(e syntax.Expr) string {
 	if _, ok := syntax.Literal(e); !ok {
-		return ""
+		return noValue
 	}
 	return strings.TrimSpace(r.Module.Text(syntax.Bare(e)))
 }

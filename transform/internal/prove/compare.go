@@ -142,7 +142,7 @@ func (c *comparison) eachInstance(u unit, visit func(old, edited eval.Env)) {
 		for _, k := range block.keyed {
 			old := k.Instance.Env()
 			old.Self = k.Instance.Whole()
-			visit(old, eval.Env{Scope: c.edited, Key: eval.String(k.Key.Text()), Each: block.forEach.Attr(k.Key.Text()), Self: old.Self})
+			visit(old, eval.Env{Scope: c.edited, Key: eval.String(k.Key.Text()).With(k.Sampled), Each: block.forEach.Attr(k.Key.Text()), Self: old.Self})
 		}
 	default:
 		instances := c.Scope.Expand(u.block.Addr).Instances

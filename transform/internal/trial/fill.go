@@ -1,6 +1,8 @@
 package trial
 
 import (
+	"strconv"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/addr"
@@ -81,6 +83,16 @@ func (f filler) fill(v *eval.Value, t cty.Type, name string) *eval.Value {
 		return eval.SampleOf(cty.Map(t), name)
 	case missing, empty, f.empties && v.Kind() == eval.Null && !t.IsPrimitiveType():
 		return eval.SampleOf(t, name)
+	case !v.Known() && (v.Kind() == eval.Tuple || v.Kind() == eval.List || v.Kind() == eval.Map):
+		items := make([]*eval.Value, v.Len())
+		element := cty.DynamicPseudoType
+		if t.IsCollectionType() {
+			element = t.ElementType()
+		}
+		for i := range items {
+			items[i] = filler{}.fill(v.At(i), element, name+"-"+strconv.Itoa(i))
+		}
+		return v.Rebuild(v.Keys(), items)
 	case v.Kind() == eval.Object:
 		fields := make([]*eval.Value, v.Len())
 		for i, key := range v.Keys() {

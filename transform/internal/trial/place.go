@@ -66,6 +66,17 @@ func (o *Oracle) SameLength(a, b syntax.Expr) bool {
 	return !slices.ContainsFunc(o.Places, func(place Place) bool { return place.Scope.Eval(a).Len() != place.Scope.Eval(b).Len() })
 }
 
+// Measures reports whether every caller computes a number with length(), and it is that of the list.
+// Before 0.12 a module had to be given the length of a computed list apart from it.
+func (o *Oracle) Measures(number, list syntax.Expr) bool {
+	return !slices.ContainsFunc(o.Places, func(place Place) bool {
+		given := place.Scope.Eval(number)
+		n, ok := given.Int()
+		measured := given.Has(eval.Measured) && (place.Scope.Call != nil || place.Guessed)
+		return !ok || n != place.Scope.Eval(list).Len() || !measured && (n > 0 || len(o.Places) == 1)
+	}) && slices.ContainsFunc(o.Places, func(place Place) bool { return place.Scope.Eval(number).Has(eval.Measured) })
+}
+
 // Positional reports whether the keys of a for_each come from positions, for every caller that gives it any.
 func (o *Oracle) Positional(block *config.Block) (positional, guessed bool) {
 	for _, place := range o.Places {
