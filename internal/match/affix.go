@@ -1,6 +1,7 @@
 package match
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 
@@ -82,22 +83,33 @@ func around(at place, before, after string) affixes {
 }
 
 func keysIn(at place, text string, slots map[string]*slot) map[affixes]*slot {
-	const maxText = 512
+	found := map[affixes]*slot{}
+	for start, end := range spans(text) {
+		if s := slots[text[start:end]]; s != nil {
+			found[around(at, text[:start], text[end:])] = s
+		}
+	}
+	return found
+}
+
+// spans visits the parts of a name that start and end between words. A long text is no name, and has none.
+func spans(text string) iter.Seq2[int, int] {
+	const maxCuts = 64
 	var cuts []int
-	for i := 0; i <= len(text) && len(text) <= maxText; i++ {
+	for i := 0; i <= len(text) && len(cuts) <= maxCuts; i++ {
 		if isBoundary(text, i) {
 			cuts = append(cuts, i)
 		}
 	}
-	found := map[affixes]*slot{}
-	for i, start := range cuts {
-		for _, end := range cuts[i+1:] {
-			if s := slots[text[start:end]]; s != nil {
-				found[around(at, text[:start], text[end:])] = s
+	return func(yield func(start, end int) bool) {
+		for i := 0; i < len(cuts) && len(cuts) <= maxCuts; i++ {
+			for _, end := range cuts[i+1:] {
+				if !yield(cuts[i], end) {
+					return
+				}
 			}
 		}
 	}
-	return found
 }
 
 func samePairs(a, b []*class) bool {

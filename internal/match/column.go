@@ -14,6 +14,7 @@ type column struct {
 	count               int
 	first               uint64
 	varies              bool
+	sample              claim
 	whole, part, unsure bool // Whether all hold the whole key, or a word of it; and whether it may be parallel.
 }
 
@@ -27,7 +28,7 @@ func (t *table) classify(scope *eval.Scope) {
 			col := columns[c.at.exact]
 			if col == nil {
 				named := t.g.rekey != nil && t.g.slots[i].newKey.IsString()
-				col = &column{first: c.exact, whole: named, part: named}
+				col = &column{first: c.exact, sample: c, whole: named, part: named}
 				columns[c.at.exact] = col
 			}
 			col.count++
@@ -40,17 +41,32 @@ func (t *table) classify(scope *eval.Scope) {
 			}
 		}
 	}
+	t.confirm(scope, columns)
 	for i := range t.rows {
 		t.classifyRow(scope, i, columns)
 	}
 }
 
+// confirm keeps the columns that read the very fields that the key is made of. Others,
+// such as a description that repeats the name, count only where there is none of those.
+func (t *table) confirm(scope *eval.Scope, columns map[uint64]*column) {
+	var doubtful []*column
+	confirmed := false
+	for _, col := range columns {
+		if col.whole && col.sample.origin != fixed && t.g.keyFollows(scope, col.sample) {
+			confirmed = true
+		} else if col.whole {
+			doubtful = append(doubtful, col)
+		}
+	}
+	for _, col := range doubtful {
+		col.whole = !confirmed && col.count >= beyondChance
+	}
+}
+
 func (t *table) classifyRow(scope *eval.Scope, i int, columns map[uint64]*column) {
 	claims := t.rows[i].claims
-	carries := func(c claim) bool {
-		col := columns[c.at.exact]
-		return c.origin != fixed && col.whole && (col.count >= beyondChance || t.g.keyFollows(scope, c))
-	}
+	carries := func(c claim) bool { return c.origin != fixed && columns[c.at.exact].whole }
 	composite := !slices.ContainsFunc(claims, carries)
 	if composite {
 		// The parts of a composite key may stand in different arguments, but only all of them name the item.
@@ -83,7 +99,7 @@ func markNeighbours(claims []claim, composite bool) {
 	for i, key := range claims {
 		for j := max(0, i-reach); key.origin == fromKey && j < min(len(claims), i+reach); j++ {
 			other := &claims[j]
-			if j == i || other.at.loose != key.at.loose {
+			if j == i || other.at.loose != key.at.loose || key.at.loose == anywhere.loose {
 				continue
 			}
 			other.beside = other.origin != fromKey

@@ -87,8 +87,14 @@ func (t *table) pairByKey() {
 		}
 		t.pairClasses(classes, false)
 	}
-	// One argument with the whole key is enough where no object bears the others out, as when a provider stores a hash.
-	t.pairClasses(t.classes(func(c claim) bool { return c.origin == fromKey && c.whole && !c.at.soft && t.holders[c.exact] != nil }, true, false), false)
+	// An argument that no object bears out for any instance says nothing: the provider may store a hash of it.
+	borne := map[uint64]bool{}
+	for _, w := range t.rows {
+		for _, c := range w.claims {
+			borne[c.at.exact] = borne[c.at.exact] || t.holders[c.loose] != nil
+		}
+	}
+	t.pairClasses(t.classes(func(c claim) bool { return c.origin == fromKey && c.whole && !c.at.soft && borne[c.at.exact] }, true, false), false)
 	for _, exact := range []bool{true, false} {
 		classes := t.classes(func(c claim) bool { return c.origin == fromKey && c.at.soft }, exact, true)
 		t.pairClasses(t.uncontradicted(classes), false)

@@ -84,11 +84,7 @@ func (t *table) keyNeverStored(s *slot) bool {
 
 // vouch pairs the parents of paired objects: an object that holds an id knows whose it is.
 func (t *table) vouch() {
-	type source struct {
-		parent *group
-		name   string
-	}
-	owners := map[source]map[string]*object{}
+	known := owners{}
 	for _, s := range t.g.slots {
 		for _, w := range t.rows[s.index].wants {
 			parent := t.g.m.groupOf(w.instance)
@@ -100,32 +96,13 @@ func (t *table) vouch() {
 			if wanted == nil || wanted.object != nil || !t.g.m.Keyed && (!t.g.isMate(w.instance) || wanted.newKey != s.newKey) {
 				continue
 			}
-			from := source{parent, w.name}
-			if owners[from] == nil {
-				owners[from] = parent.byAttribute(w.name)
-			}
 			flatten(place{}.field(w.argument), attribute(s.object.node, w.argument), nil, func(at place, v, _ *eval.Value) {
-				text, _ := v.Text()
-				if o := owners[from][text]; at.exact == w.at.exact && o != nil && o.free() && wanted.object == nil {
+				if o := known.find(parent, w.name, v); at.exact == w.at.exact && o != nil && o.free() && wanted.object == nil {
 					parent.pair(wanted, o)
 				}
 			})
 		}
 	}
-}
-
-// byAttribute finds objects by the text of an attribute. A text that two have finds nil.
-func (g *group) byAttribute(name string) map[string]*object {
-	owners := map[string]*object{}
-	for _, o := range g.objects {
-		if text, ok := attribute(o.node, name).Text(); ok && text != "" {
-			if _, taken := owners[text]; taken {
-				o = nil
-			}
-			owners[text] = o
-		}
-	}
-	return owners
 }
 
 // pairByPosition is the last resort. It is what Terraform would do, and is right if the list was not edited.

@@ -129,6 +129,11 @@ func (g *group) declare(scope *eval.Scope) bool {
 	return true
 }
 
+// unloaded reports whether the block calls a module that is not installed.
+func (g *group) unloaded() bool {
+	return g.block.Addr.Mode == addr.Module && g.home.tree.Child(g.block.Addr) == nil
+}
+
 // settled reports whether every object is accounted for.
 func (g *group) settled() bool {
 	for _, o := range g.objects {

@@ -102,6 +102,7 @@ var pairings = []struct {
 	{about: "a sibling named only in its tags", root: "a: size = 1\nb: tags = {Name = ITEM}", applied: abc, now: bc, want: "a: (ann) bob cyd; b: (ann) bob cyd"},
 	{about: "a list made from the items", root: `a: name = [for x in var.items : "x-${x}"][count.index]`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
 	{about: "a parent that is switched off", root: "resource \"t\" \"net\" { count = length(var.items) > 0 ? 1 : 0 }\na: of = [t.net[0].id, ITEM]", applied: abc, now: `items = []`, want: "a: (ann) (bob) (cyd)"},
+	{about: "a parent with real keys", root: "resource \"t\" \"p\" { for_each = toset(var.items) }\na: of = t.p[ITEM].id", applied: abc, now: bc, want: "a: (ann) bob cyd"},
 	{about: "a stranger's dependant", root: "a: size = 1\nb: name = md5(ITEM)", applied: abc, now: `items = ["dee", "bob", "cyd"]`, want: "a: () bob cyd; b: () bob cyd"},
 	{about: "the parent keeps its count", root: "a: name = ITEM # tfmod:ignore\nb: of = t.a[count.index].id", applied: abc, now: cab, want: "b: ann bob cyd"},
 	{about: "lists edited side by side", root: `a: zone = var.zones[count.index]`, applied: abc, now: cab + `, zones = ["z3", "z1", "z2"]`, want: "a: ann bob cyd"},
@@ -110,6 +111,9 @@ var pairings = []struct {
 		now: `items = [{name = "bob", size = 1, net = "n1"}, {name = "ann", size = 2, net = "n2"}]`, want: "a: ann bob (cyd)"},
 	{about: "a stranger with the same fields", root: `a: name = ITEM.name; size = ITEM.size; net = ITEM.net`, key: "item.name", applied: sized,
 		now: `items = [{name = "dee", size = 1, net = "n1"}]`, want: "a: (ann) (bob) (cyd)"},
+	{about: "another field repeats the keys", root: `a: name = ITEM.name; text = ITEM.text`, key: "item.name",
+		applied: `items = [{name = "ann", text = "for ann"}, {name = "bob", text = "bob or dee"}, {name = "cyd", text = "for cyd"}]`,
+		now:     `items = [{name = "ann", text = "for ann"}, {name = "dee", text = "bob or dee"}, {name = "cyd", text = "for cyd"}]`, want: "a: ann (bob) cyd"},
 	{about: "the key is not an argument", root: `a: size = ITEM.size; net = ITEM.net`, key: "item.name", applied: sized,
 		now: `items = [{name = "cyd", size = 2, net = "n3"}, {name = "bob", size = 2, net = "n2"}]`, want: "a: () bob cyd"},
 	{about: "a shared value does not outvote the family", root: "a: size = ITEM.size\nb: name = ITEM.name", key: "item.name", applied: sized,
@@ -151,5 +155,23 @@ func TestPair(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestModuleThatIsNotInstalled(t *testing.T) {
+	const call = "module \"m\" {\nsource = %q\ncount = length(var.items)\nenv = ITEM\nitems = [md5(ITEM)]\n}\n"
+	child := expand(`resource "t" "net" { name = "corp-${var.env}-net" }`)
+	installed := matchtest.Load(t, map[string]string{"main.tf": expand(fmt.Sprintf(call, "./m")), "m/main.tf": child})
+	stored := matchtest.Parse(t, matchtest.Apply(t, installed, matchtest.Variables(t, "{"+abc+"}")))
+	tree := matchtest.Load(t, map[string]string{"main.tf": expand(fmt.Sprintf(call, "corp/net/cloud"))})
+	for items, want := range map[string]string{cab: "m: ann bob cyd", `items = ["dee", "cyd"]`: "m: () () cyd"} {
+		now := matchtest.Variables(t, "{"+items+"}")
+		result, err := match.Pair(match.Input{Tree: tree, Variables: now, State: layout.Of(stored), Rekeys: matchtest.Rekeys(t, tree, now, "item")})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := summary(result); got != want {
+			t.Errorf("%s: got %s, want %s", items, got, want)
+		}
 	}
 }

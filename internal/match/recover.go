@@ -19,11 +19,12 @@ type recovery struct {
 	scope  *eval.Scope
 	env    *eval.Env
 	inside *eval.Scope
+	owners owners
 	probes map[*config.Block]map[string]*eval.Value
 }
 
 func (g *group) recovery(scope *eval.Scope) *recovery {
-	r := &recovery{g: g, scope: scope, probes: map[*config.Block]map[string]*eval.Value{}}
+	r := &recovery{g: g, scope: scope, owners: owners{}, probes: map[*config.Block]map[string]*eval.Value{}}
 	if g.rekey.KeyOf != nil {
 		r.env = g.probe(scope, eval.Input(item))
 		r.inside = g.probeInside(scope, r.env)
@@ -46,7 +47,7 @@ func (r *recovery) key(o *object, soft bool) addr.Key {
 
 // item is as much of an object's item as its attributes give, or nil.
 func (r *recovery) item(o *object, soft bool) *eval.Value {
-	u := &unifier{soft: soft}
+	u := &unifier{soft: soft, parentKey: r.parentKey}
 	if r.inside != nil {
 		r.module(u, r.inside, o.node)
 	} else if r.env != nil && len(o.node.Objects) > 0 {

@@ -65,17 +65,27 @@ func (t *table) index() {
 			hold(exact)
 			hold(loose)
 			hold(at.loose)
+			if at == anywhere {
+				// What the module puts around an input cannot be seen.
+				for start, end := range spans(text) {
+					_, loose := at.features(text[start:end])
+					hold(loose)
+				}
+			}
 		})
 	}
 	// No object has anything at the place of a write-only argument, or of one that is new.
 	for i := range t.rows {
-		t.rows[i].claims = slices.DeleteFunc(t.rows[i].claims, func(c claim) bool { return t.holders[c.at.loose] == nil })
+		t.rows[i].claims = slices.DeleteFunc(t.rows[i].claims, func(c claim) bool {
+			// Nor need an input of a module that is not installed turn up at all.
+			return t.holders[c.at.loose] == nil || t.g.unloaded() && !c.carries && t.holders[c.loose] == nil
+		})
 	}
 }
 
 // stored visits the values that an object has for the claimed arguments.
 func (t *table) stored(o *object, visit func(at place, text string, v *eval.Value)) {
-	unloaded := t.g.block.Addr.Mode == addr.Module && t.g.home.tree.Child(t.g.block.Addr) == nil
+	unloaded := t.g.unloaded()
 	var walk func(at place, block addr.Block, node *layout.Node)
 	walk = func(at place, block addr.Block, node *layout.Node) {
 		for inner, instances := range node.Blocks {

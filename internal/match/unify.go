@@ -11,7 +11,8 @@ import (
 
 // unifier collects what stored values say about the fields of an item.
 type unifier struct {
-	soft bool
+	soft      bool
+	parentKey func(probe, stored *eval.Value) (k, value *eval.Value)
 	// fields is by path, with a separator before each name. Nil marks one with two different values.
 	fields    map[string]*eval.Value
 	templates []template
@@ -74,6 +75,10 @@ func (u *unifier) unify(probe, stored *eval.Value) {
 	}
 	if path, ok := itemPath(probe); ok {
 		u.bind(path, stored)
+		return
+	}
+	if k, value := u.parentKey(probe, stored); k != nil {
+		u.unify(k, value)
 		return
 	}
 	operands := probe.Operands()

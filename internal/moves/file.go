@@ -25,13 +25,25 @@ const (
 	advice    = "# Keep these until every environment has applied them.\n# To revert after an apply, run `tfmod moved --reverse` first.\n"
 )
 
-// own reports whether tfmod wrote a statement.
-func own(s *layout.Statement) bool {
-	if s.Source == nil || len(s.Module) > 0 || s.Source.File.JSON || !s.Rekeys() {
-		return false
+// ownAmong finds the statements that tfmod wrote. Those of one file are in source order.
+func ownAmong(statements []*layout.Statement) map[*layout.Statement]bool {
+	own := map[*layout.Statement]bool{}
+	var file *config.File
+	read, inside := 0, false
+	for _, s := range statements {
+		if len(s.Module) > 0 || s.Source.File.JSON {
+			continue
+		}
+		if s.Source.File != file {
+			file, read, inside = s.Source.File, 0, false
+		}
+		between := file.Src[read:s.Source.Syntax.TypeRange.Start.Byte]
+		if begin, end := bytes.LastIndex(between, []byte(beginMark)), bytes.LastIndex(between, []byte(endMark)); begin != end {
+			inside = begin > end
+		}
+		read, own[s] = s.Source.Syntax.Range().End.Byte, inside && s.Rekeys()
 	}
-	before := s.Source.File.Src[:s.Source.Syntax.TypeRange.Start.Byte]
-	return bytes.LastIndex(before, []byte(beginMark)) > bytes.LastIndex(before, []byte(endMark))
+	return own
 }
 
 // readIfThere gives nil for a file that does not exist.

@@ -70,8 +70,8 @@ type planner struct {
 	existing     []*layout.Statement
 	existingSet  *layout.Set
 	environments []*environment
-	// obsolete holds the existing statements that are to be deleted.
-	obsolete map[*layout.Statement]bool
+	// own holds the existing statements that tfmod wrote, and obsolete those that are to be deleted.
+	own, obsolete map[*layout.Statement]bool
 }
 
 func newPlanner(root *project.Root, o Options) *planner {
@@ -79,7 +79,7 @@ func newPlanner(root *project.Root, o Options) *planner {
 	for _, extra := range root.ExtraMoved() {
 		p.existing = append(p.existing, &layout.Statement{From: extra.From, To: extra.To, Source: &extra})
 	}
-	p.existingSet = layout.NewSet(p.existing)
+	p.existingSet, p.own = layout.NewSet(p.existing), ownAmong(p.existing)
 	p.outcome = &Outcome{Count: map[*config.Block]int{}, Objections: map[*config.Block]*finding.Reason{}, Missing: map[string][]addr.Path{}}
 	return p
 }

@@ -89,8 +89,8 @@ func (p *planner) audit(env *environment, repaired *Repaired) {
 			case entry.Key == entry.Stored || entry.Key.IsZero() && !declared[entry.Stored]:
 				repaired.Pending++
 				continue
-			case own(by) || declared[entry.Stored]:
-				stale := Stale{Environment: env.Environment.Name, From: at(entry.Node.MovedFrom), To: at(entry.Stored), At: finding.At(by.Source.Syntax.TypeRange), Own: own(by)}
+			case p.own[by] || declared[entry.Stored]:
+				stale := Stale{Environment: env.Environment.Name, From: at(entry.Node.MovedFrom), To: at(entry.Stored), At: finding.At(by.Source.Syntax.TypeRange), Own: p.own[by]}
 				if !entry.Key.IsZero() {
 					stale.Should = at(entry.Key)
 				}
@@ -134,7 +134,7 @@ func (p *planner) rewind(stale bool) {
 			declared := setOf(group.Declared)
 			for i, entry := range group.Entries {
 				by := pending(entry)
-				if by == nil || !own(by) || group.Unknown != "" {
+				if by == nil || !p.own[by] || group.Unknown != "" {
 					continue
 				}
 				if entry.Key.IsZero() && !declared[entry.Stored] {
@@ -151,7 +151,7 @@ func (p *planner) rewind(stale bool) {
 			delete(p.obsolete, twin)
 		}
 		for _, rival := range rivals {
-			if own(rival) {
+			if p.own[rival] {
 				p.obsolete[rival] = true
 			}
 		}

@@ -21,7 +21,7 @@ const (
 // Reverse turns tfmod's own moved blocks round. It gives nil if the root has none.
 func Reverse(root *project.Root) (*Outcome, error) {
 	p := newPlanner(root, Options{})
-	forward := slices.DeleteFunc(slices.Clone(p.existing), func(s *layout.Statement) bool { return !own(s) })
+	forward := slices.DeleteFunc(slices.Clone(p.existing), func(s *layout.Statement) bool { return !p.own[s] })
 	if len(forward) == 0 {
 		return nil, nil
 	}
