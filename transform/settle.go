@@ -13,6 +13,7 @@ import (
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/prove"
 	"github.com/tfmod/tfmod/transform/internal/rewrite"
+	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
 // settle rewrites, proves and plans the moves. When a pass objects to a block, the block is left
@@ -73,9 +74,16 @@ func (r *run) rewriteRequest(m *module) rewrite.Request {
 		return child != nil && child.Module.TypedOutputs()
 	}
 	for _, b := range migrated(m.blocks) {
-		request.Targets = append(request.Targets, &rewrite.Target{Member: b.member, Family: b.family.Family, Key: b.family.choice, Pins: b.family.pins})
+		request.Targets = append(request.Targets, &rewrite.Target{Member: b.member, Family: b.family.Family, Key: b.family.choice, Pins: b.family.pins, Large: b.isLarge()})
 	}
 	return request
+}
+
+// largeBlock is the number of instances from which the form of for_each shows in the time of a plan.
+const largeBlock = 200
+
+func (b *block) isLarge() bool {
+	return slices.ContainsFunc(b.module.places, func(place trial.Place) bool { return len(place.Scope.Expand(b.Addr).Instances) > largeBlock })
 }
 
 func (m *module) secrecy(condition syntax.Expr) (some, all bool) {
@@ -135,7 +143,7 @@ func (r *run) prove() (left bool, err error) {
 			}
 			continue
 		}
-		request := prove.Request{Old: m.Module, New: edited, Places: m.places, Rekeyed: m.rewritten.Rekeyed, Live: m.rewritten.Live}
+		request := prove.Request{Old: m.Module, New: edited, Places: m.places, Rekeyed: m.rewritten.Rekeyed, Live: m.rewritten.Live, Forecast: r.scanning}
 		for _, b := range migrated(m.blocks) {
 			request.Claims = append(request.Claims, prove.Claim{Member: b.member, Key: b.family.choice})
 		}

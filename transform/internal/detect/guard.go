@@ -35,6 +35,9 @@ type Guard struct {
 // Guards hold when all of them do.
 type Guards []Guard
 
+// IsNegated reports whether the guard holds where Expr is false.
+func (g Guard) IsNegated() bool { return g.test == fails }
+
 // Own leaves out the guard that only says that the leader has instances.
 func (gs Guards) Own() Guards {
 	return slices.DeleteFunc(slices.Clone(gs), func(g Guard) bool { return g.test == nonEmpty })

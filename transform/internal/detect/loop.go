@@ -74,6 +74,14 @@ func (l *Loop) readsItem() bool {
 
 var indexName = regexp.MustCompile(`^([ijn]|idx|ix|num|pos|position|.*index|.*_idx)$`)
 
+// countsUp reports whether the author took a collection of unknown type for a list.
+func countsUp(e syntax.Expr) bool {
+	if loop, ok := e.(*hclsyntax.ForExpr); ok {
+		return indexName.MatchString(loop.KeyVar)
+	}
+	return makesPositions(e)
+}
+
 func (d *detector) indexKeyed(block *config.Block) *Member {
 	positional, guessed := d.oracle.Positional(block)
 	if !positional {
@@ -87,7 +95,7 @@ func (d *detector) indexKeyed(block *config.Block) *Member {
 		return m
 	}
 	m.Loop = d.loopOf(e)
-	if guessed && !indexName.MatchString(m.Loop.Index) {
+	if guessed && !d.reaches(block.ForEach.Expr, countsUp) {
 		return nil
 	}
 	m.size = d.lengthOf(m.Loop.List)

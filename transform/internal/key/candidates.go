@@ -1,6 +1,7 @@
 package key
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -59,7 +60,8 @@ func (all *items) fromCaller() bool {
 
 // part is one component of a key.
 type part struct {
-	path string // From the item, such as ".name".
+	path string // From the item, such as ".name"; or from base, if that is set.
+	base string
 	// fallback is the literal that stands in where it is missing, such as "null"; it is "" if it cannot be.
 	fallback string
 	values   []*eval.Value // In some items; null where it is missing.
@@ -70,10 +72,12 @@ func newPart(path string, values []*eval.Value) part { return part{path: path, v
 // text reads the part.
 func (p part) text() string {
 	if p.fallback == "" {
-		return Item + p.path
+		return p.bare()
 	}
-	return "try(" + Item + p.path + ", " + p.fallback + ")"
+	return "try(" + p.bare() + ", " + p.fallback + ")"
 }
+
+func (p part) bare() string { return cmp.Or(p.base, Item) + p.path }
 
 // field reads one field of values, which are found at a path from the item.
 func field(values []*eval.Value, path, name string) part {

@@ -93,6 +93,8 @@ func (all *items) check(c *Choice, parts []string) *finding.Reason {
 				return all.reason("invalid-key", chooseOne, "the key %s is null, missing or not a string for %s%s", c.Text, row.Instance.Path(), in(b.place))
 			case v.Has(eval.Positional):
 				return all.reason("positional-key", chooseOne, "the key %s is itself computed from a position", c.Text)
+			case duplicate && v.Has(eval.Sampled):
+				// Made-up values prove nothing either way.
 			case duplicate:
 				return all.reason("duplicate-keys", "remove the duplicate, or give the items a field that tells them apart and "+chooseOne,
 					"%s and %s would have duplicate keys (%s)%s", b.rows[earlier].Instance.Path(), row.Instance.Key, c.Text, in(b.place))

@@ -61,9 +61,9 @@ func (all *items) spell(p part, escaped bool) string {
 	nullable := slices.ContainsFunc(p.values, func(v *eval.Value) bool { return v.Kind() == eval.Null })
 	switch {
 	case nullable && escaped:
-		return "try(urlencode(" + Item + p.path + `), "")`
+		return "try(urlencode(" + p.bare() + `), "")`
 	case nullable:
-		return "try(coalesce(" + Item + p.path + `), "")`
+		return "try(coalesce(" + p.bare() + `), "")`
 	case escaped && !all.isNumber(p):
 		return "urlencode(" + p.text() + ")"
 	}

@@ -39,6 +39,8 @@ func (all *items) identity(some []*eval.Value) [][]part {
 		case identifies && !p.all(func(v *eval.Value) bool { return !v.Holds(eval.Secret) && !looksSecret(v) }):
 			// What identifies the object, such as a URL with a token, cannot be in the key; the rest are settings.
 			return nil
+		case identifies && len(all.parent(p, reads)) > 0:
+			sure = append(sure, all.parent(p, reads)...)
 		case !p.usable():
 			unknown = true
 		case !p.all(plain):
@@ -48,10 +50,17 @@ func (all *items) identity(some []*eval.Value) [][]part {
 			sure = append(sure, p)
 		}
 	}
+	unset := func(p part) bool {
+		return p.base == "" && field(some, "", strings.TrimPrefix(p.path, ".")).all(func(v *eval.Value) bool { return v.Kind() == eval.Null })
+	}
 	if len(sure) > maxParts {
-		sure = slices.DeleteFunc(sure, func(p part) bool {
-			return field(some, "", strings.TrimPrefix(p.path, ".")).all(func(v *eval.Value) bool { return v.Kind() == eval.Null })
-		})
+		sure = slices.DeleteFunc(sure, unset)
+	}
+	if len(sure) > 0 && !slices.ContainsFunc(sure, func(p part) bool { return !unset(p) }) {
+		if !slices.ContainsFunc(doubtful, func(p part) bool { return !unset(p) }) {
+			return nil
+		}
+		sure, doubtful = slices.Concat(doubtful, sure), nil
 	}
 	// Lists and optional fields only add to an identity. Beside a field that is unknown, they are settings.
 	required := slices.ContainsFunc(sure, func(p part) bool { return p.scalar() && p.fallback == "" })
@@ -67,6 +76,27 @@ func (all *items) identity(some []*eval.Value) [][]part {
 		return [][]part{sure}
 	}
 	return [][]part{sure, slices.Concat(sure, doubtful)}
+}
+
+// parent names the item of another list that a field holds the position of. It is nil for any other field.
+func (all *items) parent(position part, rs reads) []part {
+	at := slices.IndexFunc(rs, func(r read) bool { return r.indexes != nil })
+	if at < 0 || position.fallback != "" {
+		return nil
+	}
+	list := all.batches[0].place.Scope.Eval(rs[at].indexes)
+	if list.Len() == 0 || !list.IsSequence() {
+		return nil
+	}
+	const marker = ".parent"
+	parts := all.identify(newPart(marker, list.Items()))
+	for i, p := range parts {
+		if !p.usable() {
+			return nil
+		}
+		parts[i].base, parts[i].path = all.Module.Text(rs[at].indexes)+"["+position.text()+"]", strings.TrimPrefix(p.path, marker)
+	}
+	return parts
 }
 
 func isSwitch(v *eval.Value) bool {

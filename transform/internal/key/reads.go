@@ -20,7 +20,9 @@ type read struct {
 	fallback      string
 	block         *config.Block
 	top, argument string // The outermost and innermost argument that it feeds.
-	direct        bool   // It is all of that argument.
+	// indexes is the list that the field is a position in, or nil.
+	indexes syntax.Expr
+	direct  bool // It is all of that argument.
 }
 
 type reads []read
@@ -76,11 +78,18 @@ func (r *reader) walk(e syntax.Expr, bound syntax.Names, objectKey string) {
 		if fallback == "" && r.tried > 0 {
 			fallback = noValue
 		}
-		r.found = append(r.found, read{field, fallback, r.member.Block, top, argument, e == r.site.Expr || objectKey != ""})
+		r.found = append(r.found, read{field, fallback, r.member.Block, top, argument, nil, e == r.site.Expr || objectKey != ""})
 		if args, ok := syntax.Call(e, "lookup", 3); ok {
 			r.walk(args[2], bound, "")
 		}
 		return
+	}
+	if list, index, _, ok := detect.Indexing(e); ok && config.ExactRef(list).Kind != config.ToOther && config.ExactRef(list).Kind != config.ToBlock {
+		if field, _, ok := r.fieldRead(syntax.Bare(index), bound); ok && field != "" {
+			r.walk(syntax.Bare(index), bound, "")
+			r.found[len(r.found)-1].indexes = list
+			return
+		}
 	}
 	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && (call.Name == "try" || call.Name == "can") {
 		r.tried++

@@ -35,6 +35,8 @@ type Request struct {
 	Rekeyed []string
 	// Live gives, for each local that holds pins, the positions that stand in for them in the proof.
 	Live map[string]string
+	// Forecast is set if nothing will be written: a block that no made-up input gives instances is then not refuted.
+	Forecast bool
 }
 
 // Result is the outcome of a proof.
@@ -77,8 +79,9 @@ func Module(request Request) Result {
 			}
 		}
 	}
+	refuted := len(p.Refuted) > 0
 	for _, claim := range p.Claims {
-		if block := claim.Member.Block; !p.witnessed[block.Addr] && len(p.Refuted) == 0 {
+		if block := claim.Member.Block; !p.witnessed[block.Addr] && !refuted && !p.Forecast {
 			p.Refuted[block] = &finding.Reason{
 				Code: "not-proven", At: block.At(), Remedy: "run tfmod with variables that give it instances",
 				Cause: "it has no instances with any input that tfmod could make up, so a rewrite cannot be proven",

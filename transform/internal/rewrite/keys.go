@@ -15,27 +15,6 @@ import (
 
 // The keys of a target in their old order: written out where that is short, and otherwise in a local.
 
-// guards are those of the block, and those that its source needs.
-func (t *target) guards() detect.Guards { return slices.Concat(t.Guards, t.Key.Source.Guards) }
-
-// condition is the guards as for_each accepts them, or "".
-func (r *rewriter) condition(guards detect.Guards) string {
-	text := guards.Text(r.text)
-	var some, all bool
-	for _, guard := range guards {
-		inSome, inAll := r.Secret(guard.Expr)
-		some, all = some || inSome, all || inAll
-	}
-	switch {
-	case all:
-		return "nonsensitive(" + text + ")"
-	case some:
-		// Older engines refuse nonsensitive() on what is not sensitive.
-		return "nonsensitive(sensitive(" + text + "))"
-	}
-	return text
-}
-
 // items is the source as a list.
 func (r *rewriter) items(t *target) string {
 	source := t.Key.Source
@@ -49,13 +28,6 @@ func (r *rewriter) items(t *target) string {
 	return r.locals.get(localID{t.group, "items", guards.ID(r.Module)}, plural(source.Noun), t.group.members[0].Block, func() (string, string) {
 		return guarded(r.condition(guards), source.Text(r.text), "[]"), ""
 	})
-}
-
-func guarded(condition, value, otherwise string) string {
-	if condition == "" {
-		return value
-	}
-	return condition + " ? " + value + " : " + otherwise
 }
 
 // widest is the fewest guards that a member of t's family has, among those that t's own include.
@@ -204,6 +176,9 @@ func (r *rewriter) keyAt(t *target, index string, wraps bool) string {
 	default:
 		list, direct = r.keys(t), false
 	}
+	if wanted, ok := searched(index, list); ok && direct && t.Key.IsItem() {
+		return wanted
+	}
 	element := syntax.Operand(list) + "[" + index + "]"
 	if wraps {
 		element = "element(" + list + ", " + index + ")"
@@ -212,6 +187,18 @@ func (r *rewriter) keyAt(t *target, index string, wraps bool) string {
 		return t.Key.With(element)
 	}
 	return element
+}
+
+// searched is X in index(list, X).
+func searched(index, list string) (string, bool) {
+	snippet, err := syntax.Parse(index)
+	if err != nil {
+		return "", false
+	}
+	if args, ok := syntax.Call(snippet.Expr, "index", 2); ok && snippet.Src.Text(args[0]) == list {
+		return snippet.Src.Text(args[1]), true
+	}
+	return "", false
 }
 
 var forStart = regexp.MustCompile(`^(?:\s|~|#[^\n]*\n|//[^\n]*\n)*(for)\s[\w\s,-]*$`)

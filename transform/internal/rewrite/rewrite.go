@@ -21,6 +21,8 @@ type Target struct {
 	*detect.Member
 	Family *detect.Family
 	Key    *key.Choice
+	// Large asks for the form of for_each that engines plan fastest.
+	Large bool
 	// Pins is shared by a family whose positions are written down, and otherwise nil.
 	Pins *Pins
 }
@@ -80,9 +82,13 @@ func Module(request Request) (*Result, error) {
 		own.group.members = append(own.group.members, own)
 		r.targets[t.Block.Addr], r.ordered = own, append(r.ordered, own)
 	}
-	// The first round learns which locals are needed, so that the second can use them everywhere.
+	// The first round learns which keys need a local, and the second which for_each expressions then repeat.
 	r.round()
 	r.settle()
+	r.round()
+	for _, g := range groups {
+		g.repeated = g.forEaches
+	}
 	splices := r.round()
 	if len(r.Obstacles) > 0 {
 		return &r.Result, nil
@@ -110,6 +116,7 @@ func (r *rewriter) round() map[*config.File][]edit.Splice {
 	r.locals = locals{module: r.Module}
 	for _, t := range r.ordered {
 		r.prepare(t)
+		t.group.forEaches = map[string]int{}
 	}
 	splices := map[*config.File][]edit.Splice{}
 	for _, file := range r.Module.Files {

@@ -33,6 +33,8 @@ type target struct {
 // group is the targets of one family.
 type group struct {
 	members []*target
+	// forEaches counts the blocks by the text of their for_each in this round; repeated is that of the round before.
+	forEaches, repeated map[string]int
 	// wanted has the guards, by ID, under which something has asked for the keys in a local.
 	wanted map[string]bool
 	// spelled counts how often the key and the source are written out; long ones get a local if that is more than once.
@@ -163,9 +165,11 @@ func (r *rewriter) isText(e syntax.Expr) bool { return detect.TypeOf(r.Module, e
 
 // variable names an item in a new loop.
 func (t *target) variable() string {
-	name := t.Key.Source.Variable
-	if t.Key.Text == key.Item+"."+name {
-		return key.Item
+	switch name := t.Key.Source.Variable; {
+	case t.Key.Source.Form == detect.MapKeys:
+		return "key"
+	case t.Key.Text != key.Item+"."+name:
+		return name
 	}
-	return name
+	return key.Item
 }

@@ -58,6 +58,9 @@ func (f filler) alter(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Va
 		return v
 	}
 	t, name := cty.DynamicPseudoType, leaf.Ref.Name+leaf.Ref.Block.Name+leaf.Attribute
+	if operands := v.Operands(); len(operands) > 0 && operands[0].Kind() == eval.Whole {
+		name += operands[0].Instance().Key.Text()
+	}
 	if leaf.Ref.Kind == config.ToVariable {
 		t, _ = scope.Tree.Module.Variables[leaf.Ref.Name].Type()
 	}
