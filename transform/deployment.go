@@ -26,7 +26,13 @@ type deployment struct {
 
 // concerns reports whether the blocks of a module are the user's to migrate in this run.
 func (r *run) concerns(m *module) bool {
-	return within(r.project.Dir, m.Dir) || slices.ContainsFunc(m.callers, func(c caller) bool { return !c.root.Outside })
+	asked := func(m *module) bool {
+		return within(r.project.Dir, m.Dir) || slices.ContainsFunc(m.callers, func(c caller) bool { return !c.root.Outside })
+	}
+	// A linked file is rewritten for all the modules that have it, or for none.
+	return asked(m) || slices.ContainsFunc(r.modules, func(other *module) bool {
+		return asked(other) && slices.ContainsFunc(other.Files, func(file *config.File) bool { return m.FileOf(file.Body.SrcRange) != nil })
+	})
 }
 
 // deploy reads the environments of each root that may reach a positional block. The others cost no engine call.

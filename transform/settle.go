@@ -109,7 +109,7 @@ func (r *run) checkSharedFiles() (left bool) {
 				for _, declared := range other.rewritten.Touched[file.Path] {
 					objections[declared] = &Reason{
 						Code: "shared-file", At: Location{File: file.Path}, Remedy: "see why the other module's block is left, or give each module its own copy of the file",
-						Cause: r.name(file.Path) + " is shared through a symbolic link with " + r.name(m.Dir) + ", which cannot take the same rewrite",
+						Cause: "the file is shared through a symbolic link with " + r.name(m.Dir) + ", which cannot take the same rewrite",
 					}
 				}
 			}

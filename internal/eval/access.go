@@ -82,6 +82,8 @@ func (v *Value) indexBySymbol(key *Value, counting string) *Value {
 	switch {
 	case key.isChoice() && v.kind != Symbol && counting == "index":
 		return key.choose(v.Index)
+	case v.IsSequence() && v.Len() == 0:
+		return badIndex
 	case v.IsSequence():
 		return choice(key, String(counting), v.Items())
 	case counting == "index":

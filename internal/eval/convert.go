@@ -116,6 +116,8 @@ func (v *Value) convertCollection(t cty.Type, defaults *typeexpr.Defaults) *Valu
 		return collection(kindOf(t), nil, nil).typed(v.typeUnder(t)).With(flags)
 	case t.IsSetType():
 		return setOf(items).With(flags)
+	case v.IsMapping() && v.Has(Sampled):
+		return openEnded(collection(kindOf(t), v.Keys(), items).With(flags), v.text)
 	}
 	return collection(kindOf(t), v.Keys(), items).With(flags)
 }

@@ -126,6 +126,9 @@ func (v *Value) cause() (Unknown, bool) {
 
 var impure = []string{"timestamp", "uuid", "bcrypt"}
 
+// Fail makes a Failure. The cause may not hold a value, since that may be a secret.
+func Fail(cause string) *Value { return fail("%s", cause) }
+
 // fail makes a Failure. The text never holds a value, since that may be a secret.
 func fail(format string, args ...any) *Value {
 	return &Value{kind: Failure, text: fmt.Sprintf(format, args...), flags: opaque, deep: opaque}

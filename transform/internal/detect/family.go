@@ -34,7 +34,9 @@ func (m *Member) findOrder() string {
 		return d.member(m.Leader).ordering()
 	case len(m.size.lists) > 0:
 		return d.orderOf(m.size.lists[0])
-	case m.size.op == "max" || m.size.op == "*":
+	case m.size.op == "*":
+		return m.size.id + m.factorOrder()
+	case m.size.op == "max":
 		return m.size.id
 	}
 	if bounding := m.boundingLists(); len(bounding) > 0 {
@@ -108,6 +110,12 @@ func (d *detector) group(members []*Member) ([]*Family, []Loose) {
 // adopt puts a block that has nothing to go by into the family of one with its count that reads it.
 func (d *detector) adopt(members []*Member) {
 	for _, m := range members {
+		if m.size.op == "*" && m.ordering() == m.size.id {
+			// It does not say in which order the factors vary, so the first that does decides.
+			if at := slices.IndexFunc(members, func(other *Member) bool { return other.size.id == m.size.id && other.ordering() != m.size.id }); at >= 0 {
+				m.order = members[at].ordering()
+			}
+		}
 		for _, l := range m.lookups {
 			read := d.counted(l.list)
 			if read == nil || read.size.id != m.size.id || !m.atPosition(l.index) || read.ordering() != "of "+read.Block.Addr.String() {

@@ -166,7 +166,9 @@ func guardsOf(condition syntax.Expr, wanted bool) Guards {
 
 // then appends guards that are evaluated only if gs hold.
 func (gs Guards) then(inner Guards) Guards {
-	all := slices.Concat(gs, inner)
+	all := slices.Concat(gs, slices.DeleteFunc(slices.Clone(inner), func(g Guard) bool {
+		return slices.ContainsFunc(gs, func(outer Guard) bool { return outer.test == g.test && syntax.Same(outer.Expr, g.Expr) })
+	}))
 	for i := len(gs); i < len(all) && len(gs) > 0; i++ {
 		all[i].shielded = all[i].shielded || i == len(gs) || !total(all[i].Expr) && total(all[i-1].Expr) && all[i-1].shielded
 	}

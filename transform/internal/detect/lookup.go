@@ -53,7 +53,7 @@ func (m *Member) atPosition(index syntax.Expr) bool {
 // lookupAt reads e as a lookup. The list may not depend on a loop variable or on the instance.
 func (m *Member) lookupAt(e syntax.Expr, bound syntax.Names) (lookup, bool) {
 	list, index, wraps, ok := Indexing(e)
-	if !ok || !syntax.Contains(index, m.IsPosition) || !closed(list, bound) {
+	if !ok || !m.computesWithPosition(index) || !closed(list, bound) {
 		return lookup{}, false
 	}
 	if inner, guards := unguarded(list); guards != nil && guards.Within(m.Guards, m.d.module) {
@@ -64,6 +64,17 @@ func (m *Member) lookupAt(e syntax.Expr, bound syntax.Names) (lookup, bool) {
 		l.list, l.padded = inner, true
 	}
 	return l, true
+}
+
+// computesWithPosition reports whether the position is in e other than as the index of an inner lookup.
+func (m *Member) computesWithPosition(e syntax.Expr) bool {
+	found := false
+	syntax.Inspect(e, func(part syntax.Expr) bool {
+		_, _, _, inner := Indexing(part)
+		found = found || m.IsPosition(part)
+		return !inner
+	})
+	return found
 }
 
 func closed(e syntax.Expr, bound syntax.Names) bool {

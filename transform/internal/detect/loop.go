@@ -180,6 +180,9 @@ func (d *detector) written(e *hclsyntax.ForExpr, key, value syntax.Expr) *Loop {
 		loop.Index, loop.List, loop.Written = e.ValVar, list, nil
 		_, noun := nouns(list)
 		loop.Item = syntax.FreshName(noun, func(name string) bool { return name == e.ValVar || syntax.Uses(e, name) })
+		if read, index, _, ok := Indexing(syntax.Bare(value)); ok && syntax.Same(read, list) && syntax.Is(index, loop.Index) {
+			loop.Value = nil
+		}
 	}
 	return loop
 }

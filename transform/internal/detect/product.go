@@ -32,6 +32,17 @@ func (d *detector) combinations(f *Family) []*Source {
 	return sources
 }
 
+// factorOrder spells the order in which a member's own reads make the factors vary, or is "".
+func (m *Member) factorOrder() string {
+	order := ""
+	for _, source := range m.d.combinations(&Family{Members: []*Member{m}}) {
+		for i := 0; source != nil && i < len(source.Parts); i++ {
+			order += " by " + m.d.orderOf(source.Parts[i].List)
+		}
+	}
+	return order
+}
+
 // product orders the factors by how the members divide their position. It returns nil if they do not.
 func (d *detector) product(f *Family, factors []*Source) *Source {
 	var ordered []*Source

@@ -30,7 +30,7 @@ func (m *Member) Rows(scope *eval.Scope, s *Source) (rows []Row, problem *eval.V
 		if items.Kind() >= eval.Symbol {
 			return nil, items
 		}
-		return nil, eval.Input("one item for each instance")
+		return nil, eval.Fail("what it counts is not a list with one item for each instance")
 	}
 	rows = make([]Row, len(expansion.Instances))
 	for i, instance := range expansion.Instances {

@@ -115,8 +115,11 @@ func (d *detector) guarded(e syntax.Expr) (size, bool) {
 }
 
 func (d *detector) switchGuards(e syntax.Expr) Guards {
-	if c, ok := syntax.Bare(e).(*hclsyntax.ConditionalExpr); ok && syntax.IsInt(c.TrueResult, 1) && syntax.IsInt(c.FalseResult, 0) {
-		return guardsOf(c.Condition, true)
+	if c, ok := syntax.Bare(e).(*hclsyntax.ConditionalExpr); ok {
+		on, _ := syntax.Int(c.TrueResult)
+		if syntax.IsInt(c.TrueResult, on) && syntax.IsInt(c.FalseResult, 1-on) {
+			return guardsOf(c.Condition, on == 1)
+		}
 	}
 	return Guards{{Expr: syntax.Bare(e), test: positive}}
 }

@@ -156,6 +156,9 @@ func (d *detector) sourceOf(list syntax.Expr) *Source {
 			break
 		}
 	}
+	if inner, ok := syntax.Unary(list, "tolist"); ok && s.Form == Elements && TypeOf(d.module, inner, nil).IsSetType() {
+		s.Form, s.List = SetMembers, syntax.Bare(inner)
+	}
 	if s.Form == Elements {
 		switch kind := d.oracle.Kind(list); kind {
 		case eval.Object, eval.Map:

@@ -136,7 +136,9 @@ func (t *typer) call(e *hclsyntax.FunctionCallExpr, bound map[string]cty.Type) c
 	switch e.Name {
 	case "concat", "try":
 		return t.common(e.Args, bound)
-	case "distinct", "tolist", "toset":
+	case "toset":
+		return cty.Set(elementOf(t.of(e.Args[0], bound)))
+	case "distinct", "tolist":
 		return cty.List(elementOf(t.of(e.Args[0], bound)))
 	case "reverse", "slice", "values":
 		if first := t.of(e.Args[0], bound); first.IsCollectionType() {

@@ -20,7 +20,7 @@ func (all *items) candidates() []candidate {
 	case len(some) == 0:
 		return nil
 	case all.areScalars(some):
-		if all.guessed() && computedList.MatchString(all.source.Noun) && all.fromCaller() {
+		if all.repeatsItems() || all.guessed() && computedList.MatchString(all.source.Noun) && all.fromCaller() {
 			return nil
 		}
 		return []candidate{{text: Item, reason: "each item is a single value, which names it", parts: []string{""}}}

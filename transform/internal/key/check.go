@@ -139,11 +139,14 @@ func (all *items) nothingToGoBy() *finding.Reason {
 		}
 	}
 	switch {
+	case all.repeatsItems():
+		return all.reason("duplicate-keys", "build objects in the inner loop that hold its variable too",
+			"the loops that build its list repeat each item, so some inputs give duplicate keys")
 	case all.guessed() && computedList.MatchString(all.source.Noun):
 		return all.reason("unknown-key", "take a map of names to ids; or, if callers only pass literal ids, use --key ADDRESS=item",
 			"no caller in sight fills its list, which by its name holds ids: those are unknown when planning from an empty state")
 	case len(all.batches) == 0:
-		return all.reason("no-key", chooseOne, "it has no instances with any input that tfmod could make up, so nothing shows what its items are")
+		return all.reason("no-key", "run tfmod with variables that give it instances", "it has no instances with any input that tfmod could make up, so nothing shows what its items are")
 	}
 	return all.reason("no-key", "add a name to each item, or "+strings.Replace(chooseOne, "another", "one", 1),
 		"its items have no field that identifies them and is neither sensitive, unknown nor likely to change")

@@ -128,3 +128,22 @@ func (all *items) level(loop *hclsyntax.ForExpr, fields []made, merged bool, som
 	}
 	return nil
 }
+
+// repeatsItems reports whether an inner loop only repeats an item, so that there are duplicates as soon as it has two rounds.
+func (all *items) repeatsItems() bool {
+	if all.source.Form != detect.Elements {
+		return false
+	}
+	if _, deduplicated := syntax.Unary(all.resolve(all.source.List), "distinct"); deduplicated {
+		return false
+	}
+	loops, body := all.loops(all.source.List)
+	return len(loops) > 1 && !varies(body, loops[len(loops)-1])
+}
+
+func (all *items) resolve(e syntax.Expr) syntax.Expr {
+	if ref := config.ExactRef(e); ref.Kind == config.ToLocal && all.Module.Locals[ref.Name] != nil {
+		return all.Module.Locals[ref.Name].Expr
+	}
+	return e
+}

@@ -19,6 +19,9 @@ var mutable = regexp.MustCompile(`(?i)(^|_)(desc|description|comment|note|notes|
 // positional matches a field that holds a position in some other list.
 var positional = regexp.MustCompile(`(^|_)(index|idx|position)$`)
 
+// endpoints matches the lists that tell one rule from another. Any other list, such as one of members, is edited in place.
+var endpoints = regexp.MustCompile(`cidr|address|prefix|range|port|source|destination|(^|_)ips?$`)
+
 // maxParts is where a key stops growing by fields that no item has today.
 const maxParts = 6
 
@@ -28,30 +31,36 @@ func (all *items) identity(some []*eval.Value) [][]part {
 	if len(fields) == 0 || len(all.reads.of("")) > 0 {
 		fields = all.fieldNames(some, "")
 	}
-	var sure, doubtful []part
+	var sure, doubtful, nested []part
 	unknown := false
 	for _, name := range fields {
 		p := all.optional(field(some, "", name), some, name)
 		reads := all.reads.of(p.path)
 		identifies := len(reads) == 0 || slices.ContainsFunc(reads, read.identifies)
 		switch {
-		case mutable.MatchString(name) || all.isSecret(p.path):
+		case mutable.MatchString(name) && (name != "value" || !p.all((*eval.Value).IsMapping)) || all.isSecret(p.path):
 		case identifies && !p.all(func(v *eval.Value) bool { return !v.Holds(eval.Secret) && !looksSecret(v) }):
 			// What identifies the object, such as a URL with a token, cannot be in the key; the rest are settings.
 			return nil
 		case identifies && len(all.parent(p, reads)) > 0:
 			sure = append(sure, all.parent(p, reads)...)
+		case identifies && p.all((*eval.Value).IsMapping):
+			nested = append(nested, all.within(p)...)
 		case !p.usable():
 			unknown = true
-		case !p.all(plain):
+		case !p.all(plain), !p.all(isSingle) && (!identifies || !endpoints.MatchString(name)):
 		case !identifies || positional.MatchString(name) || slices.ContainsFunc(p.values, isSwitch):
 			doubtful = append(doubtful, p)
 		default:
 			sure = append(sure, p)
 		}
 	}
+	if len(sure) == 0 {
+		sure, nested = nested, nil
+	}
+	doubtful = append(doubtful, nested...)
 	unset := func(p part) bool {
-		return p.base == "" && field(some, "", strings.TrimPrefix(p.path, ".")).all(func(v *eval.Value) bool { return v.Kind() == eval.Null })
+		return p.base == "" && strings.Count(p.path, ".") == 1 && field(some, "", strings.TrimPrefix(p.path, ".")).all(func(v *eval.Value) bool { return v.Kind() == eval.Null })
 	}
 	if len(sure) > maxParts {
 		sure = slices.DeleteFunc(sure, unset)
@@ -76,6 +85,21 @@ func (all *items) identity(some []*eval.Value) [][]part {
 		return [][]part{sure}
 	}
 	return [][]part{sure, slices.Concat(sure, doubtful)}
+}
+
+// within lists what identifies an object that the item holds in a field.
+func (all *items) within(outer part) []part {
+	if named := all.naming(outer.values, outer.path); len(named) > 0 {
+		return named[0]
+	}
+	var parts []part
+	for _, name := range all.fieldNames(outer.values, outer.path) {
+		p := field(outer.values, outer.path, name)
+		if p.scalar() && p.usable() && p.all(plain) && !mutable.MatchString(name) && !all.isSecret(p.path) && !slices.ContainsFunc(p.values, isSwitch) {
+			parts = append(parts, p)
+		}
+	}
+	return parts
 }
 
 // parent names the item of another list that a field holds the position of. It is nil for any other field.

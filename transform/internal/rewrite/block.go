@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -78,7 +79,12 @@ func (r *rewriter) repeat(t *target, attribute *hclsyntax.Attribute) []edit.Spli
 	if indent, alone := indentAt(r.file.Src, attribute.NameRange.Start.Byte); alone {
 		name = lostComments(r.file.Text.Of(attribute.Expr.Range()), text, indent) + name
 	}
-	return []edit.Splice{over(attribute.NameRange, name), over(attribute.Expr.Range(), text)}
+	// The name is three letters longer; padding keeps the equals sign in its column.
+	span := attribute.NameRange
+	if padding := r.file.Src[span.End.Byte:attribute.EqualsRange.Start.Byte]; len(bytes.Trim(padding, " ")) == 0 {
+		span.End.Byte += max(0, min(len("for_each")-len("count"), len(padding)-1))
+	}
+	return []edit.Splice{over(span, name), over(attribute.Expr.Range(), text)}
 }
 
 func over(span hcl.Range, text string) edit.Splice {

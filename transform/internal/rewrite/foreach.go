@@ -50,7 +50,7 @@ func (r *rewriter) spellForEach(t *target) string {
 	case t.holds == position:
 		return guarded(c, r.spellMap(t, true, ""), "{}")
 	case r.itemIsKey(t) && source.Form == detect.SetMembers && !t.Large:
-		return guarded(c, syntax.Clause(r.text(source.List)), "[]")
+		return guarded(c, syntax.Clause(r.text(source.List)), "toset([])")
 	case r.itemIsKey(t) || c.holds != "" && !source.Type(r.Module).IsCollectionType():
 		keys = r.spellKeys(t)
 	default:
@@ -67,7 +67,8 @@ func (t *target) setOf(c condition, keys string) string {
 	if t.Large {
 		return guarded(c, "{ for key in "+keys+" : key => key }", "{}")
 	}
-	return guarded(c, "toset("+keys+")", "[]")
+	// Not G ? toset(…) : [], which is a tuple where the first result fails.
+	return "toset(" + guarded(c, keys, "[]") + ")"
 }
 
 // takesMapWhole reports whether for_each can be the map itself. A conditional would convert values of differing types.

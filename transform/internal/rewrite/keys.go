@@ -25,7 +25,11 @@ func (r *rewriter) items(t *target) string {
 	if source.Form == detect.Rows || slices.ContainsFunc(source.Parts, func(part *detect.Source) bool { return !detect.NeverNull(r.Module, part.List) }) {
 		guards = slices.Concat(r.base(t), source.Guards)
 	}
-	return r.locals.get(localID{t.group, "items", guards.ID(r.Module)}, plural(source.Noun), t.group.members[0].Block, func() (string, string) {
+	name := plural(source.Noun)
+	if !source.MakesObjects() {
+		name = plural(ownName(t.group.members[0].Block.Addr))
+	}
+	return r.locals.get(localID{t.group, "items", guards.ID(r.Module)}, name, t.group.members[0].Block, func() (string, string) {
 		return guarded(r.condition(guards), source.Text(r.text), "[]"), ""
 	})
 }

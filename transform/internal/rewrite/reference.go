@@ -122,7 +122,7 @@ func (r *rewriter) loopOver(t *target, e *hclsyntax.ForExpr, at context) ([]edit
 	var splices []edit.Splice
 	anyOrder := e.KeyExpr != nil && !e.Group && (e.KeyVar == "" || !usedIn(e, e.KeyVar))
 	if !anyOrder {
-		if t.overMap() || t.Loop != nil && (t.Leader != nil || len(r.Module.FileOf(e.Range()).Text.Of(e.OpenRange)) != 1) {
+		if directive := e.OpenRange.End.Byte > e.CollExpr.Range().Start.Byte; directive || t.overMap() || t.Loop != nil && t.Leader != nil {
 			return nil, false
 		}
 		header := hcl.Range{Filename: e.Range().Filename, Start: e.OpenRange.End, End: e.CollExpr.Range().Start}

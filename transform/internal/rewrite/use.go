@@ -89,6 +89,9 @@ func (r *rewriter) notePosition(use detect.Use, at context) {
 	t := at.target
 	var text string
 	switch {
+	case at.pinned && use.List != nil:
+		r.note(t, use.Expr.Range(), fmt.Sprintf("%s picks from %s at a pinned position, so that list must keep its length and order", at.site.Name, r.short(use.List)))
+		return
 	case at.site.Name == "error_message" || at.pinned:
 		return
 	case use.Kind == detect.SiblingUse:

@@ -43,7 +43,7 @@ func identity(instance *eval.Instance, address uint64) uint64 {
 			continue
 		}
 		value := instance.Argument(name)
-		if attribute := instance.Block.Body.Attributes[name]; attribute != nil && value.IsSequence() && instance.Key.IsZero() {
+		if attribute := instance.Block.Body.Attributes[name]; attribute != nil && value.IsSequence() {
 			if _, spelled := attribute.Expr.(*hclsyntax.TupleConsExpr); !spelled {
 				continue // A list of members, which is edited in place.
 			}
@@ -108,7 +108,11 @@ func disturbed(before, after *eval.Value) bool {
 	case before.Len() == 0 || before.IsMapping() != after.IsMapping() || after.Failed():
 		return true
 	case before.Len() != after.Len():
-		return false
+		had := make(map[uint64]bool, before.Len())
+		for _, item := range before.Items() {
+			had[item.Hash()] = true
+		}
+		return after.Len() > before.Len() || slices.ContainsFunc(after.Items(), func(item *eval.Value) bool { return !had[item.Hash()] })
 	}
 	for i := range before.Len() {
 		if disturbed(before.At(i), after.At(i)) {

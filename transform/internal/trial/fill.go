@@ -8,6 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 // Supplied puts samples in place of the inputs that were not given.
@@ -43,7 +44,11 @@ func chain(alterations ...eval.Alteration) eval.Alteration {
 func IsInput(scope *eval.Scope, leaf eval.Leaf) bool {
 	switch leaf.Ref.Kind {
 	case config.ToLocal:
-		return len(scope.Tree.Module.Reach(scope.Tree.Module.Locals[leaf.Ref.Name].Expr)) == 0 || isConstructor(scope.Tree.Module.Locals[leaf.Ref.Name].Expr)
+		local := scope.Tree.Module.Locals[leaf.Ref.Name]
+		return local == nil || isConstructor(local.Expr) || !syntax.Contains(local.Expr, func(e syntax.Expr) bool {
+			ref, _ := config.RefOf(syntax.Traversal(e))
+			return ref.Kind == config.ToVariable || ref.Kind == config.ToLocal || scope.Tree.Module.Blocks[ref.Block] != nil
+		})
 	case config.ToBlock:
 		return leaf.Ref.Block.Mode != addr.Managed
 	default:
@@ -61,8 +66,8 @@ func (f filler) alter(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Va
 	if operands := v.Operands(); len(operands) > 0 && operands[0].Kind() == eval.Whole {
 		name += operands[0].Instance().Key.Text()
 	}
-	if leaf.Ref.Kind == config.ToVariable {
-		t, _ = scope.Tree.Module.Variables[leaf.Ref.Name].Type()
+	if variable := scope.Tree.Module.Variables[leaf.Ref.Name]; leaf.Ref.Kind == config.ToVariable && variable != nil {
+		t, _ = variable.Type()
 	}
 	filled := f.fill(v, t, name)
 	if filled != v && v.Has(eval.Secret) {

@@ -43,8 +43,8 @@ func Passing(expressions ...syntax.Expr) map[string]bool {
 					want(part.CondExpr, true)
 				}
 			case *hclsyntax.ConditionalExpr:
-				if syntax.IsEmpty(part.TrueResult) != syntax.IsEmpty(part.FalseResult) {
-					want(part.Condition, syntax.IsEmpty(part.FalseResult))
+				if isNothing(part.TrueResult) != isNothing(part.FalseResult) {
+					want(part.Condition, isNothing(part.FalseResult))
 				}
 			}
 			return true
@@ -57,3 +57,5 @@ func Passing(expressions ...syntax.Expr) map[string]bool {
 func Needed(places Places, block *config.Block) map[string]bool {
 	return (&Oracle{Places: places}).conditions(block.Repeat().Expr)
 }
+
+func isNothing(e syntax.Expr) bool { return syntax.IsEmpty(e) || syntax.IsInt(e, 0) }
