@@ -1,0 +1,4 @@
+variable "queues" {
+  type    = list(string)
+  default = ["orders", "billing", "emails"]
+}
