@@ -21,11 +21,8 @@ func (r *run) detect(m *module, s *selection) error {
 	families, loose := detect.Module(m.Module, &trial.Oracle{Places: m.places})
 	for _, l := range loose {
 		b := r.admit(m, l.Block, s)
-		if b.status == Migrated && l.Reason == nil {
-			b.status, b.reason = Pool, &Reason{
-				Code: "pool", At: l.Block.At(), Cause: "its instances are replicas, told apart by their number alone",
-				Remedy: "nothing, unless each stands for one item of a list: then count over that list and read the item",
-			}
+		if l.Reason == nil {
+			b.isPool("nothing, unless each stands for one item of a list: then count over that list and read the item")
 		}
 		r.leave(l.Block, l.Reason)
 	}
@@ -35,6 +32,9 @@ func (r *run) detect(m *module, s *selection) error {
 		for _, member := range found.Members {
 			b := r.admit(m, member.Block, s)
 			b.member, b.family, f.blocks = member, f, append(f.blocks, b)
+			if f.Numbered && !r.options.Pin {
+				b.isPool("nothing, unless each should stay with its item when the list is edited: then migrate with --pin")
+			}
 			if held != nil {
 				r.leave(b.Block, held)
 			}
@@ -58,6 +58,12 @@ func (r *run) admit(m *module, declared *config.Block, s *selection) *block {
 	}
 	r.blocks[declared], m.blocks = b, append(m.blocks, b)
 	return b
+}
+
+func (b *block) isPool(remedy string) {
+	if b.status == Migrated {
+		b.status, b.reason = Pool, &Reason{Code: "pool", At: b.At(), Cause: "its instances are replicas, told apart by their number alone", Remedy: remedy}
+	}
 }
 
 func (r *run) chooseKey(m *module, f *family, s *selection) error {
@@ -129,7 +135,7 @@ func (r *run) reportStateErrors() {
 	var missing []*Reason
 	served := false
 	for _, root := range r.roots {
-		if !slices.ContainsFunc(r.reached(root), func(b *block) bool { return b.member != nil && b.status != Skipped }) {
+		if !slices.ContainsFunc(r.reached(root), func(b *block) bool { return b.member != nil && b.status != Skipped && b.status != Pool }) {
 			continue
 		}
 		for _, d := range root.deployments {

@@ -70,12 +70,15 @@ func (v *Value) Index(key *Value) *Value {
 		element = v.choose(func(option *Value) *Value { return option.Index(key) })
 	default:
 		name, _ := key.Text()
-		if element = v.Attr(name); element == noAttribute && key.Has(Sampled) {
+		if element = v.Attr(name); element == noAttribute && key.Has(Sampled) && v.isTable() {
 			element = symbol(OpGet, v, key)
 		}
 	}
 	return element.With(key.flags & Secret)
 }
+
+// isTable reports whether a mapping is data, in which a made-up key could as well have had an entry.
+func (v *Value) isTable() bool { return v.Len() > 0 && v.items[0].kind != Whole }
 
 // indexBySymbol keeps the options apart from the way of counting: element() wraps, and an index does not.
 func (v *Value) indexBySymbol(key *Value, counting string) *Value {

@@ -94,14 +94,15 @@ func (d *detector) group(members []*Member) ([]*Family, []Loose) {
 	var loose []Loose
 	for _, order := range orders {
 		f := byOrder[order]
-		if f.Sources = d.sources(f); len(f.Sources) > 0 && !f.isPool() {
+		if f.Sources = d.sources(f); len(f.Sources) > 0 {
+			f.Numbered = f.isNumbered()
 			loose = append(loose, f.dropUnbounded()...)
 			f.addRows()
 			families = append(families, f)
 			continue
 		}
 		for _, m := range f.Members {
-			loose = append(loose, m.loose(len(f.Sources) > 0)...)
+			loose = append(loose, m.loose()...)
 		}
 	}
 	return families, loose
@@ -219,7 +220,7 @@ func (f *Family) dropUnbounded() []Loose {
 		if first.boundedBy(f.Sources[0], m) {
 			return false
 		}
-		loose = append(loose, m.loose(false)...)
+		loose = append(loose, m.loose()...)
 		return true
 	})
 	f.Sources = slices.DeleteFunc(f.Sources, func(s *Source) bool { return !first.boundedBy(s, f.Members...) })
@@ -234,31 +235,25 @@ func (f *Family) boundedBy(s *Source, members ...*Member) bool {
 	})
 }
 
-// isPool reports whether the instances are told apart by their number alone. Taking an item
-// away then removes only the last of them, and keys would make the others shift.
-func (f *Family) isPool() bool {
+func (f *Family) isNumbered() bool {
 	numbered := false
 	for _, m := range f.Members {
 		if m.Loop != nil && m.Loop.readsItem() {
 			return false
 		}
+		numbered = numbered || m.Loop != nil
 		for _, use := range m.Uses(f, f.Sources[0]) {
-			if use.Kind == ItemUse || use.Kind == MapValueUse || use.Kind == AlignedUse {
+			if use.List != nil && use.Kind != SiblingUse {
 				return false
 			}
-			numbered = numbered || use.Kind != SiblingUse
-		}
-		if m.Loop != nil || len(m.boundingLists()) > 0 {
-			if numbered = true; m.Loop == nil {
-				return false
-			}
+			numbered = numbered || use.Kind == NumberUse
 		}
 	}
 	return numbered
 }
 
 // loose words what is wrong with a member that no source serves. A plain number is no finding.
-func (m *Member) loose(pool bool) []Loose {
+func (m *Member) loose() []Loose {
 	head := m
 	for head.Leader != nil {
 		head = m.d.members[head.Leader]
@@ -267,19 +262,19 @@ func (m *Member) loose(pool bool) []Loose {
 	_, chosen := m.d.resolve(head.size.number).(*hclsyntax.ConditionalExpr)
 	readsList := slices.ContainsFunc(m.lookups, func(l lookup) bool { return m.d.counted(l.list) == nil })
 	switch {
-	case !pool && measured && chosen:
+	case measured && chosen:
 		return []Loose{{m.Block, &finding.Reason{
 			Code: "no-source", At: m.Block.At(),
 			Cause:  "a condition chooses its count, so its instances do not always stand for the items of one list",
 			Remedy: "list the names of its instances for each case in a local and count over that, or keep it as it is",
 		}}}
-	case !pool && measured && (len(m.lookups) > 0 || len(m.size.bounds) > 0 || m.size.op != ""):
+	case measured && (len(m.lookups) > 0 || len(m.size.bounds) > 0 || m.size.op != ""):
 		return []Loose{{m.Block, &finding.Reason{
 			Code: "no-source", At: m.Block.At(),
 			Cause:  "its count is not the length of one collection, so no item stands for each instance",
 			Remedy: "list one item for each instance in a local and count over that, or keep it as it is",
 		}}}
-	case pool || readsList:
+	case readsList:
 		return []Loose{{Block: m.Block}}
 	}
 	return nil

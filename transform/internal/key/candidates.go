@@ -136,6 +136,9 @@ func (all *items) identify(p part) []part {
 	if p.scalar() || p.values[0].Kind() == eval.Symbol {
 		return []part{p}
 	}
+	if p.all((*eval.Value).IsMapping) {
+		return all.within(p)
+	}
 	if named := all.naming(p.values, p.path); len(named) > 0 {
 		return named[0]
 	}

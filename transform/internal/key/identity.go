@@ -22,6 +22,19 @@ var positional = regexp.MustCompile(`(^|_)(index|idx|position)$`)
 // endpoints matches the lists that tell one rule from another. Any other list, such as one of members, is edited in place.
 var endpoints = regexp.MustCompile(`cidr|address|prefix|range|port|source|destination|(^|_)ips?$`)
 
+var (
+	settings = regexp.MustCompile(`policy$|cert|^action_type$|^default_`)
+	locators = regexp.MustCompile(`(^|_)(protocol|rule|peer|self|type|zone|region|location|path|host|name|role|member|principal|group|direction|namespace|project|id|arn)s?$`)
+)
+
+// isSetting guesses, for want of a provider's schema, that a field is edited in place.
+func isSetting(name string, p part, rs reads) bool {
+	if slices.ContainsFunc(rs, func(r read) bool { return r.top == "triggers_replace" || r.top == "triggers" || r.top == "keepers" }) {
+		return false
+	}
+	return settings.MatchString(name) || p.fallback != "" && !endpoints.MatchString(name) && !locators.MatchString(name)
+}
+
 // maxParts is where a key stops growing by fields that no item has today.
 const maxParts = 6
 
@@ -49,7 +62,7 @@ func (all *items) identity(some []*eval.Value) [][]part {
 		case !p.usable():
 			unknown = true
 		case !p.all(plain), !p.all(isSingle) && (!identifies || !endpoints.MatchString(name)):
-		case !identifies || positional.MatchString(name) || slices.ContainsFunc(p.values, isSwitch):
+		case !identifies || isSetting(name, p, reads) || positional.MatchString(name) || slices.ContainsFunc(p.values, isSwitch):
 			doubtful = append(doubtful, p)
 		default:
 			sure = append(sure, p)

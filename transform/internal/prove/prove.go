@@ -114,12 +114,22 @@ func (p *prover) perturbed(place trial.Place) []trial.Trial {
 		}
 		done[id] = true
 		trials = append(trials, trial.Trial{Name: "when " + m.Block.Addr.String() + " is switched on", Scope: trial.Filled(place.Scope, conditions)})
+		for _, atom := range slices.Sorted(maps.Keys(m.Guards.Atoms())) {
+			if len(m.Guards) > 1 {
+				oneOff := maps.Clone(conditions)
+				oneOff[atom] = !oneOff[atom]
+				trials = append(trials, trial.Trial{Name: "when one condition of " + m.Block.Addr.String() + " does not hold", Scope: trial.Filled(place.Scope, oneOff)})
+			}
+		}
 		if len(m.Guards) > 0 {
 			protected := slices.DeleteFunc(p.Old.Reach(claim.Key.Source.Expressions()...), func(ref config.Ref) bool {
 				return ref.Kind != config.ToVariable || slices.Contains(guarding, ref) || detect.MeantNotNull(p.Old, ref)
 			})
 			trials = append(trials, trial.Trial{Name: "when " + m.Block.Addr.String() + " is switched off", Scope: trial.SwitchedOff(place.Scope, m.Guards.Atoms(), protected)})
 		}
+	}
+	if slices.ContainsFunc(p.Claims, func(claim Claim) bool { return claim.Member.Loop != nil }) {
+		trials = append(trials, trial.PastTen(place.Scope))
 	}
 	return append(trial.Perturbed(place.Scope, switches), trials...)
 }

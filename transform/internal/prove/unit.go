@@ -83,6 +83,10 @@ func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.
 				}
 			})
 		}
+		if before.Name != s.edited.Name && (own == nil || !before.Is("count")) {
+			p.refute(own, old.TypeRange, "the arguments of this block are not the same")
+			return
+		}
 		changed := oldFile.Text.Of(before.Expr.Range()) != newFile.Text.Of(s.edited.Expr.Range())
 		if changed {
 			p.Expressions++

@@ -80,7 +80,7 @@ func (l *locals) place(splices map[*config.File][]edit.Splice) {
 // ownName is a stem for the locals of one block, such as "subnet_public".
 func ownName(block addr.Block) string {
 	name := strings.ReplaceAll(block.Name, "-", "_")
-	_, kind, _ := strings.Cut(block.Type, "_")
+	kind := block.Type[strings.LastIndex(block.Type, "_")+1:]
 	switch {
 	case block.Mode == addr.Module || block.Type == "terraform_data" || block.Type == "null_resource" || strings.Contains(name, kind):
 		return name

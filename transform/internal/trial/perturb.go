@@ -45,6 +45,17 @@ func Perturbed(scope *eval.Scope, switches []config.Ref) []Trial {
 	return trials
 }
 
+// PastTen grows the lists to where positions as text, "10" before "2", are out of order.
+func PastTen(scope *eval.Scope) Trial {
+	grow := func(items []*eval.Value) []*eval.Value {
+		for items = longer(items); len(items) < shortLength; {
+			items = append([]*eval.Value{another(items[0])}, items...)
+		}
+		return items
+	}
+	return Trial{"when the lists have more than ten items", scope.Fork(chain(shorten, filler{empties: true}.alter, lists(grow)), nil)}
+}
+
 // SwitchedOff assumes that conditions do not hold, and drops the variables that only they protect.
 func SwitchedOff(scope *eval.Scope, conditions map[string]bool, nulled []config.Ref) *eval.Scope {
 	off := map[string]bool{}
