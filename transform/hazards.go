@@ -2,33 +2,33 @@ package transform
 
 import (
 	"maps"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/hazard"
+	"github.com/tfmod/tfmod/internal/parallel"
 	"github.com/tfmod/tfmod/internal/project"
 )
 
-// hazards runs the rules that need no state on the roots that the user asked about.
-func hazards(top string, roots []*project.Root) []Hazard {
-	noBackend := hazard.NoBackend(top)
-	found := make([][]Hazard, len(roots))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, root := range roots {
+// hazardRules are the rules that need no state, for one repository.
+type hazardRules struct {
+	noBackend func(*config.Tree) []Hazard
+}
+
+func newHazardRules(top string) *hazardRules { return &hazardRules{hazard.NoBackend(top)} }
+
+// check runs the rules on the roots that the user asked about.
+func (h *hazardRules) check(roots []*project.Root) []Hazard {
+	found, _ := parallel.Map(roots, func(root *project.Root) ([]Hazard, error) { // No rule fails.
 		if root.Outside || root.Tree == nil {
-			continue
+			return nil, nil
 		}
-		group.Go(func() error {
-			if found[i] = hazard.Check(root.Tree); !root.Terragrunt && !root.Undeployed {
-				found[i] = append(found[i], noBackend(root.Tree)...)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // No rule fails.
+		own := hazard.Check(root.Tree)
+		if !root.Terragrunt && !root.Undeployed {
+			own = append(own, h.noBackend(root.Tree)...)
+		}
+		return own, nil
+	})
 	return distinctHazards(slices.Concat(found...))
 }
 

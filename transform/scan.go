@@ -1,12 +1,12 @@
 package transform
 
 import (
+	"cmp"
 	"context"
-	"runtime"
 	"slices"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/tfmod/tfmod/internal/parallel"
 	"github.com/tfmod/tfmod/internal/project"
 )
 
@@ -19,15 +19,17 @@ func Scan(ctx context.Context, dirs ...string) (*Result, error) {
 	}
 	all := &Result{}
 	for _, dir := range dirs {
-		p, err := project.Open(ctx, Inputs{Dir: dir, NoState: true, NoEngine: true})
-		if err == nil {
-			err = scanProject(ctx, p, all)
-		}
+		results, err := scanDir(ctx, dir)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		if err != nil {
 			all.Errors = append(all.Errors, reasonOf(err))
+		}
+		for _, result := range results {
+			all.Top = cmp.Or(all.Top, result.Top)
+			all.Blocks, all.Errors = append(all.Blocks, result.Blocks...), append(all.Errors, result.Errors...)
+			all.Hazards = append(all.Hazards, result.Hazards...)
 		}
 	}
 	sortBlocks(all.Blocks)
@@ -41,37 +43,34 @@ func Scan(ctx context.Context, dirs ...string) (*Result, error) {
 	return all, nil
 }
 
-func scanProject(ctx context.Context, p *project.Project, all *Result) error {
+// scanDir gives one result for each group of roots.
+func scanDir(ctx context.Context, dir string) ([]*Result, error) {
+	var once sync.Once
+	var rules *hazardRules
+	parts, err := project.InParts(ctx, dir, func(p *project.Project) ([]*Result, error) {
+		once.Do(func() { rules = newHazardRules(p.Top) })
+		return scanProject(ctx, p, rules)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(parts...), nil
+}
+
+func scanProject(ctx context.Context, p *project.Project, rules *hazardRules) ([]*Result, error) {
 	roots := slices.Concat(p.Roots, p.Stranded())
-	groups := independent(roots)
-	results := make([]*Result, len(groups))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, group := range groups {
-		workers.Go(func() error {
-			r := newRun(p, group, Options{})
-			r.scanning = true
-			if err := r.analyse(ctx); err != nil {
-				return err
-			}
-			if err := r.settle(ctx); err != nil {
-				return err
-			}
-			results[i] = r.result()
-			return nil
-		})
-	}
-	if err := workers.Wait(); err != nil {
-		return err
-	}
-	if all.Top == "" {
-		all.Top = p.Top
-	}
-	for _, result := range results {
-		all.Blocks, all.Errors = append(all.Blocks, result.Blocks...), append(all.Errors, result.Errors...)
-	}
-	all.Hazards = append(all.Hazards, hazards(p.Top, roots)...)
-	return nil
+	results, err := parallel.Map(independent(roots), func(group []*project.Root) (*Result, error) {
+		r := newRun(p, group, Options{})
+		r.scanning = true
+		if err := r.analyse(ctx); err != nil {
+			return nil, err
+		}
+		if err := r.settle(ctx); err != nil {
+			return nil, err
+		}
+		return r.result(), nil
+	})
+	return append(results, &Result{Top: p.Top, Hazards: rules.check(roots)}), err
 }
 
 // independent groups the roots so that no two groups share a module.

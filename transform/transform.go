@@ -64,7 +64,7 @@ func Migrate(ctx context.Context, options Options) (*Result, error) {
 	}
 	r.simulate()
 	result := r.result()
-	result.Hazards = append(hazards(p.Top, p.Roots), r.missingObjects()...)
+	result.Hazards = append(newHazardRules(p.Top).check(p.Roots), r.missingObjects()...)
 	if options.Verify && len(result.Changes) > 0 {
 		if err := r.verify(ctx, result); err != nil {
 			return nil, err

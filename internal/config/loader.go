@@ -12,6 +12,9 @@ import (
 
 // Loader parses each file and module once. It is safe for concurrent use.
 type Loader struct {
+	// Read stands in for ReadFile, for a caller that has read some files already. It may be nil.
+	Read func(path string) ([]byte, error)
+
 	contents onceMap[*Content]
 	modules  onceMap[*Module]
 
@@ -25,6 +28,10 @@ func (l *Loader) Edited(files map[string][]byte) *Loader { return &Loader{edited
 
 // Module loads the module in dir. An error is a *finding.Reason.
 func (l *Loader) Module(dir string) (*Module, error) {
+	// Every key is a real path, and resolving one costs a system call for each of its parts.
+	if entry := l.modules.find(dir); entry != nil {
+		return entry()
+	}
 	resolved, err := realPath(dir)
 	if err != nil {
 		return nil, unreadable(dir, err)
@@ -103,7 +110,7 @@ func (l *Loader) readFolder(dir, sub string) ([]*File, error) {
 			}
 		}
 		content, err := l.contents.get(path, func() (*Content, error) {
-			src, err := ReadFile(path)
+			src, err := l.read(path)
 			if err != nil {
 				return nil, err
 			}
@@ -112,8 +119,7 @@ func (l *Loader) readFolder(dir, sub string) ([]*File, error) {
 		if err != nil {
 			return nil, err
 		}
-		twinOf := twinName(name)
-		twin := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == twinOf })
+		_, twin := slices.BinarySearchFunc(entries, twinName(name), func(e os.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
 		files = append(files, &File{
 			Content: content, Name: filepath.Join(sub, name), Twin: twin, Shadowed: twin && !tofu, Test: test,
 			Override: !test && (stem == "override" || strings.HasSuffix(stem, "_override")),
@@ -122,10 +128,23 @@ func (l *Loader) readFolder(dir, sub string) ([]*File, error) {
 	return files, nil
 }
 
+func (l *Loader) read(path string) ([]byte, error) {
+	if l.Read != nil {
+		return l.Read(path)
+	}
+	return ReadFile(path)
+}
+
 // onceMap computes the value of each key once, also when several goroutines ask.
 type onceMap[V any] struct {
 	mu      sync.Mutex
 	entries map[string]func() (V, error)
+}
+
+func (m *onceMap[V]) find(key string) func() (V, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.entries[key]
 }
 
 func (m *onceMap[V]) get(key string, compute func() (V, error)) (V, error) {

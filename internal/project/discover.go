@@ -8,7 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/parallel"
 )
 
 // discovery tells roots from modules. It skims every folder, and parses only those that may matter.
@@ -17,18 +19,30 @@ type discovery struct {
 	settings *Settings
 	units    map[string]*unit
 	users    map[string][]string // By folder: those that seem to call it or link to a file in it.
+	// candidates are the folders that a change below Dir may concern.
+	candidates []string
 }
 
-func (p *Project) findRoots(ctx context.Context, settings *Settings) error {
-	p.files = list(p.searchScope(), p.Dir)
+// discover finds the folders that may matter. It parses no module yet.
+func discover(ctx context.Context, options Options) (*discovery, error) {
+	p := &Project{options: options, varFiles: map[string]*varFile{}}
+	if err := p.locate(); err != nil {
+		return nil, err
+	}
+	settings := &Settings{confined: options.Confined, top: p.Top}
+	if err := settings.readDownTo(p.Dir); err != nil {
+		return nil, err
+	}
+	p.files = p.listScope()
+	p.Loader = &config.Loader{Read: p.files.read}
 	for _, reason := range p.files.unreadable {
 		if reason.At.File == p.Dir {
-			return reason
+			return nil, reason
 		}
 		p.note(reason.At.File, "%s; a root in it would not be seen", reason.Cause)
 	}
-	inParallel(p.files.folders, func(f *folder) {
-		if f.skim(); f.computed {
+	parallel.Each(p.files.folders, func(f *folder) {
+		if f.computed {
 			f.guesses = p.files.mentioned(f.paths())
 		}
 	})
@@ -40,7 +54,7 @@ func (p *Project) findRoots(ctx context.Context, settings *Settings) error {
 		}
 	}
 	if len(inside) == 0 {
-		return &finding.Reason{Code: "no-configuration", Cause: "there is no Terraform configuration in or below it", Remedy: "name a folder that holds .tf files", At: at(p.Dir)}
+		return nil, &finding.Reason{Code: "no-configuration", Cause: "there is no Terraform configuration in or below it", Remedy: "name a folder that holds .tf files", At: at(p.Dir)}
 	}
 	d.resolveUnits(ctx, inside)
 	for _, f := range p.files.folders {
@@ -48,32 +62,43 @@ func (p *Project) findRoots(ctx context.Context, settings *Settings) error {
 			d.users[used] = append(d.users[used], f.dir)
 		}
 	}
-	candidates := closure(closure(inside, d.uses), func(dir string) []string { return d.users[dir] })
-	p.Roots = d.roots(candidates)
-	p.dropUnrelated()
-	return ctx.Err()
+	d.candidates = closure(closure(inside, d.uses), func(dir string) []string { return d.users[dir] })
+	return d, ctx.Err()
 }
 
-// searchScope is where callers are looked for. Outside git, that is the folder
-// that holds both Top and the modules in use, unless it is too large to be one project.
-func (p *Project) searchScope() string {
+func (d *discovery) findRoots() {
+	d.Roots = d.roots(d.candidates)
+	d.dropUnrelated()
+}
+
+// listScope lists and skims the folders in which callers are looked for.
+func (p *Project) listScope() *listing {
 	if p.inGit || p.options.Confined {
-		return p.Top
+		return list(p.Top, p.Dir).skimmed()
 	}
+	below := list(p.Dir).skimmed()
+	if scope := p.searchScope(below); scope != p.Dir {
+		return list(scope, p.Dir).skimmed()
+	}
+	return below
+}
+
+// searchScope is where callers are looked for outside git: the folder
+// that holds both Top and the modules in use, unless it is too large to be one project.
+func (p *Project) searchScope(below *listing) string {
 	home, _ := os.UserHomeDir()
 	tooLarge := func(dir string) bool { return dir == filepath.Dir(dir) || dir == resolve(p.cwd, home) && home != "" }
 	scope := p.Top
 	if tooLarge(scope) {
 		scope = p.Dir
 	}
-	for _, f := range list(p.Dir).folders {
-		f.skim()
+	for _, f := range below.folders {
 		for _, used := range slices.Concat(f.calls, f.links) {
 			wider := scope
 			for !within(wider, used) && !tooLarge(wider) {
 				wider = filepath.Dir(wider)
 			}
-			if !exists(used) || within(scope, used) {
+			if within(scope, used) || !exists(used) {
 				continue
 			}
 			if tooLarge(wider) {
@@ -120,7 +145,7 @@ func (d *discovery) roots(candidates []string) []*Root {
 		f, u := d.files.byDir[dir], d.units[dir]
 		return f == nil || u == nil && len(f.files) == 0 || u != nil && u.remote
 	})
-	inParallel(candidates, func(dir string) { _, _ = d.Loader.Module(dir) }) // The loader keeps the outcome.
+	parallel.Each(candidates, func(dir string) { _, _ = d.Loader.Module(dir) }) // The loader keeps the outcome.
 	callers := map[string][]string{}
 	for _, dir := range candidates {
 		for _, callee := range d.callees(dir) {
@@ -140,7 +165,7 @@ func (d *discovery) roots(candidates []string) []*Root {
 	for i, dir := range dirs {
 		roots[i] = &Root{Dir: dir, Outside: !within(d.Dir, dir), Terragrunt: d.units[dir] != nil, project: d.Project, unit: d.units[dir]}
 	}
-	inParallel(roots, func(r *Root) {
+	parallel.Each(roots, func(r *Root) {
 		if r.load(); r.Err != nil {
 			r.Touches = closure([]string{r.Dir}, d.uses)
 		}
@@ -169,7 +194,7 @@ func (d *discovery) callees(dir string) []string {
 	}
 	for _, block := range module.Ordered {
 		if source := module.LocalSource(block); source != "" {
-			callees = append(callees, resolve(dir, source))
+			callees = append(callees, d.files.resolve(dir, source))
 		}
 	}
 	return callees

@@ -39,30 +39,35 @@ type Project struct {
 // Open finds and loads the roots. One that does not load has Err set and does not fail the others.
 // No state is read yet. An error is a *finding.Reason, or that of the context.
 func Open(ctx context.Context, options Options) (*Project, error) {
-	p := &Project{Loader: &config.Loader{}, options: options, varFiles: map[string]*varFile{}}
-	if err := p.locate(); err != nil {
+	d, err := discover(ctx, options)
+	if err == nil {
+		err = d.open(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
-	settings := &Settings{confined: options.Confined, top: p.Top}
-	if err := settings.readDownTo(p.Dir); err != nil {
-		return nil, err
-	}
-	if err := p.findRoots(ctx, settings); err != nil {
-		return nil, err
-	}
-	for _, root := range p.Roots {
-		if err := settings.readDownTo(root.Dir); err != nil {
-			return nil, err
+	return d.Project, nil
+}
+
+func (d *discovery) open(ctx context.Context) error {
+	d.findRoots()
+	for _, root := range d.Roots {
+		if err := d.settings.readDownTo(root.Dir); err != nil {
+			return err
 		}
 	}
+	return d.configure(ctx, d.settings)
+}
+
+func (p *Project) configure(ctx context.Context, settings *Settings) error {
 	p.Keys, p.Skip = settings.Keys, settings.Skip
 	if err := p.assign(settings); err != nil {
-		return nil, err
+		return err
 	}
 	for _, root := range p.Roots {
 		root.installModules(ctx)
 	}
-	return p, ctx.Err()
+	return ctx.Err()
 }
 
 func (p *Project) locate() (err error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -134,6 +135,9 @@ func (r *Root) looksDeployed() bool {
 	p, module := r.project, r.Tree.Module
 	return r.Terragrunt || module.Backend != nil || module.HasProvider || len(r.declared) > 0 || p.hasState(r.Dir) ||
 		slices.ContainsFunc(p.files.varFiles, func(file string) bool {
+			if !strings.HasPrefix(file, r.Dir) {
+				return false
+			}
 			owner := p.files.owner(file)
 			return owner != nil && owner.dir == r.Dir && !isSample(r.Dir, file)
 		})

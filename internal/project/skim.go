@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/parallel"
 )
 
 // Both match what follows the word "source". Finding that word first is far quicker than a search by expression.
@@ -19,13 +17,26 @@ var (
 	computedSource = regexp.MustCompile(`^\s*=[\s(]*(?:var\.|local\.|"[^"\n]*\$\{)`)
 )
 
-const skimWindow = 1024
+const (
+	skimWindow = 1024
+	// Opening a small file again costs a good part of parsing it.
+	largestKept = 16 << 10
+)
+
+func (l *listing) skimmed() *listing {
+	parallel.Each(l.folders, l.skim)
+	return l
+}
 
 // skim finds the calls of a folder without parsing it. That is cheap and works on broken
 // files; it may find too much, such as a call in a comment.
-func (f *folder) skim() {
-	for _, name := range f.files {
+func (l *listing) skim(f *folder) {
+	f.sources = make([][]byte, len(f.files))
+	for i, name := range f.files {
 		src, _ := config.ReadFile(filepath.Join(f.dir, name)) // Loading reports this, if the folder matters.
+		if len(src) <= largestKept {
+			f.sources[i] = src
+		}
 		if bytes.IndexByte(src, 0) >= 0 {
 			src = bytes.ReplaceAll(src, []byte{0}, nil) // UTF-16.
 		}
@@ -39,13 +50,23 @@ func (f *folder) skim() {
 			}
 			window := src[:min(len(src), skimWindow)]
 			if match := localSource.FindSubmatch(window); match != nil {
-				f.calls = append(f.calls, resolve(f.dir, strings.ReplaceAll(string(match[1]), `\\`, "/")))
+				f.calls = append(f.calls, l.resolve(f.dir, strings.ReplaceAll(string(match[1]), `\\`, "/")))
 			}
 			f.computed = f.computed || computedSource.Match(window)
 		}
 	}
 	slices.Sort(f.calls)
 	f.calls = slices.Compact(f.calls)
+}
+
+// read is config.ReadFile, but for the files that skim has kept.
+func (l *listing) read(path string) ([]byte, error) {
+	if f := l.byDir[filepath.Dir(path)]; f != nil {
+		if i, found := slices.BinarySearch(f.files, filepath.Base(path)); found && f.sources[i] != nil {
+			return f.sources[i], nil
+		}
+	}
+	return config.ReadFile(path)
 }
 
 // paths lists the folder's configuration files.
@@ -80,14 +101,4 @@ func (l *listing) mentioned(files []string) []string {
 		}
 	}
 	return dirs
-}
-
-// inParallel calls do for each item, on all cores.
-func inParallel[T any](items []T, do func(T)) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, item := range items {
-		group.Go(func() error { do(item); return nil })
-	}
-	_ = group.Wait() // No call fails.
 }

@@ -24,6 +24,7 @@ type folder struct {
 	links []string // The real paths of those that are links.
 	unit  string   // The path of its Terragrunt configuration, if it has one.
 
+	sources [][]byte // The content of each of files, or nil.
 	// calls holds the local modules that its text seems to call; computed, that a source may be an expression.
 	calls    []string
 	computed bool
@@ -36,6 +37,7 @@ type listing struct {
 	byDir        map[string]*folder
 	varFiles     []string
 	backendFiles []string
+	settings     []string
 	unreadable   []*finding.Reason
 }
 
@@ -124,6 +126,8 @@ func (l *listing) record(f *folder, entry fs.DirEntry) {
 		}
 	case name == "terragrunt.hcl" || name == "terragrunt.hcl.json":
 		f.unit = filepath.Join(f.dir, name)
+	case name == SettingsFile:
+		l.settings = append(l.settings, filepath.Join(f.dir, name))
 	case isBackendFile(f.dir, name):
 		l.backendFiles = append(l.backendFiles, filepath.Join(f.dir, name))
 	case isVarFile(name):
@@ -144,6 +148,17 @@ func isBackendFile(dir, name string) bool {
 		return !isAutomatic(name) && (strings.Contains(name, "backend") || strings.HasPrefix(filepath.Base(dir), "backend"))
 	}
 	return false
+}
+
+// resolve asks the system nothing about a folder that the walk has reached, since that follows no link.
+func (l *listing) resolve(base, path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(base, path)
+	}
+	if l.byDir[path] != nil {
+		return path
+	}
+	return resolve(base, path)
 }
 
 // owner is the nearest folder with configuration that holds the file, or nil.

@@ -3,7 +3,6 @@ package syntax
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -111,9 +110,17 @@ func Uses(e Expr, name string) bool {
 
 // Attributes lists a body's attributes in source order.
 func Attributes(body *hclsyntax.Body) []*hclsyntax.Attribute {
-	return slices.SortedFunc(maps.Values(body.Attributes), func(a, b *hclsyntax.Attribute) int {
-		return cmp.Or(cmp.Compare(a.SrcRange.Start.Byte, b.SrcRange.Start.Byte), cmp.Compare(a.Name, b.Name))
+	attributes := make([]*hclsyntax.Attribute, 0, len(body.Attributes))
+	for _, attribute := range body.Attributes {
+		attributes = append(attributes, attribute)
+	}
+	slices.SortFunc(attributes, func(a, b *hclsyntax.Attribute) int {
+		if a.SrcRange.Start.Byte == b.SrcRange.Start.Byte {
+			return cmp.Compare(a.Name, b.Name)
+		}
+		return cmp.Compare(a.SrcRange.Start.Byte, b.SrcRange.Start.Byte)
 	})
+	return attributes
 }
 
 // Site is an attribute in the blocks that hold it.
@@ -135,7 +142,7 @@ func (s Site) Is(name string) bool { return len(s.Within) == 0 && s.Name == name
 
 // Sites lists every attribute of a body and its nested blocks.
 func Sites(body *hclsyntax.Body) []Site {
-	var sites []Site
+	sites := make([]Site, 0, len(body.Attributes))
 	var walk func(body *hclsyntax.Body, within []*hclsyntax.Block, bound, inner Names)
 	walk = func(body *hclsyntax.Body, within []*hclsyntax.Block, bound, inner Names) {
 		for _, attribute := range Attributes(body) {

@@ -1,0 +1,71 @@
+package project
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/parallel"
+)
+
+// InParts opens a folder without state or engine, as several projects that share no module, and
+// maps each to a result, on all cores. Holding the syntax of a large tree costs more than parsing
+// it, so each part is dropped when it is done.
+func InParts[T any](ctx context.Context, dir string, visit func(*Project) (T, error)) ([]T, error) {
+	d, err := discover(ctx, Options{Dir: dir, NoState: true, NoEngine: true})
+	if err != nil {
+		return nil, err
+	}
+	// A root's own settings may speak of any other root.
+	if slices.ContainsFunc(d.files.settings, func(file string) bool { return !within(filepath.Dir(file), d.Dir) }) {
+		if err := d.open(ctx); err != nil {
+			return nil, err
+		}
+		result, err := visit(d.Project)
+		return []T{result}, err
+	}
+	return parallel.Map(d.connected(), func(candidates []string) (result T, err error) {
+		if err := ctx.Err(); err != nil {
+			return result, err
+		}
+		part := d.part(candidates)
+		part.findRoots()
+		if err := part.configure(ctx, d.settings); err != nil {
+			return result, err
+		}
+		return visit(part.Project)
+	})
+}
+
+// connected groups the candidates that seem to use each other, directly or not.
+func (d *discovery) connected() [][]string {
+	var parts [][]string
+	waiting := map[string]bool{}
+	for _, dir := range d.candidates {
+		waiting[dir] = true
+	}
+	for _, dir := range d.candidates {
+		if !waiting[dir] {
+			continue
+		}
+		part := closure([]string{dir}, func(dir string) []string {
+			return slices.DeleteFunc(slices.Concat(d.uses(dir), d.users[dir]), func(next string) bool { return !waiting[next] })
+		})
+		for _, member := range part {
+			delete(waiting, member)
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+func (d *discovery) part(candidates []string) *discovery {
+	part := *d
+	part.candidates = candidates
+	part.Project = &Project{
+		Top: d.Top, Dir: d.Dir, Loader: &config.Loader{Read: d.files.read},
+		options: d.options, cwd: d.cwd, inGit: d.inGit, files: d.files, varFiles: map[string]*varFile{},
+	}
+	return &part
+}
