@@ -57,7 +57,7 @@ func (s *Scope) Fork(alter Alteration, assumed map[string]*Value) *Scope {
 		if ref.Kind != config.ToVariable {
 			return nil
 		}
-		if alter == nil {
+		if alter == nil || s.Tree.Module.Variables[ref.Name] == nil {
 			return s.Value(ref)
 		}
 		return alter(fork, Leaf{Ref: ref}, s.Value(ref))
