@@ -23,11 +23,13 @@ type place struct {
 	exact, loose uint64
 	// soft marks tags and descriptions, which people change by hand.
 	soft bool
+	// protocol marks an argument whose names and numbers providers exchange.
+	protocol bool
 }
 
 func (p place) field(name string) place {
 	h := hash(name)
-	return place{eval.Mix(p.exact, h), eval.Mix(p.loose, h), p.soft || descriptive(name)}
+	return place{eval.Mix(p.exact, h), eval.Mix(p.loose, h), p.soft || descriptive(name), strings.HasSuffix(name, "protocol")}
 }
 
 func (p place) element(i int) place {
@@ -46,8 +48,14 @@ func (p place) names() place { return p.field("\x00keys") }
 
 // features are the two hashes of a text at a place: as it is, and as a provider might store it.
 func (p place) features(text string) (exact, loose uint64) {
-	return eval.Mix(p.exact+1, hash(text)), eval.Mix(p.loose+2, hash(normal(text)))
+	stored := normal(text)
+	if number, named := protocolNumbers[stored]; p.protocol && named {
+		stored = number
+	}
+	return eval.Mix(p.exact+1, hash(text)), eval.Mix(p.loose+2, hash(stored))
 }
+
+var protocolNumbers = map[string]string{"all": "-1", "icmp": "1", "tcp": "6", "udp": "17", "icmpv6": "58"}
 
 func descriptive(name string) bool {
 	switch strings.ToLower(name) {

@@ -191,6 +191,7 @@ func (m *matcher) solved(s *site, scope *eval.Scope, block *config.Block) *group
 // solve tries the evidence from the strongest to the weakest that the stage allows.
 func (g *group) solve(scope *eval.Scope) {
 	t := g.tabulate(scope)
+	t.pairUnedited()
 	t.pairByKey()
 	t.pairBySiblings()
 	g.pairByRecoveredKey(scope, t)

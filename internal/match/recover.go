@@ -158,6 +158,7 @@ func (g *group) pairByRecoveredKey(scope *eval.Scope, t *table) {
 	}
 	// If no object has a declared key, the provider may store keys in a form of its own. The family would know.
 	keys := maps.Clone(g.recovered)
+	t.dropOverruled(keys)
 	if g.m.stage < byStranger && len(g.slots) > 0 && !t.keyStored() {
 		maps.DeleteFunc(keys, func(_ *object, key addr.Key) bool { return g.slotFor[key] == nil })
 	} else if g.m.stage >= byStranger {

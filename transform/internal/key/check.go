@@ -62,11 +62,15 @@ func unknown(subject string, place trial.Place, v *eval.Value, at finding.Locati
 }
 
 func (all *items) reason(code, remedy, format string, args ...any) *finding.Reason {
-	return &finding.Reason{Code: code, Cause: fmt.Sprintf(format, args...), Remedy: remedy, At: all.Members[0].Block.At()}
+	return &finding.Reason{Code: code, Cause: fmt.Sprintf(format, args...), Remedy: strings.ReplaceAll(remedy, "ADDRESS", all.Members[0].Block.Addr.String()), At: all.Members[0].Block.At()}
 }
 
 func (all *items) sensitive(text string) *finding.Reason {
-	return all.reason("sensitive-key", "give each item a name that is no secret; if it has one, say so with --key 'ADDRESS=nonsensitive(item.name)'",
+	remedy := "give each item a name that is no secret; if it has one, say so with --key 'ADDRESS=nonsensitive(item.name)'"
+	if text == Item {
+		remedy = "keep the values in a map by name; or, if they are no secrets, say so with --key 'ADDRESS=nonsensitive(item)'"
+	}
+	return all.reason("sensitive-key", remedy,
 		"its key (%s) would be sensitive, and keys are printed in every plan", text)
 }
 

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
@@ -69,7 +72,7 @@ func (r Request) chooseFrom(source *detect.Source) (*Choice, *finding.Reason) {
 	if reason != nil {
 		return nil, reason
 	}
-	candidates := []candidate{{text: r.Given, reason: "you chose it"}}
+	candidates := []candidate{{text: r.Given, reason: "you chose it", parts: r.givenParts(source)}}
 	if r.Given == "" {
 		candidates = items.candidates()
 	} else if inner, ok := r.declassified(); ok && !source.Unmasked && r.isSensitive(source) {
@@ -184,4 +187,25 @@ func (r Request) declassified() (string, bool) {
 func (r Request) isSensitive(source *detect.Source) bool {
 	return source.List != nil && r.Members[0].Loop == nil &&
 		!slices.ContainsFunc(r.Places, func(place trial.Place) bool { return !place.Scope.Eval(source.List).Has(eval.Secret) })
+}
+
+// givenParts lists what the user's key reads of the item, unless the user has said that it is no secret.
+func (r Request) givenParts(source *detect.Source) []string {
+	snippet, err := syntax.Parse(r.Given)
+	if _, declassified := r.declassified(); err != nil || declassified || source.Unmasked {
+		return nil
+	}
+	var parts []string
+	syntax.Inspect(snippet.Expr, func(e syntax.Expr) bool {
+		if args, ok := syntax.Call(e, "lookup", -1); ok && len(args) > 1 && syntax.Is(args[0], Item) {
+			name, _ := syntax.String(args[1])
+			parts = append(parts, syntax.Field(name))
+			return false
+		}
+		if _, plain := e.(*hclsyntax.ScopeTraversalExpr); plain && syntax.StartsWith(syntax.Traversal(e), Item) {
+			parts = append(parts, strings.TrimPrefix(syntax.Canonical(e), Item))
+		}
+		return true
+	})
+	return parts
 }
