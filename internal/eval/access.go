@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"strconv"
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 )
@@ -85,14 +88,28 @@ func (v *Value) indexBySymbol(key *Value, counting string) *Value {
 	switch {
 	case key.isChoice() && v.kind != Symbol && counting == "index":
 		return key.choose(v.Index)
-	case v.IsSequence() && v.Len() == 0:
+	case (v.IsSequence() || v.IsMapping() && !v.Has(Sampled)) && v.Len() == 0:
 		return badIndex
 	case v.IsSequence():
 		return choice(key, String(counting), v.Items())
+	case counting == "index" && v.IsMapping() && v.Len() > 0 && v.Has(PositionalKeys):
+		return v.byPosition(key)
 	case counting == "index":
 		return symbol(OpGet, v, key)
 	}
 	return symbol(counting, v, key)
+}
+
+// byPosition picks from a map whose keys are "0", "1" and so on as from a list.
+func (v *Value) byPosition(key *Value) *Value {
+	options := make([]*Value, v.Len())
+	for i := range options {
+		var ok bool
+		if options[i], ok = v.Field(strconv.Itoa(i)); !ok {
+			return choice(key, String(strings.Join(v.Keys(), "\x00")), v.Items())
+		}
+	}
+	return choice(key, String("index"), options)
 }
 
 func (v *Value) traverse(steps hcl.Traversal) *Value {

@@ -100,12 +100,27 @@ func (d *detector) indexKeyed(block *config.Block) *Member {
 	}
 	m.size = d.lengthOf(m.Loop.List)
 	m.size.lists, m.size.leader = []syntax.Expr{m.Loop.List}, nil
-	// Loops share a family only if they share their items, for each takes its keys from its own variable.
-	m.order = d.orderOf(m.Loop.List)
-	if chain := d.chain(m.Loop.List, false); !m.Loop.byPosition || d.name(m.Loop.List) != d.terminalName(chain) && d.counted(m.Loop.List) == nil {
-		m.order = d.name(m.Loop.List) + " by " + syntax.Substitute(m.Loop.KeyText(d.module.Text), map[string]string{m.Loop.Index: "i", m.Loop.Item: "item"})
-	}
+	m.order = d.loopOrder(m.Loop)
 	return m
+}
+
+// loopOrder is the same only for loops that share their items, since each takes its keys from its own variable.
+func (d *detector) loopOrder(loop *Loop) string {
+	if passesKeys := loop.Key == nil || syntax.Is(loop.Key, loop.Index); passesKeys && !loop.byPosition && d.depth < maxDepth {
+		d.depth++
+		defer func() { d.depth-- }()
+		if inner := d.loopOf(loop.List); inner.List != loop.List && inner.ValueIsItem() {
+			return d.loopOrder(inner)
+		}
+	}
+	if chain := d.chain(loop.List, false); loop.byPosition && (d.name(loop.List) == d.terminalName(chain) || d.counted(loop.List) != nil) {
+		return d.orderOf(loop.List)
+	}
+	key := "i"
+	if !loop.byPosition {
+		key = syntax.Substitute(loop.KeyText(d.module.Text), map[string]string{loop.Index: "i", loop.Item: "item"})
+	}
+	return d.name(loop.List) + " by " + key
 }
 
 // unguard takes G ? X : {} apart. It looks into a local only if that ends in a loop.
@@ -193,8 +208,10 @@ func (d *detector) ranged(e syntax.Expr) syntax.Expr {
 	if !ok || len(args) != 1 && (len(args) != 2 || !syntax.IsInt(args[0], 0)) {
 		return nil
 	}
-	if s := d.sizeOf(args[len(args)-1]); len(s.lists) > 0 && len(s.guards) == 0 && d.sourceOf(s.lists[0]).Form == Elements {
-		return s.lists[0]
+	if s := d.sizeOf(args[len(args)-1]); len(s.lists) > 0 && len(s.guards) == 0 {
+		if kind := d.oracle.Kind(s.lists[0]); kind != eval.Object && kind != eval.Map && kind != eval.Set {
+			return s.lists[0]
+		}
 	}
 	return nil
 }

@@ -90,27 +90,45 @@ func (d *detector) guarded(e syntax.Expr) (size, bool) {
 	var outer Guards
 	var inner syntax.Expr
 	conditional, isConditional := e.(*hclsyntax.ConditionalExpr)
-	left, right, isProduct := syntax.Binary(e, hclsyntax.OpMultiply)
 	tried, isTry := syntax.Call(e, "try", 2)
 	switch {
 	case isConditional && syntax.IsInt(conditional.FalseResult, 0):
 		outer, inner = guardsOf(conditional.Condition, true), conditional.TrueResult
 	case isConditional && syntax.IsInt(conditional.TrueResult, 0):
 		outer, inner = guardsOf(conditional.Condition, false), conditional.FalseResult
-	case isProduct && d.isSwitch(left):
-		outer, inner = d.switchGuards(left), right
-	case isProduct && d.isSwitch(right):
-		outer, inner = d.switchGuards(right), left
 	case isTry && syntax.IsInt(tried[1], 0):
 		outer, inner = Guards{{Expr: tried[0], test: works}}, tried[0]
 	default:
-		return size{}, false
+		return d.switched(e)
 	}
 	s := d.sizeOf(inner)
 	if len(s.guards) == 0 {
 		outer = d.withoutTautology(outer, s)
 	}
 	s.guards = outer.then(s.guards)
+	return s, true
+}
+
+// switched takes the switches out of a product.
+func (d *detector) switched(e syntax.Expr) (size, bool) {
+	var guards Guards
+	factors := slices.DeleteFunc(syntax.Operands(e, hclsyntax.OpMultiply), func(factor syntax.Expr) bool {
+		if d.isSwitch(factor) && !syntax.IsInt(factor, 1) {
+			guards = append(guards, d.switchGuards(factor)...)
+		}
+		return d.isSwitch(factor)
+	})
+	switch {
+	case len(guards) == 0:
+		return size{}, false
+	case len(factors) == 0:
+		return size{id: d.name(e), number: e, atMostOne: true}, true
+	}
+	s := d.sizeOf(factors[0])
+	if len(factors) > 1 {
+		s = combine(size{id: d.name(e), number: e}, "*", d.sizesOf(factors))
+	}
+	s.guards = guards.then(s.guards)
 	return s, true
 }
 

@@ -21,10 +21,11 @@ func (r *rewriter) loopRepeat(t *target, attribute *hclsyntax.Attribute) []edit.
 	if loop.Value != nil && loop.Index != "" && syntax.Uses(loop.Value, loop.Index) && t.holds == unchanged && t.readsEachValue() && !r.onlyReadsItem(t) {
 		r.note(t, loop.Value.Range(), "for_each puts the position into each.value")
 	}
-	if r.itemIsKey(t) && loop.ByPosition() && loop.Condition == nil && loop.Local == "" && !t.Large && (t.holds == theItem || loop.ValueIsItem()) {
+	inPlace := loop.Written != nil && r.rekeyedInPlace(loop.Written) != nil
+	if r.itemIsKey(t) && loop.ByPosition() && loop.Condition == nil && (loop.Local == "" || !inPlace) && !t.Large && (t.holds == theItem || loop.ValueIsItem()) {
 		return []edit.Splice{over(attribute.Expr.Range(), t.setOf(r.condition(t.Guards), syntax.Clause(r.text(loop.List))))}
 	}
-	if loop.Written != nil && r.rekeyedInPlace(loop.Written) != nil {
+	if inPlace {
 		return r.splices(attribute.Expr, context{})
 	}
 	value := loop.Item
