@@ -40,12 +40,12 @@ func (r *run) result() *Result {
 		}
 	}
 	for _, root := range r.roots {
-		if len(r.reached(root)) == 0 {
+		if len(r.reached(root)) == 0 || root.Undeployed {
 			continue
 		}
 		described := Root{Dir: root.Dir, Outside: root.Outside}
 		for _, d := range root.deployments {
-			if d.unseen == nil && d.StateErr == nil && !root.Undeployed {
+			if d.unseen == nil && d.StateErr == nil {
 				described.Environments = append(described.Environments, d.Environment.Environment)
 			}
 		}
@@ -53,6 +53,9 @@ func (r *run) result() *Result {
 			described.MovesFile, described.Moves, described.Scripts = outcome.MovesFile, outcome.Moves, outcome.Scripts
 			result.Destroys = append(result.Destroys, outcome.Destroys...)
 			r.notes = append(r.notes, outcome.Notes...)
+			if root.Library && len(outcome.Moves) > 0 && root.deployments[0].State == nil {
+				r.note(Note{At: Location{File: outcome.MovesFile}, Text: "these moves come from the defaults, and would harm a caller with other lists: if this is a module for others, use --undeployed instead"})
+			}
 			for _, change := range outcome.Changes {
 				changes[change.Path] = change
 			}

@@ -92,7 +92,7 @@ type Stability struct {
 	Family []string // The addresses of the blocks that share the keys.
 	// Before and After count the objects of other items, and further downstream, that would change.
 	Before, After int
-	Causes        []Note // The expressions that still disturb them.
+	Causes        []Note // The expressions that still disturb them, but for those in a member's Positional.
 }
 
 // Proof says how much the offline proof compared.

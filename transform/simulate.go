@@ -1,6 +1,10 @@
 package transform
 
 import (
+	"fmt"
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/transform/internal/stability"
 )
 
@@ -32,7 +36,7 @@ func (r *run) removeOne(b *block, simulators map[*deployment]*stability.Simulato
 				if !ok {
 					return nil
 				}
-				found := &Stability{Before: outcome.Before, After: outcome.After, Causes: outcome.Causes}
+				found := &Stability{Before: outcome.Before, After: outcome.After, Causes: unlisted(outcome.Causes, b.family)}
 				for _, member := range migrated(b.family.blocks) {
 					found.Family = append(found.Family, member.Addr.String())
 				}
@@ -41,4 +45,22 @@ func (r *run) removeOne(b *block, simulators map[*deployment]*stability.Simulato
 		}
 	}
 	return nil
+}
+
+const maxCauses = 8
+
+// unlisted words the causes that no member of the family lists as positional already.
+func unlisted(causes []stability.Cause, f *family) []Note {
+	var notes []Note
+	for _, c := range causes {
+		listed := slices.ContainsFunc(f.blocks, func(b *block) bool {
+			return slices.ContainsFunc(b.module.rewritten.Positional[b.Block], func(n Note) bool {
+				return n.At.File == c.Range.Filename && c.Range.Start.Line <= n.At.Line && n.At.Line <= c.Range.End.Line
+			})
+		})
+		if !listed && len(notes) < maxCauses {
+			notes = append(notes, Note{Text: fmt.Sprintf("%s of %s changes when an item is removed", c.Argument, c.Block), At: finding.At(c.Range)})
+		}
+	}
+	return notes
 }

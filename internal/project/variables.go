@@ -172,7 +172,7 @@ func parseVarFile(path string) (map[string]cty.Value, error) {
 		if diags[0].Subject != nil {
 			where = finding.At(*diags[0].Subject)
 		}
-		return nil, invalid(where, "it does not parse as a var file", "write each setting as NAME = VALUE; `tofu plan` gives the details")
+		return nil, invalid(where, "it does not parse as a var file: "+diags[0].Summary, "write each setting as NAME = VALUE; `tofu plan` gives the details")
 	}
 	values := make(map[string]cty.Value, len(attributes))
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {

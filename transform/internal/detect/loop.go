@@ -88,7 +88,7 @@ func (d *detector) indexKeyed(block *config.Block) *Member {
 		return nil
 	}
 	m := &Member{Block: block}
-	e := m.unguard(d, block.ForEach.Expr)
+	e := m.unguard(block.ForEach.Expr)
 	if leader := d.followed(e); leader != nil {
 		m.Leader, m.Loop, m.size, m.order = leader.Block, leader.Loop, leader.size, leader.order
 		m.implied = append(leader.Guards.ids(d.module), leader.implied...)
@@ -124,7 +124,7 @@ func (d *detector) loopOrder(loop *Loop) string {
 }
 
 // unguard takes G ? X : {} apart. It looks into a local only if that ends in a loop.
-func (m *Member) unguard(d *detector, e syntax.Expr) syntax.Expr {
+func (m *Member) unguard(e syntax.Expr) syntax.Expr {
 	for range maxDepth {
 		e = syntax.Bare(e)
 		conditional, ok := e.(*hclsyntax.ConditionalExpr)

@@ -72,18 +72,21 @@ func (d *detector) isSwitch(e syntax.Expr) bool {
 		conditional, ok := d.resolve(e).(*hclsyntax.ConditionalExpr)
 		if !ok {
 			_, sign := syntax.Unary(d.resolve(e), "signum")
-			return sign || syntax.IsInt(e, 0) || syntax.IsInt(e, 1)
+			return sign || isBit(e)
 		}
-		if syntax.IsInt(conditional.TrueResult, 0) || syntax.IsInt(conditional.TrueResult, 1) {
+		switch {
+		case isBit(conditional.TrueResult):
 			e = conditional.FalseResult
-		} else if syntax.IsInt(conditional.FalseResult, 0) || syntax.IsInt(conditional.FalseResult, 1) {
+		case isBit(conditional.FalseResult):
 			e = conditional.TrueResult
-		} else {
+		default:
 			return false
 		}
 	}
 	return false
 }
+
+func isBit(e syntax.Expr) bool { return syntax.IsInt(e, 0) || syntax.IsInt(e, 1) }
 
 // guarded reads G ? N : 0, G ? 0 : N, N * (G ? 1 : 0) and try(N, 0).
 func (d *detector) guarded(e syntax.Expr) (size, bool) {
@@ -166,7 +169,7 @@ func (d *detector) compound(e syntax.Expr) size {
 	if c, ok := e.(*hclsyntax.ConditionalExpr); ok {
 		branches := slices.DeleteFunc(d.sizesOf([]syntax.Expr{c.TrueResult, c.FalseResult}), func(b size) bool { return b.atMostOne })
 		if len(branches) == 1 {
-			s.bounds = append(branches[0].bounds, branches[0].id)
+			s.bounds = append(slices.Clone(branches[0].bounds), branches[0].id)
 		}
 	}
 	return s

@@ -176,3 +176,22 @@ func (t *typer) reference(steps hcl.Traversal, bound map[string]cty.Type) cty.Ty
 	}
 	return current
 }
+
+// NeverNull reports whether a collection is a local, or a variable that is not meant to be null.
+func NeverNull(module *config.Module, list syntax.Expr) bool {
+	ref := config.ExactRef(list)
+	if ref.Kind == config.ToVariable {
+		return MeantNotNull(module, ref)
+	}
+	return ref.Kind == config.ToLocal && syntax.Traversal((&detector{module: module}).resolve(list)) == nil
+}
+
+// MeantNotNull reports whether a variable is required, or has a default other than null.
+func MeantNotNull(module *config.Module, ref config.Ref) bool {
+	variable := module.Variables[ref.Name]
+	if variable == nil || variable.Default == nil {
+		return true
+	}
+	v, literal := syntax.Literal(variable.Default)
+	return !literal || !v.IsNull()
+}

@@ -56,6 +56,9 @@ func Choose(r Request) (*Choice, *finding.Reason) {
 		if first == nil {
 			first = reason
 		}
+		if r.Given != "" {
+			break // The user's item is that of the list as it is written.
+		}
 	}
 	return nil, first
 }

@@ -15,7 +15,7 @@ import (
 type comparison struct {
 	*prover
 	trial.Trial
-	real   bool
+	actual bool // These inputs are deployed, so every block must have its keys.
 	edited *eval.Scope
 	blocks map[addr.Block]*rekeyed
 }
@@ -28,8 +28,8 @@ type rekeyed struct {
 	excused bool
 }
 
-func (p *prover) compare(t trial.Trial, real bool) {
-	c := &comparison{prover: p, Trial: t, real: real, blocks: map[addr.Block]*rekeyed{}}
+func (p *prover) compare(t trial.Trial, actual bool) {
+	c := &comparison{prover: p, Trial: t, actual: actual, blocks: map[addr.Block]*rekeyed{}}
 	c.edited = t.Scope.Variant(p.New, c.resolve)
 	p.Inputs++
 	for _, claim := range p.Claims {
@@ -85,7 +85,7 @@ func (c *comparison) rekey(address addr.Block) *rekeyed {
 	case edited == nil || edited.ForEach == nil || edited.Count != nil:
 		c.refute(own, at, "it has no for_each")
 		block.excused = true
-	case !ok && c.real:
+	case !ok && c.actual:
 		c.refute(own, at, "its instances have no unique keys %s", c.Name)
 	case ok:
 		block.forEach = eval.AsForEach(c.edited.Eval(edited.ForEach.Expr))

@@ -208,7 +208,7 @@ func (r *rewriter) testAddresses(e syntax.Expr) {
 			if _, blocked := r.Retarget(path[:i+1].WithoutKeys()); blocked != nil && blocked.Addr == step.Block && !step.Key.IsZero() {
 				r.obstruct(blocked, &finding.Reason{
 					Code: "test-file", At: finding.At(reference.Range()),
-					Cause: r.file.Name + " names one of its instances by position, where no expression is allowed", Remedy: "name the whole block there, and add the key after the migration",
+					Cause: "a test names one of its instances by position, where no expression is allowed", Remedy: "name the whole block there, and add the key after the migration",
 				})
 			}
 		}

@@ -132,9 +132,9 @@ func (r *rewriter) checkDeclaration(t *target) {
 			repeats := block.Body.Attributes["count"] != nil || block.Body.Attributes["for_each"] != nil
 			switch {
 			case file.Twin:
-				r.obstruct(t.Block, &finding.Reason{Code: "twin-file", At: at, Cause: "it is declared in " + file.Name + ", which only one of OpenTofu and Terraform reads", Remedy: "move it to a file that both read"})
+				r.obstruct(t.Block, &finding.Reason{Code: "twin-file", At: at, Cause: "it is declared in a file that only one of OpenTofu and Terraform reads", Remedy: "move it to a file that both read"})
 			case file.JSON && (repeats || file == t.Block.File):
-				r.obstruct(t.Block, &finding.Reason{Code: "json-file", At: at, Cause: "it is declared in " + file.Name + ", and JSON is usually generated", Remedy: "change the generator, then run `tfmod moved`; or write the block in HCL"})
+				r.obstruct(t.Block, &finding.Reason{Code: "json-file", At: at, Cause: "it is declared in a JSON file, which is usually generated", Remedy: "change the generator, then run `tfmod moved`; or write the block in HCL"})
 			case repeats:
 				declarations++
 			}

@@ -24,15 +24,18 @@ type difference struct {
 	ok            bool
 }
 
+// identifier is eval.Options.Identity. With nil, an object keeps its attributes whatever its arguments are.
+type identifier = func(instance *eval.Instance, address uint64) uint64
+
 type cause struct {
 	module   addr.Path
 	block    addr.Block
 	argument string
 }
 
-func (v *version) world(alter eval.Alteration) *eval.World {
+func (v *version) world(alter eval.Alteration, identify identifier) *eval.World {
 	options := v.options
-	options.Alter, options.Identity = alter, identity
+	options.Alter, options.Identity = alter, identify
 	return eval.New(v.tree, options)
 }
 
@@ -53,8 +56,8 @@ func identity(instance *eval.Instance, address uint64) uint64 {
 	return address
 }
 
-func (v *version) simulate(module addr.Path, r removal) difference {
-	today, tomorrow := v.world(nil), v.world(r.in(module))
+func (v *version) simulate(module addr.Path, r removal, identify identifier) difference {
+	today, tomorrow := v.world(nil, identify), v.world(r.in(module), identify)
 	affected := v.affected(config.Node{Tree: v.tree.Descend(module), Ref: r.leaf.Ref, Whole: r.leaf.Ref.Block.Mode == addr.Module})
 	var d difference
 	for tree := range v.tree.All() {

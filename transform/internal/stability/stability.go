@@ -3,12 +3,11 @@
 package stability
 
 import (
-	"slices"
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/transform/internal/detect"
 	"github.com/tfmod/tfmod/transform/internal/key"
 )
@@ -26,11 +25,16 @@ func New(old, edited *config.Tree, options eval.Options) *Simulator {
 // Outcome counts the objects that change though they belong to no removed item.
 type Outcome struct {
 	Before, After int
-	// Causes has the arguments that still change, where they stand in the original.
-	Causes []finding.Note
+	// Causes has the arguments that still change by themselves, and not only because an object that they refer to does.
+	Causes []Cause
 }
 
-const maxCauses = 8
+// Cause is an argument in the original.
+type Cause struct {
+	Block    addr.Path
+	Argument string
+	Range    hcl.Range
+}
 
 // Remove takes an item from a member's list in one module instance, whose address after the
 // migration is moved. It returns false if there is no input that one item can be taken from.
@@ -39,17 +43,17 @@ func (s *Simulator) Remove(scope *eval.Scope, moved addr.Path, member *detect.Me
 	if !ok {
 		return Outcome{}, false
 	}
-	before, after := s.old.simulate(scope.Path, r), s.edited.simulate(moved, r)
+	before, after := s.old.simulate(scope.Path, r, identity), s.edited.simulate(moved, r, identity)
 	// With positions, the objects that go are the last ones, and they are not the removed item's own.
 	outcome := Outcome{Before: max(0, before.changed+before.gone-after.gone), After: after.changed}
-	for _, c := range after.causes {
-		block := s.old.tree.Descend(c.module).Module.Blocks[c.block]
-		note := finding.Note{Text: c.argument + " of " + c.module.Child(c.block, addr.Key{}).String(), At: finding.At(block.Syntax.TypeRange)}
-		if attribute := block.Body.Attributes[c.argument]; attribute != nil {
-			note.At = finding.At(attribute.SrcRange)
-		}
-		if outcome.After > 0 && len(outcome.Causes) < maxCauses && !slices.Contains(outcome.Causes, note) {
-			outcome.Causes = append(outcome.Causes, note)
+	if outcome.After > 0 {
+		for _, c := range s.edited.simulate(moved, r, nil).causes {
+			block := s.old.tree.Descend(c.module).Module.Blocks[c.block]
+			found := Cause{c.module.Child(c.block, addr.Key{}), c.argument, block.Syntax.Range()}
+			if attribute := block.Body.Attributes[c.argument]; attribute != nil {
+				found.Range = attribute.SrcRange
+			}
+			outcome.Causes = append(outcome.Causes, found)
 		}
 	}
 	return outcome, before.ok && after.ok
