@@ -131,8 +131,8 @@ func (d *deployment) rekeys(blocks []*block) map[*config.Block]*match.Rekey {
 	for _, b := range blocks {
 		f := b.family
 		rekeys[b.Block] = &match.Rekey{
-			Family: f.number,
-			Keys:   func(scope addr.Path) map[addr.Key]addr.Key { return d.newKeys(scope, b) },
+			Family: f.number, Fields: f.choice.Fields(),
+			Keys: func(scope addr.Path) map[addr.Key]addr.Key { return d.newKeys(scope, b) },
 			Probe: func(scope *eval.Scope, item *eval.Value) (eval.Env, bool) {
 				return b.member.Probe(scope, f.Family, f.choice.Source, item), true
 			},

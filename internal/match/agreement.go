@@ -2,8 +2,10 @@ package match
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/eval"
 )
 
 // An object that has all of an instance's arguments is that instance's, whatever cleverer evidence says.
@@ -49,5 +51,66 @@ func (t *table) dropOverruled(keys map[*object]addr.Key) {
 				}
 			}
 		}
+	}
+}
+
+// sound reports whether the instances that have no object yet would give back their own keys, were their arguments
+// stored as they are. One that would not could be the very object that seems to be a stranger.
+func (r *recovery) sound(soft bool) bool {
+	x := r.scope.Expand(r.g.block.Addr)
+	for _, s := range r.g.slots {
+		instance := x.Instance(s.key)
+		if s.object != nil || instance == nil || r.env == nil {
+			continue
+		}
+		u := &unifier{soft: soft, parentKey: r.parentKey}
+		if r.inside != nil {
+			r.declared(u, r.inside, r.g.m.draft(instance.Module(), nil))
+		} else {
+			r.resource(u, r.scope.Phantom(r.g.block.Addr), r.env, instance.Argument)
+		}
+		if key := r.keyOf(u.item()); !key.IsZero() && key != s.newKey {
+			return false
+		}
+	}
+	return true
+}
+
+// declared is recovery.module for a module instance as it is declared.
+func (r *recovery) declared(u *unifier, probe, scope *eval.Scope) {
+	for _, block := range scope.Tree.Module.Ordered {
+		instances := scope.Expand(block.Addr).Instances
+		if len(instances) == 0 {
+			continue
+		}
+		phantom := probe.Phantom(block.Addr)
+		if block.Addr.Mode != addr.Module {
+			r.resource(u, phantom, new(phantom.Env()), instances[0].Argument)
+		} else if inner := phantom.Module(); inner != nil {
+			r.declared(u, inner, instances[0].Module())
+		}
+	}
+}
+
+// pairByKeyFields pairs by the arguments that are computed from the key's fields alone, whatever became of the others.
+func (t *table) pairByKeyFields() {
+	follows := map[*eval.Value]bool{}
+	chosen := func(c claim) bool {
+		if c.probe == nil || c.origin&ofItem == 0 || c.at.soft {
+			return false
+		}
+		ok, known := follows[c.probe]
+		if !known {
+			paths := pathsRead(c.probe)
+			ok = len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool {
+				field, _, _ := strings.Cut(strings.TrimPrefix(path, separator), separator)
+				return !slices.Contains(t.g.rekey.Fields, field)
+			})
+			follows[c.probe] = ok
+		}
+		return ok
+	}
+	for _, exact := range []bool{true, false} {
+		t.pairClasses(t.classes(chosen, exact, false), false)
 	}
 }

@@ -199,6 +199,7 @@ func (g *group) solve(scope *eval.Scope) {
 	if g.m.stage >= byItem {
 		t.pairInFull(ofItem, false)
 		g.followFamily(t, false)
+		t.pairByKeyFields()
 		t.pairInPart()
 	}
 	if g.m.stage >= byPosition {

@@ -34,7 +34,10 @@ func (g *group) recovery(scope *eval.Scope) *recovery {
 
 // key is that of the item that an object was made from, or zero. Tags count only if soft is set.
 func (r *recovery) key(o *object, soft bool) addr.Key {
-	recovered := r.item(o, soft)
+	return r.keyOf(r.item(o, soft))
+}
+
+func (r *recovery) keyOf(recovered *eval.Value) addr.Key {
 	if recovered == nil {
 		return addr.Key{}
 	}
@@ -51,7 +54,7 @@ func (r *recovery) item(o *object, soft bool) *eval.Value {
 	if r.inside != nil {
 		r.module(u, r.inside, o.node)
 	} else if r.env != nil && len(o.node.Objects) > 0 {
-		r.resource(u, r.scope.Phantom(r.g.block.Addr), r.env, o.node)
+		r.resource(u, r.scope.Phantom(r.g.block.Addr), r.env, storedIn(o.node))
 	}
 	return u.item()
 }
@@ -83,7 +86,7 @@ func (r *recovery) openItem(o *object) *eval.Value {
 	return eval.Mapping(eval.Object, fields)
 }
 
-func (r *recovery) resource(u *unifier, instance *eval.Instance, env *eval.Env, node *layout.Node) {
+func (r *recovery) resource(u *unifier, instance *eval.Instance, env *eval.Env, argument func(name string) *eval.Value) {
 	block := instance.Block
 	names := comparedArguments(instance)
 	if r.probes[block] == nil {
@@ -98,9 +101,13 @@ func (r *recovery) resource(u *unifier, instance *eval.Instance, env *eval.Env, 
 	}
 	for _, name := range names {
 		if probe := r.probes[block][name]; !probe.Known() {
-			u.field(name, probe, attribute(node, name))
+			u.field(name, probe, argument(name))
 		}
 	}
+}
+
+func storedIn(node *layout.Node) func(name string) *eval.Value {
+	return func(name string) *eval.Value { return attribute(node, name) }
 }
 
 func (r *recovery) module(u *unifier, scope *eval.Scope, node *layout.Node) {
@@ -112,7 +119,7 @@ func (r *recovery) module(u *unifier, scope *eval.Scope, node *layout.Node) {
 		// What comes from the item is the same in every instance, so one will do.
 		phantom, first := scope.Phantom(block.Addr), node.Blocks[block.Addr][keys[0]]
 		if block.Addr.Mode != addr.Module {
-			r.resource(u, phantom, new(phantom.Env()), first)
+			r.resource(u, phantom, new(phantom.Env()), storedIn(first))
 		} else if inner := phantom.Module(); inner != nil {
 			r.module(u, inner, first)
 		}
@@ -132,7 +139,7 @@ func (r *recovery) trusted(soft bool) bool {
 			wrong++
 		}
 	}
-	return wrong == 0 || soft && wrong*2 < tried
+	return (wrong == 0 || soft && wrong*2 < tried) && r.sound(soft)
 }
 
 // pairByRecoveredKey asks the free objects for their keys. That also finds an item whose name

@@ -14,6 +14,8 @@ import (
 type Rekey struct {
 	// Family is the same for blocks that share positions and keys within one module instance.
 	Family int
+	// Fields lists the fields of the item that the key is made of. It is empty if that is the whole item, or not known.
+	Fields []string
 	// Keys maps the old key of each declared instance to its new one. The scope is an old address.
 	Keys func(scope addr.Path) map[addr.Key]addr.Key
 	// Probe is the place of the block's arguments if its item were the given one, such as

@@ -20,7 +20,7 @@ func (all *items) candidates() []candidate {
 	case len(some) == 0:
 		return nil
 	case all.areScalars(some):
-		if all.repeatsItems() || all.guessed() && computedList.MatchString(all.source.Noun) && all.fromCaller() {
+		if all.repeatsItems() || all.isDecoration() || all.guessed() && computedList.MatchString(all.source.Noun) && all.fromCaller() {
 			return nil
 		}
 		return []candidate{{text: Item, reason: "each item is a single value, which names it", parts: []string{""}}}
@@ -160,4 +160,9 @@ func (all *items) rows(some []*eval.Value) []candidate {
 		return nil
 	}
 	return []candidate{all.compose(parts, "the lists are read side by side, and the first alone does not tell the objects apart")}
+}
+
+// isDecoration reports whether a list that stands in for the counted one feeds only what changes in place.
+func (all *items) isDecoration() bool {
+	return all.source != all.Family.Sources[0] && len(all.reads) > 0 && !slices.ContainsFunc(all.reads, read.identifies)
 }

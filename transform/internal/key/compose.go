@@ -45,6 +45,9 @@ func (all *items) compose(parts []part, reason string) candidate {
 	for i, p := range parts {
 		texts[i] = all.spell(p, i < len(parts)-1)
 	}
+	if len(parts) == 1 && parts[0].fallback == noValue {
+		texts[0] = parts[0].bare() // An item without it has no key, and an empty one would hide that.
+	}
 	switch template := `"${` + strings.Join(texts, "}/${") + `}"`; {
 	case len(parts) == 1:
 		c.text = texts[0]

@@ -131,14 +131,18 @@ func (all *items) level(loop *hclsyntax.ForExpr, fields []made, merged bool, som
 
 // repeatsItems reports whether an inner loop only repeats an item, so that there are duplicates as soon as it has two rounds.
 func (all *items) repeatsItems() bool {
-	if all.source.Form != detect.Elements {
-		return false
+	list := all.source.List
+	for range 8 {
+		if _, deduplicated := syntax.Unary(all.resolve(list), "distinct"); deduplicated || all.source.Form != detect.Elements {
+			break
+		}
+		loops, body := all.loops(list)
+		if len(loops) != 1 {
+			return len(loops) > 1 && !varies(body, loops[len(loops)-1])
+		}
+		list = loops[0].CollExpr
 	}
-	if _, deduplicated := syntax.Unary(all.resolve(all.source.List), "distinct"); deduplicated {
-		return false
-	}
-	loops, body := all.loops(all.source.List)
-	return len(loops) > 1 && !varies(body, loops[len(loops)-1])
+	return false
 }
 
 func (all *items) resolve(e syntax.Expr) syntax.Expr {

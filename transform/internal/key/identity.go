@@ -17,7 +17,7 @@ var mutable = regexp.MustCompile(`(?i)(^|_)(desc|description|comment|note|notes|
 	`weight|threshold|enabled?|disabled?|active|permission|value|values|records|content|body|policy_document)$`)
 
 // positional matches a field that holds a position in some other list.
-var positional = regexp.MustCompile(`(^|_)(index|idx|position)$`)
+var positional = regexp.MustCompile(`(^|[._])(index|idx|position)$`)
 
 // endpoints matches the lists that tell one rule from another. Any other list, such as one of members, is edited in place.
 var endpoints = regexp.MustCompile(`cidr|address|prefix|range|port|source|destination|(^|_)ips?$`)
@@ -90,14 +90,20 @@ func (all *items) identity(some []*eval.Value) [][]part {
 	case unknown && !required, len(sure) > 0 && !slices.ContainsFunc(sure, func(p part) bool { return p.all(isSingle) }):
 		return nil
 	case len(sure) == 0:
-		if doubtful = slices.DeleteFunc(doubtful, func(p part) bool { return !p.scalar() || slices.ContainsFunc(p.values, isSwitch) }); len(doubtful) == 0 {
-			return nil
-		}
-		return [][]part{doubtful}
+		return lastResort(doubtful, some)
 	case len(doubtful) == 0:
 		return [][]part{sure}
 	}
 	return [][]part{sure, slices.Concat(sure, doubtful)}
+}
+
+// lastResort keys by the single values that every item has, and by positions in other lists only if need be.
+func lastResort(doubtful []part, some []*eval.Value) [][]part {
+	doubtful = slices.DeleteFunc(doubtful, func(p part) bool {
+		return slices.ContainsFunc(p.values[:min(len(some), len(p.values))], func(v *eval.Value) bool { return v.Kind() != eval.Primitive || isSwitch(v) })
+	})
+	stable := slices.DeleteFunc(slices.Clone(doubtful), func(p part) bool { return positional.MatchString(p.path) })
+	return slices.DeleteFunc([][]part{stable, doubtful}, func(parts []part) bool { return len(parts) == 0 })
 }
 
 // within lists what identifies an object that the item holds in a field.

@@ -70,7 +70,9 @@ func testsAnotherModule(run *hclsyntax.Block) bool {
 
 // repeat replaces count or for_each.
 func (r *rewriter) repeat(t *target, attribute *hclsyntax.Attribute) []edit.Splice {
-	r.touch(t)
+	if r.touch(t); r.file.JSON {
+		return nil // It is an obstacle already.
+	}
 	if t.Loop != nil {
 		return r.loopRepeat(t, attribute)
 	}

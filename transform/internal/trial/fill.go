@@ -85,6 +85,8 @@ func (f filler) fill(v *eval.Value, t cty.Type, name string) *eval.Value {
 	switch {
 	case missing && t == cty.Number:
 		return eval.Int(sampleCount)
+	case f.empties && isZero(v):
+		return eval.Int(1) // It may be the number of items to take.
 	case empty && t == cty.DynamicPseudoType && v.IsSequence():
 		return eval.SampleOf(cty.List(t), name)
 	case empty && t == cty.DynamicPseudoType:
@@ -113,4 +115,9 @@ func (f filler) fill(v *eval.Value, t cty.Type, name string) *eval.Value {
 		return v.Rebuild(v.Keys(), fields)
 	}
 	return v
+}
+
+func isZero(v *eval.Value) bool {
+	n, ok := v.Int()
+	return ok && n == 0
 }
