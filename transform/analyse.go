@@ -15,7 +15,7 @@ import (
 
 // detect finds a module's positional blocks, and chooses keys for those that nothing holds back.
 func (r *run) detect(m *module, s *selection) error {
-	if m.places == nil {
+	if m.places == nil || !m.withinLimits() {
 		return nil
 	}
 	families, loose := detect.Module(m.Module, &trial.Oracle{Places: m.places})

@@ -74,6 +74,11 @@ func (r *run) readEnvironments(ctx context.Context, root *root) {
 	}
 	if err != nil {
 		environments = []*project.Environment{{StateErr: reasonOf(err)}}
+		// A scan does without the variables, but does not pass over a limit in silence.
+		if r.scanning && reasonOf(err).Code == "limit" {
+			r.fail(reasonOf(err))
+			root.held = append(root.held, reasonOf(err))
+		}
 	}
 	for _, environment := range environments {
 		root.add(environment, nil)

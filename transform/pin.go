@@ -5,19 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/transform/internal/rewrite"
 )
-
-// pinTree holds the pins of one family as one root passes them down: by call instance, and at the end by key.
-type pinTree struct {
-	positions map[addr.Key]addr.Key
-	below     map[addr.Key]*pinTree
-}
 
 // pin writes down the positions that are used as data, and settles again.
 func (r *run) pin(ctx context.Context) error {
@@ -127,57 +120,18 @@ func (r *run) gatherPins(into *pinTree, c caller, blocks []*block) bool {
 			path, _ := r.renamed(c.root.Tree, d, scope.Path)
 			node := into
 			for _, step := range path {
-				if node.below[step.Key] == nil {
-					if node.below == nil {
-						node.below = map[addr.Key]*pinTree{}
-					}
-					node.below[step.Key] = &pinTree{}
-				}
-				node = node.below[step.Key]
+				node = node.child(step.Key)
 			}
 			for _, b := range blocks {
 				var was map[addr.Key]addr.Key
 				if c.root.outcome != nil && d.State != nil {
 					was = c.root.outcome.Was(d.Name, scope.Path, b.Block)
 				}
-				if !node.add(d.newKeys(scope.Path, b), was) {
+				if !node.add(d.newKeys(scope.Path, b), was, b.member.Loop == nil || b.member.Loop.ByPosition()) {
 					return false
 				}
 			}
 		}
-	}
-	return true
-}
-
-func (t *pinTree) add(keys, was map[addr.Key]addr.Key) bool {
-	if t.positions == nil {
-		t.positions = map[addr.Key]addr.Key{}
-	}
-	taken := map[addr.Key]bool{}
-	for old, position := range was {
-		if position.IsZero() {
-			position = addr.IntKey(0)
-		}
-		if pinned, ok := t.positions[keys[old]]; ok && pinned != position {
-			return false
-		}
-		t.positions[keys[old]], taken[position] = position, true
-	}
-	next := 0
-	for _, old := range slices.SortedFunc(maps.Keys(keys), addr.Key.Compare) {
-		if pinned, ok := t.positions[keys[old]]; ok {
-			if was == nil && pinned != old {
-				return false
-			}
-			continue
-		}
-		position := old
-		for ; taken[position]; next++ {
-			if position = addr.IntKey(next); old.IsString() {
-				position = addr.StringKey(strconv.Itoa(next))
-			}
-		}
-		t.positions[keys[old]], taken[position] = position, true
 	}
 	return true
 }
@@ -223,22 +177,4 @@ func (r *run) passPins(target *config.Tree, name string, pins *pinTree) {
 		parent.pass(tree.Call, rewrite.Argument{Name: name, Value: value})
 		name = outer
 	}
-}
-
-func (t *pinTree) isEmpty() bool {
-	return len(t.positions) == 0 && !slices.ContainsFunc(slices.Collect(maps.Values(t.below)), func(inner *pinTree) bool { return !inner.isEmpty() })
-}
-
-func (t *pinTree) text() string {
-	if t.below == nil {
-		return rewrite.PinTable(t.positions)
-	}
-	if single := t.below[addr.Key{}]; single != nil {
-		return single.text()
-	}
-	var text strings.Builder
-	for _, key := range slices.SortedFunc(maps.Keys(t.below), addr.Key.Compare) {
-		text.WriteString(addr.Quote(key.Text()) + " = " + t.below[key].text() + "\n")
-	}
-	return "{\n" + text.String() + "}"
 }

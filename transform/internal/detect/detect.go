@@ -67,6 +67,7 @@ type detector struct {
 	members  map[*config.Block]*Member
 	snippets map[string]syntax.Snippet
 	depth    int
+	steps    int
 }
 
 // maxDepth bounds how many locals are looked through, since they can form a cycle.

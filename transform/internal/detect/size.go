@@ -28,9 +28,23 @@ type size struct {
 	constant, atMostOne bool
 }
 
+// maxSteps bounds the terms of one size, since each local can double them.
+const maxSteps = 10_000
+
+// descend goes one level deeper, unless that is past a bound.
+func (d *detector) descend() bool {
+	if d.depth == 0 {
+		d.steps = 0
+	}
+	if d.steps++; d.depth >= maxDepth || d.steps > maxSteps {
+		return false
+	}
+	d.depth++
+	return true
+}
+
 func (d *detector) sizeOf(e syntax.Expr) size {
-	if d.depth++; d.depth > maxDepth {
-		d.depth--
+	if !d.descend() {
 		return size{id: syntax.Canonical(e), number: e}
 	}
 	defer func() { d.depth-- }()
@@ -224,8 +238,7 @@ func (d *detector) lengthOf(list syntax.Expr) size {
 		}
 		return s
 	}
-	if parts, ok := syntax.Call(last, "concat", -1); ok && d.depth < maxDepth {
-		d.depth++
+	if parts, ok := syntax.Call(last, "concat", -1); ok && d.descend() {
 		defer func() { d.depth-- }()
 		terms := make([]size, len(parts))
 		for i, part := range parts {

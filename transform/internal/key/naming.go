@@ -67,9 +67,23 @@ func (all *items) naming(values []*eval.Value, path string) [][]part {
 			found = append(found, []part{p, kind})
 			continue
 		}
-		found = append(found, []part{p})
+		found = append(found, append(all.scopesOf(p, values, path), p))
 	}
 	return found
+}
+
+// scopes are the fields within which a name is unique, and outside which it can recur.
+var scopes = []string{"namespace", "database", "schema", "zone_name", "domain", "bucket", "repository"}
+
+func (all *items) scopesOf(name part, values []*eval.Value, path string) []part {
+	var parts []part
+	for _, scope := range scopes {
+		p := field(values, path, scope)
+		if path == "" && strings.HasSuffix(name.path, "name") && slices.ContainsFunc(all.reads.of(p.path), read.identifies) && p.scalar() && p.usable() {
+			parts = append(parts, all.optional(p, values, scope))
+		}
+	}
+	return parts
 }
 
 func (all *items) areRecords(kind part) bool {

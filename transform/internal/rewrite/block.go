@@ -29,7 +29,7 @@ func (r *rewriter) block(block *hclsyntax.Block) []edit.Splice {
 		if !config.HoldsReferences(site) || block.Type == "variable" && len(site.Within) == 0 {
 			continue
 		}
-		at := context{target: own, bound: site.Bound, site: site}
+		at, from := context{target: own, bound: site.Bound, site: site}, len(splices)
 		switch {
 		case own != nil && (site.Is("count") || site.Is("for_each")):
 			splices = append(splices, r.repeat(own, site.Attribute)...)
@@ -50,6 +50,7 @@ func (r *rewriter) block(block *hclsyntax.Block) []edit.Splice {
 		default:
 			splices = append(splices, r.splices(site.Expr, at)...)
 		}
+		splices = slices.Insert(splices, from, rescueComments(r.file, site.Attribute, splices[from:])...)
 	}
 	if declares && address.Mode == addr.Module && !r.file.Test {
 		splices = append(splices, r.pinArguments(r.Module.Blocks[address], block)...)
@@ -77,16 +78,12 @@ func (r *rewriter) repeat(t *target, attribute *hclsyntax.Attribute) []edit.Spli
 		return r.loopRepeat(t, attribute)
 	}
 	text := r.forEach(t)
-	name := "for_each"
-	if indent, alone := indentAt(r.file.Src, attribute.NameRange.Start.Byte); alone {
-		name = lostComments(r.file.Text.Of(attribute.Expr.Range()), text, indent) + name
-	}
 	// The name is three letters longer; padding keeps the equals sign in its column.
 	span := attribute.NameRange
 	if padding := r.file.Src[span.End.Byte:attribute.EqualsRange.Start.Byte]; len(bytes.Trim(padding, " ")) == 0 {
 		span.End.Byte += max(0, min(len("for_each")-len("count"), len(padding)-1))
 	}
-	return []edit.Splice{over(span, name), over(attribute.Expr.Range(), text)}
+	return []edit.Splice{over(span, "for_each"), over(attribute.Expr.Range(), text)}
 }
 
 func over(span hcl.Range, text string) edit.Splice {
@@ -108,7 +105,7 @@ func (r *rewriter) dependsOn(list syntax.Expr) []edit.Splice {
 		t, rest := r.referred(syntax.Traversal(entry), nil)
 		switch {
 		case t == nil:
-		case seen[t] && !r.file.JSON && lostComments(string(r.file.Src[entries[i-1].Range().End.Byte:entry.Range().Start.Byte]), "", "") == "":
+		case seen[t] && !r.file.JSON && !bytes.ContainsAny(r.file.Src[entries[i-1].Range().End.Byte:entry.Range().Start.Byte], "#/"):
 			splices = append(splices, edit.Splice{Start: entries[i-1].Range().End.Byte, End: entry.Range().End.Byte})
 			r.touch(t)
 		case len(rest) > 0:

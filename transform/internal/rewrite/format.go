@@ -2,9 +2,9 @@ package rewrite
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
@@ -67,19 +67,34 @@ func withLineEnds(file *config.File, text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\r\n")
 }
 
-// lostComments returns the comments of old that are not in replacement, as lines to put above it.
-func lostComments(old, replacement, indent string) string {
-	if !strings.ContainsAny(old, "#/") {
-		return ""
+// rescueComments puts the comments that edits would remove from an attribute above it.
+func rescueComments(file *config.File, attribute *hclsyntax.Attribute, splices []edit.Splice) []edit.Splice {
+	if file.JSON || !slices.ContainsFunc(splices, func(s edit.Splice) bool { return bytes.ContainsAny(file.Src[s.Start:s.End], "#/") }) {
+		return nil
 	}
-	tokens, _ := hclsyntax.LexExpression([]byte(old), "", hcl.InitialPos)
+	start := attribute.NameRange.Start
+	indent, alone := indentAt(file.Src, start.Byte)
+	tokens, _ := hclsyntax.LexConfig(file.Src[start.Byte:attribute.SrcRange.End.Byte], "", start)
 	var lost strings.Builder
 	for _, token := range tokens {
-		if comment := strings.TrimSpace(string(token.Bytes)); token.Type == hclsyntax.TokenComment && !strings.Contains(replacement, comment) {
+		comment := strings.TrimSpace(string(token.Bytes))
+		if token.Type != hclsyntax.TokenComment || !slices.ContainsFunc(splices, func(s edit.Splice) bool {
+			return s.Start <= token.Range.Start.Byte && token.Range.Start.Byte < s.End && !strings.Contains(s.Text, comment)
+		}) {
+			continue
+		}
+		if alone {
 			lost.WriteString(comment + "\n" + indent)
+		} else if strings.HasPrefix(comment, "/*") {
+			lost.WriteString(comment + " ")
+		} else {
+			lost.WriteString("/* " + strings.ReplaceAll(comment, "*/", "* /") + " */ ")
 		}
 	}
-	return lost.String()
+	if lost.Len() == 0 {
+		return nil
+	}
+	return []edit.Splice{{Start: start.Byte, End: start.Byte, Text: lost.String()}}
 }
 
 // indentAt is the white space before an offset, if nothing else stands before it on its line.

@@ -18,8 +18,9 @@ func (r *rewriter) loopRepeat(t *target, attribute *hclsyntax.Attribute) []edit.
 	if t.Leader != nil {
 		return r.followerRepeat(t, attribute.Expr)
 	}
-	if loop.Value != nil && loop.Index != "" && syntax.Uses(loop.Value, loop.Index) && t.holds == unchanged && t.readsEachValue() && !r.onlyReadsItem(t) {
+	if asData, asIndex := loop.NumbersValue(); (asData || asIndex) && t.holds == unchanged && t.readsEachValue() && !t.pinsValue() {
 		r.note(t, loop.Value.Range(), "for_each puts the position into each.value")
+		r.PinHelps[t.Block] = r.PinHelps[t.Block] || t.canPinValue()
 	}
 	inPlace := loop.Written != nil && r.rekeyedInPlace(loop.Written) != nil
 	if r.itemIsKey(t) && loop.ByPosition() && loop.Condition == nil && (loop.Local == "" || !inPlace) && !t.Large && (t.holds == theItem || loop.ValueIsItem()) {
@@ -30,22 +31,28 @@ func (r *rewriter) loopRepeat(t *target, attribute *hclsyntax.Attribute) []edit.
 	}
 	value := loop.Item
 	if t.holds == unchanged && !loop.IsSet && loop.Value != nil {
-		value = r.text(loop.Value)
+		value = r.textIn(loop.Value, r.valueContext(t, context{}))
 	}
 	return []edit.Splice{over(attribute.Expr.Range(), guarded(r.condition(t.Guards), loop.Text(r.text, t.Key.With(loop.Item), value), "{}"))}
 }
 
-// onlyReadsItem reports whether the loop's value uses the index for nothing but L[i].
-func (r *rewriter) onlyReadsItem(t *target) bool {
-	clean := true
-	syntax.Inspect(t.Loop.Value, func(e syntax.Expr) bool {
-		if index, ok := e.(*hclsyntax.IndexExpr); ok && syntax.Is(index.Key, t.Loop.Index) && syntax.Same(index.Collection, t.Loop.List) {
-			return false
-		}
-		clean = clean && !syntax.Is(e, t.Loop.Index)
-		return true
-	})
-	return clean
+func (t *target) canPinValue() bool {
+	if t.Loop == nil || t.Leader != nil || !t.Loop.ByPosition() {
+		return false
+	}
+	asData, asIndex := t.Loop.NumbersValue()
+	return asData && !asIndex && t.holds == unchanged
+}
+
+func (t *target) pinsValue() bool { return t.Pins != nil && t.canPinValue() }
+
+// valueContext is that of the loop's value, where the index may have to be read from the pins.
+func (r *rewriter) valueContext(t *target, at context) context {
+	if !t.pinsValue() {
+		return at
+	}
+	r.Pinned[t.Block] = true
+	return at.replacing(t.Loop.Index, r.pins(t)+"["+t.Key.With(t.Loop.Item)+"]")
 }
 
 // followerRepeat keeps the reference to the leader, whose new keys are the right ones.
@@ -103,7 +110,9 @@ func (r *rewriter) rekey(t *target, at context) []edit.Splice {
 	splices := []edit.Splice{over(e.KeyExpr.Range(), t.Key.With(e.ValVar))}
 	used := false
 	for _, child := range syntax.Children(e) {
-		if child != e.KeyExpr {
+		if child == e.ValExpr && t.pinsValue() {
+			splices = append(splices, r.splices(child, r.valueContext(t, at.inside(e, child)))...)
+		} else if child != e.KeyExpr {
 			splices = append(splices, r.splices(child, at.inside(e, child))...)
 			used = used || child != e.CollExpr && syntax.Uses(child, e.KeyVar)
 		}

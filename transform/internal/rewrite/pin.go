@@ -80,12 +80,16 @@ func (r *rewriter) pins(t *target) string {
 func (r *rewriter) livePositions(t *target) string {
 	var tables []string
 	for _, member := range t.group.members {
-		if !slices.ContainsFunc(member.Uses(member.Family, member.Key.Source), isPinned) {
+		if !slices.ContainsFunc(member.Uses(member.Family, member.Key.Source), isPinned) && !member.pinsValue() {
 			continue
 		}
 		var table string
 		if head := r.head(member); member.Loop != nil {
-			table = guarded(r.condition(head.Guards), head.Loop.Text(r.text, head.Key.With(head.Loop.Item), r.asText(head, head.Loop.KeyText(r.text))), "{}")
+			old := head.Loop.Index
+			if !head.Loop.ByPosition() {
+				old = r.asText(head, head.Loop.KeyText(r.text))
+			}
+			table = guarded(r.condition(head.Guards), head.Loop.Text(r.text, head.Key.With(head.Loop.Item), old), "{}")
 		} else if base := r.base(member); r.hasKeys(member, base) {
 			table = "{ for i, key in " + r.keysUnder(member, base) + " : key => i }"
 		} else {

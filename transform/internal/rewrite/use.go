@@ -35,6 +35,9 @@ func (r *rewriter) use(e syntax.Expr, at context) (string, context) {
 	switch {
 	case at.pinned:
 		r.Pinned[t.Block] = true
+		if t.Loop != nil && t.Loop.ByPosition() {
+			return "tostring(" + r.pins(t) + "[each.key])", at
+		}
 		return r.pins(t) + "[each.key]", at
 	case t.Loop != nil:
 		return r.oldKeys(t) + "[each.key]", at

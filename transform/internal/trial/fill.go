@@ -83,6 +83,8 @@ func (f filler) fill(v *eval.Value, t cty.Type, name string) *eval.Value {
 	missing := v.Kind() >= eval.Symbol && !v.Why().UntilApply
 	empty := f.empties && (v.IsSequence() || v.IsMapping()) && v.Len() == 0
 	switch {
+	case v.Known() && !f.empties:
+		return v // Copying it would multiply the parts that it shares.
 	case missing && t == cty.Number:
 		return eval.Int(sampleCount)
 	case f.empties && isZero(v):
