@@ -75,7 +75,7 @@ func (r *run) chooseKey(m *module, f *family, s *selection) error {
 		return nil
 	}
 	var err error
-	if request.Given, err = s.keyOf(f); err != nil {
+	if request.Given, request.GivenFor, err = s.keyOf(f); err != nil {
 		return err
 	}
 	var reason *Reason

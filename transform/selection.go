@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/transform/internal/detect"
 	"github.com/tfmod/tfmod/transform/internal/key"
 )
 
@@ -128,23 +129,22 @@ func (s *selection) excludes(b *block) *Reason {
 	return nil
 }
 
-// keyOf is the user's key for a family, or "". A flag wins over the settings.
-func (s *selection) keyOf(f *family) (string, error) {
-	var found *chosenKey
-	for i, k := range s.keys {
+// keyOf is the user's key for a family, or "", and the member that it was given for. A flag wins over the settings.
+func (s *selection) keyOf(f *family) (string, *detect.Member, error) {
+	var found chosenKey
+	var named *detect.Member
+	for _, k := range s.keys {
+		at := slices.IndexFunc(f.blocks, func(b *block) bool { return k.names(b.module, b.Block) })
 		switch {
-		case !slices.ContainsFunc(f.blocks, func(b *block) bool { return k.names(b.module, b.Block) }):
-		case found == nil:
-			found = &s.keys[i]
+		case at < 0:
+		case named == nil:
+			found, named = k, f.blocks[at].member
 		case found.flag == k.flag && found.expression != k.expression:
-			return "", &Reason{
+			return "", nil, &Reason{
 				Code: "usage", At: f.blocks[0].At(), Remedy: "give one key for both",
 				Cause: fmt.Sprintf("%s and %s share their items, but are given different keys", found.path, k.path),
 			}
 		}
 	}
-	if found == nil {
-		return "", nil
-	}
-	return found.expression, nil
+	return found.expression, named, nil
 }

@@ -59,7 +59,7 @@ func (d *detector) terminalName(chain []syntax.Expr) string {
 func (d *detector) orderOf(e syntax.Expr) string {
 	chain := d.chain(e, false)
 	last := chain[len(chain)-1]
-	if d.depth++; d.depth < maxDepth {
+	if d.descend() {
 		defer func() { d.depth-- }()
 		if block := d.block(last); block != nil && block.Count != nil && d.member(block) != nil {
 			return d.member(block).ordering()
@@ -71,9 +71,7 @@ func (d *detector) orderOf(e syntax.Expr) string {
 			}
 			return "concat(" + strings.Join(orders, ", ") + ")"
 		}
-		return d.terminalName(chain)
 	}
-	d.depth--
 	return d.terminalName(chain)
 }
 

@@ -2,6 +2,7 @@ package detect
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -93,6 +94,9 @@ var indexName = regexp.MustCompile(`^([ijn]|idx|ix|num|pos|position|.*index|.*_i
 func countsUp(e syntax.Expr) bool {
 	if loop, ok := e.(*hclsyntax.ForExpr); ok {
 		return indexName.MatchString(loop.KeyVar)
+	}
+	if args, ok := syntax.Call(e, "range", -1); ok {
+		return slices.ContainsFunc(args, func(arg syntax.Expr) bool { _, ok := syntax.Unary(arg, "length"); return ok })
 	}
 	return makesPositions(e)
 }

@@ -132,3 +132,15 @@ func (m *Member) prefix(list syntax.Expr) *Source {
 	}
 	return s
 }
+
+// SourceOf is the source that a member itself counts over or reads, or else the family's first.
+func (f *Family) SourceOf(m *Member) *Source {
+	for _, list := range slices.Concat(m.size.lists, m.ownLists()) {
+		for _, s := range f.Sources {
+			if s.Form == f.Sources[0].Form && s.List != nil && syntax.Same(s.List, list) {
+				return s
+			}
+		}
+	}
+	return f.Sources[0]
+}

@@ -20,7 +20,7 @@ func (all *items) candidates() []candidate {
 	case len(some) == 0:
 		return nil
 	case all.areScalars(some):
-		if all.repeatsItems() || all.isDecoration() || all.guessed() && computedList.MatchString(all.source.Noun) && all.fromCaller() {
+		if all.repeatsItems() || all.isDecoration() || all.presumedComputed(all.source.Noun) {
 			return nil
 		}
 		return []candidate{{text: Item, reason: "each item is a single value, which names it", parts: []string{""}}}
@@ -54,8 +54,9 @@ func (all *items) areScalars(some []*eval.Value) bool {
 	})
 }
 
-func (all *items) fromCaller() bool {
-	return slices.ContainsFunc(all.Module.Reach(all.source.Expressions()...), func(ref config.Ref) bool { return ref.Kind == config.ToVariable })
+// presumedComputed goes by its name whether an input holds ids, where no caller shows what it holds.
+func (all *items) presumedComputed(name string) bool {
+	return computedList.MatchString(name) && (name != "id" || name == all.source.Noun) && all.guessed() && slices.ContainsFunc(all.Module.Reach(all.source.Expressions()...), func(ref config.Ref) bool { return ref.Kind == config.ToVariable })
 }
 
 // part is one component of a key.

@@ -146,9 +146,9 @@ func (all *items) nothingToGoBy() *finding.Reason {
 	case all.repeatsItems():
 		return all.reason("duplicate-keys", "build objects in the inner loop that hold its variable too",
 			"the loops that build its list repeat each item, so some inputs give duplicate keys")
-	case all.guessed() && computedList.MatchString(all.source.Noun):
-		return all.reason("unknown-key", "take a map of names to ids; or, if callers only pass literal ids, use --key ADDRESS=item",
-			"no caller in sight fills its list, which by its name holds ids: those are unknown when planning from an empty state")
+	case slices.ContainsFunc(append(all.reads.fields(), all.source.Noun), all.presumedComputed):
+		return all.reason("unknown-key", "take a map of names to ids; or, if callers only pass literal ids, choose the key with --key ADDRESS=EXPR",
+			"no caller in sight fills its list, which by the names in it holds ids: those are unknown when planning from an empty state")
 	case len(all.batches) == 0:
 		return all.reason("no-key", "run tfmod with variables that give it instances", "it has no instances with any input that tfmod could make up, so nothing shows what its items are")
 	}

@@ -53,7 +53,7 @@ func varies(e syntax.Expr, loop *hclsyntax.ForExpr) bool {
 	return syntax.Uses(e, loop.ValVar) || loop.KeyVar != "" && syntax.Uses(e, loop.KeyVar)
 }
 
-// loops unwraps flatten([for … : [for … : BODY]]), outermost loop first.
+// loops unwraps flatten([for … : [for … : BODY]]) and its like with merge(), outermost loop first.
 func (all *items) loops(e syntax.Expr) (loops []*hclsyntax.ForExpr, body syntax.Expr) {
 	for range 64 {
 		e = syntax.Bare(e)
@@ -61,6 +61,7 @@ func (all *items) loops(e syntax.Expr) (loops []*hclsyntax.ForExpr, body syntax.
 		inner, wrapped := syntax.Unary(e, "flatten", "distinct", "tolist")
 		conditional, _ := e.(*hclsyntax.ConditionalExpr)
 		loop, _ := e.(*hclsyntax.ForExpr)
+		merged, _ := e.(*hclsyntax.FunctionCallExpr)
 		switch {
 		case ref.Kind == config.ToLocal && all.Module.Locals[ref.Name] != nil:
 			e = all.Module.Locals[ref.Name].Expr
@@ -70,7 +71,9 @@ func (all *items) loops(e syntax.Expr) (loops []*hclsyntax.ForExpr, body syntax.
 			e = conditional.TrueResult
 		case conditional != nil && syntax.IsEmpty(conditional.TrueResult):
 			e = conditional.FalseResult
-		case loop != nil && loop.KeyExpr == nil:
+		case merged != nil && merged.Name == "merge" && merged.ExpandFinal && len(merged.Args) == 1:
+			e = merged.Args[0]
+		case loop != nil && !loop.Group:
 			loops, e = append(loops, loop), loop.ValExpr
 		default:
 			return loops, e
@@ -127,6 +130,16 @@ func (all *items) level(loop *hclsyntax.ForExpr, fields []made, merged bool, som
 		return named[0]
 	}
 	return nil
+}
+
+// isInherited reports whether a field is the same for all the items that the innermost loop makes, such as the name of their parent.
+func (all *items) isInherited(name string) bool {
+	if all.source.List == nil {
+		return false
+	}
+	loops, body := all.loops(all.source.List)
+	fields, _ := fieldsMade(body)
+	return len(loops) > 1 && slices.ContainsFunc(fields, func(f made) bool { return f.name == name && !varies(f.expr, loops[len(loops)-1]) })
 }
 
 // repeatsItems reports whether an inner loop only repeats an item, so that there are duplicates as soon as it has two rounds.

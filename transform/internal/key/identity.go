@@ -59,7 +59,7 @@ func (all *items) identity(some []*eval.Value) [][]part {
 			sure = append(sure, all.parent(p, reads)...)
 		case identifies && p.all((*eval.Value).IsMapping):
 			nested = append(nested, all.within(p)...)
-		case !p.usable():
+		case !p.usable() || all.presumedComputed(name):
 			unknown = true
 		case !p.all(plain), !p.all(isSingle) && (!identifies || !endpoints.MatchString(name)):
 		case !identifies || isSetting(name, p, reads) || positional.MatchString(name) || slices.ContainsFunc(p.values, isSwitch):

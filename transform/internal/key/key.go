@@ -34,14 +34,18 @@ type Request struct {
 	Family  *detect.Family
 	Members []*detect.Member // Those that are to be migrated.
 	Places  trial.Places
-	// Given is the user's own key, or "".
-	Given string
+	// Given is the user's own key, or "". Its item is that of the member GivenFor.
+	Given    string
+	GivenFor *detect.Member
 	// Sensitive reports whether state marks an argument of a block as sensitive.
 	Sensitive func(block *config.Block, argument string) bool
 }
 
 // Choose returns the first key that holds in every place, or else why the most natural one does not.
 func Choose(r Request) (*Choice, *finding.Reason) {
+	if r.Given != "" {
+		return r.chooseFrom(r.Family.SourceOf(r.GivenFor))
+	}
 	var first *finding.Reason
 	for _, source := range r.Family.Sources {
 		choice, reason := r.chooseFrom(source)
@@ -50,9 +54,6 @@ func Choose(r Request) (*Choice, *finding.Reason) {
 		}
 		if first == nil {
 			first = reason
-		}
-		if r.Given != "" {
-			break // The user's item is that of the list as it is written.
 		}
 	}
 	return nil, first

@@ -46,7 +46,7 @@ func (all *items) naming(values []*eval.Value, path string) [][]part {
 	var found [][]part
 	for _, wanted := range all.wantedNames(path) {
 		at := slices.IndexFunc(present, func(name string) bool { return strings.EqualFold(name, wanted) })
-		if at < 0 {
+		if at < 0 || path == "" && (all.isInherited(present[at]) || all.presumedComputed(present[at])) {
 			continue
 		}
 		p := field(values, path, present[at])
