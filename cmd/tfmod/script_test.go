@@ -52,6 +52,8 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"backend":    positive(backendCommand),
 	"commit":     positive(commitCommand),
 	"replace":    positive(replaceCommand),
+	"repeat":     positive(repeatCommand),
+	"refused":    positive(refusedCommand),
 	"git":        toolCommand("git"),
 	"tofu":       toolCommand("tofu"),
 	"terraform":  toolCommand("terraform"),

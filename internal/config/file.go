@@ -60,7 +60,7 @@ func ReadFile(path string) ([]byte, error) {
 	case err != nil:
 		return nil, unreadable(path, err)
 	case !info.Mode().IsRegular():
-		return nil, &finding.Reason{Code: "limit", Cause: "it is not a regular file", Remedy: "replace it with one", At: at}
+		return nil, notRegular(path)
 	case info.Size() > maxFileSize:
 		return nil, &finding.Reason{Code: "limit", Cause: fmt.Sprintf("it is larger than %d MiB", maxFileSize>>20), Remedy: "split it", At: at}
 	}
@@ -71,11 +71,19 @@ func ReadFile(path string) ([]byte, error) {
 	return src, nil
 }
 
+func notRegular(path string) error {
+	return &finding.Reason{Code: "limit", Cause: "it is not a regular file", Remedy: "replace it with one", At: finding.Location{File: path}}
+}
+
 func unreadable(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return &finding.Reason{Code: "unreadable", Cause: "cannot read it: " + err.Error(), Remedy: "check the path, its links and its permissions", At: finding.Location{File: path}}
+	cause := err.Error()
+	if strings.HasSuffix(cause, "too many links") { // EvalSymlinks has no error value for it.
+		cause = "its symbolic links form a cycle"
+	}
+	return &finding.Reason{Code: "unreadable", Cause: "cannot read it: " + cause, Remedy: "check the path, its links and its permissions", At: finding.Location{File: path}}
 }
 
 // CheckText refuses, with the cause, HCL or JSON text that is not safe or not possible to parse.

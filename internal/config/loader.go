@@ -108,6 +108,10 @@ func (l *Loader) readFolder(dir, sub string) ([]*File, error) {
 			if path, err = filepath.EvalSymlinks(path); err != nil {
 				return nil, unreadable(filepath.Join(dir, sub, name), err)
 			}
+			// The link is what the user can mend, so the error names it.
+			if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+				return nil, notRegular(filepath.Join(dir, sub, name))
+			}
 		}
 		content, err := l.contents.get(path, func() (*Content, error) {
 			src, err := l.read(path)

@@ -51,7 +51,7 @@ func TestBadInputNamesCauseAndPlace(t *testing.T) {
 		"JSON nesting":     {files{"a.tf.json": `["${",` + strings.Repeat("[", 100_000)}, "limit", "a.tf.json:0"},
 		"nested template":  {files{"a.tf.json": `{"locals": {"a": "${` + strings.Repeat(`\u005b`, 100_000) + `"}}`}, "syntax", "a.tf.json:1"},
 		"nested address":   {files{"a.tf.json": `{"moved": {"to": "` + strings.Repeat(`[`, 2_000_000) + `"}}`}, "syntax", "a.tf.json:1"},
-		"device":           {files{"a.tf": "-> " + os.DevNull}, "limit", "null:0"},
+		"device":           {files{"a.tf": "-> " + os.DevNull}, "limit", "a.tf:0"},
 		"dangling link":    {files{"a.tf": "-> nowhere"}, "unreadable", "a.tf:0"},
 		"link cycle":       {files{"a.tf": "-> b.tf", "b.tf": "-> a.tf"}, "unreadable", "a.tf:0"},
 		"labels":           {files{"a.tf": `resource "t" {}`}, "invalid-configuration", "a.tf:1"},

@@ -92,8 +92,11 @@ func (w *World) callBuiltIn(name string, args []*Value) *Value {
 	w.work += int(all.weight)
 	result, err := apply(f, args)
 	switch {
+	case errors.Is(err, funcs.ErrFileSize):
+		// Archives and images of this size are in real use, mostly for their hashes.
+		return symbol(name, args...)
 	case errors.Is(err, funcs.ErrLimit):
-		return tooLarge
+		return exceed("in " + name + "(), " + funcs.LimitCause(err))
 	case err != nil && all.Holds(Sampled), err == nil && !result.IsWhollyKnown():
 		return symbol(name, args...)
 	case err != nil:

@@ -45,8 +45,11 @@ func (env Env) lookup(name string) *Value {
 // Eval computes an expression. It never returns nil.
 func (env Env) Eval(e syntax.Expr) *Value {
 	w := env.Scope.world
-	if w.work++; w.limit != nil || w.work > maxWork || w.depth > maxDepth || w.built > maxBuilt {
+	if w.work++; w.limit != nil || w.work > maxWork || w.depth > maxDepth {
 		return w.refuse(tooLong, e.Range())
+	}
+	if w.built > maxBuilt {
+		return w.refuse(tooMuch, e.Range())
 	}
 	if env.Scope.assumed != nil {
 		if v := env.Scope.assumption(e); v != nil {
@@ -56,7 +59,7 @@ func (env Env) Eval(e syntax.Expr) *Value {
 	w.depth++
 	v := env.memoised(e)
 	w.depth--
-	if v.pastLimit() {
+	if v.pastLimit {
 		return w.refuse(v, e.Range())
 	}
 	return v

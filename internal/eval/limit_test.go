@@ -1,7 +1,10 @@
 package eval_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -39,6 +42,22 @@ func TestRunawaysAreRefused(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestLargeFileIsUnknown(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "image.zip")
+	if err := errors.Join(os.WriteFile(path, nil, 0o666), os.Truncate(path, 100<<20)); err != nil {
+		t.Fatal(err)
+	}
+	w := eval.New(load(t, ""), eval.Options{})
+	if v := value(t, w.Root, fmt.Sprintf("filesha256(%q)", path)); v.Op() != "filesha256" || w.Err() != nil {
+		t.Errorf("kind %d, error %v", v.Kind(), w.Err())
+	}
+}
+
+func TestForkAltersNoUndeclaredVariable(t *testing.T) {
+	fork := eval.New(load(t, ""), eval.Options{}).Root.Fork(func(*eval.Scope, eval.Leaf, *eval.Value) *eval.Value { return eval.Int(1) }, nil)
+	expect(t, fork, map[string]string{"var.absent": "unknown"})
 }
 
 func TestSharedSymbolsStayCheap(t *testing.T) {

@@ -187,7 +187,7 @@ func (s *Scope) variable(declared *config.Variable) *Value {
 	if v == nil {
 		v = Input("var." + declared.Name + ", which has no value")
 	}
-	if v = v.convert(declared.Type()); v.Failed() && !v.pastLimit() {
+	if v = v.convert(declared.Type()); v.Failed() && !v.pastLimit {
 		return fail("the value of var.%s is invalid: %s", declared.Name, v.text)
 	}
 	if declared.Sensitive {

@@ -36,6 +36,7 @@ const (
 type Value struct {
 	kind        Kind
 	flags, deep Flags  // Its own; and those of all that it holds, with its own.
+	pastLimit   bool   // It is a Failure of tfmod's own.
 	weight      uint32 // Its size with shared parts counted each time.
 	text        string // A string's content, a symbol's operation, or a failure's cause.
 	plain       cty.Value
@@ -105,7 +106,10 @@ func collection(kind Kind, keys []string, items []*Value) *Value {
 		v.deep |= item.deep
 		weight += int(item.weight) + 1
 	}
-	if weight > maxWeight {
+	switch {
+	case len(items) > maxLength:
+		return tooWide
+	case weight > maxWeight:
 		return tooLarge
 	}
 	v.weight = uint32(weight)

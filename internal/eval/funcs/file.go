@@ -10,10 +10,10 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 )
 
-var (
-	errNotRegular = limitError("the path is not that of a regular file")
-	errFileSize   = limitError("the file is larger than %d MiB", maxBytes>>20)
-)
+var errNotRegular = limitError("the path is that of a device, pipe or socket, and not of a regular file")
+
+// ErrFileSize is the ErrLimit for a file that is too large to read.
+var ErrFileSize = limitError("the file is larger than %d MiB", maxBytes>>20)
 
 // directory is the absolute path in which the engine would run.
 type directory string
@@ -66,7 +66,7 @@ func (d directory) read(path string) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, errNotRegular
 	case info.Size() > maxBytes:
-		return nil, errFileSize
+		return nil, ErrFileSize
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -31,7 +31,19 @@ var (
 )
 
 func limitError(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrLimit, fmt.Sprintf(format, args...))
+	return limit(fmt.Sprintf(format, args...))
+}
+
+type limit string
+
+func (l limit) Error() string { return ErrLimit.Error() + ": " + string(l) }
+
+func (limit) Unwrap() error { return ErrLimit }
+
+// LimitCause words an ErrLimit without the errors around it, which could quote an argument.
+func LimitCause(err error) string {
+	cause, _ := errors.AsType[limit](err)
+	return string(cause)
 }
 
 // size counts in floating point, so that products cannot overflow.

@@ -29,7 +29,7 @@ type size struct {
 }
 
 // maxSteps bounds the terms of one size, since each local can double them.
-const maxSteps = 10_000
+const maxSteps = 2000
 
 // descend goes one level deeper, unless that is past a bound.
 func (d *detector) descend() bool {
