@@ -17,7 +17,9 @@ const (
 const (
 	smallestHeap = 4 << 20 // Go's own, which it scales by the percentage too.
 	// On a large heap, memory counts for more than time.
-	tightestPercent = 60
+	largeHeapPercent = 60
+	// Text, such as a state's, costs a cycle nothing, so it earns little room for garbage.
+	tightestPercent = 10
 )
 
 // tuneCollector sets the collector's pace anew after each cycle. A fixed memory
@@ -26,10 +28,11 @@ func tuneCollector(easyHeap int64) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 	metrics.Read(sample)
 	live := max(int64(sample[0].Value.Uint64()), 1)
-	debug.SetGCPercent(int(min(max((easyHeap-live)*100/live, tightestPercent), easyHeap*100/smallestHeap)))
+	scanned := min(int64(sample[1].Value.Uint64()), live)
+	debug.SetGCPercent(int(min(max((easyHeap-live)*100/live, largeHeapPercent*scanned/live, tightestPercent), easyHeap*100/smallestHeap)))
 	// The sentinel is too large for the tiny allocator, whose batches can outlive a cycle.
 	runtime.AddCleanup(new([32]byte), tuneCollector, easyHeap)
 }

@@ -61,7 +61,14 @@ func (m *matcher) collect(result *Result, s *site, scope *eval.Scope, newScope a
 		if block.Addr.Mode == addr.Data || block.Addr.Mode == addr.Ephemeral {
 			continue
 		}
+		unread := s.groups[block.Addr] == nil
 		g := m.group(s, block)
+		if unread && g.rekey == nil && block.Addr.Mode == addr.Managed {
+			// Most of a large state is in such blocks, so nothing is kept of them.
+			m.collectKept(result, g, scope, newScope)
+			delete(s.groups, block.Addr)
+			continue
+		}
 		known := g.declare(scope)
 		if g.rekey == nil {
 			m.collectKept(result, g, scope, newScope)

@@ -108,12 +108,17 @@ func (p *planner) checkDeclared(env *environment, set *layout.Set, moveOf map[*l
 func (p *planner) rehearse(env *environment, set *layout.Set, moveOf map[*layout.Statement]*move) {
 	meant := map[*state.Object]addr.Path{}
 	for at, leaf := range env.state.Managed(env.keys) {
-		meant[leaf.Objects[0]] = at
+		if !slices.Equal(at, leaf.Origin()) {
+			meant[leaf.Objects[0]] = at
+		}
 	}
 	actual := layout.Of(env.Environment.State)
 	set.Apply(actual)
 	for at, leaf := range actual.Managed(nil) {
-		want := meant[leaf.Objects[0]]
+		want, moves := meant[leaf.Objects[0]]
+		if !moves {
+			want = leaf.Origin()
+		}
 		if slices.Equal(at, want) {
 			continue
 		}
