@@ -125,6 +125,10 @@ func (r *rewriter) checkDeclaration(t *target) {
 	declarations := 0
 	for _, file := range r.Module.Files {
 		for _, block := range file.Body.Blocks {
+			// This runs for each pair of blocks, so the cheap test comes first.
+			if n := len(block.Labels); n == 0 || block.Labels[n-1] != t.Block.Addr.Name {
+				continue
+			}
 			if address, ok := config.AddressOf(block); !ok || address != t.Block.Addr || file.Test {
 				continue
 			}
