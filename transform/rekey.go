@@ -6,8 +6,6 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/match"
-	"github.com/tfmod/tfmod/internal/moves"
 )
 
 // keysOf names a block in one module instance.
@@ -83,61 +81,4 @@ func (r *run) retargeter(m *module) func(addr.Path) (addr.Path, *config.Block) {
 		}
 		return agreed, nil
 	}
-}
-
-func (r *run) planMoves() (left bool, err error) {
-	edited := r.editedFiles()
-	options := moves.Options{AllowDestroy: r.options.AllowDestroy, StateMv: r.options.StateMv, Current: func(path string) []byte { return edited[path] }}
-	for _, root := range r.roots {
-		blocks := migrated(r.reached(root))
-		if root.outcome = nil; len(blocks) == 0 || root.Undeployed || r.isPublished(root) {
-			continue
-		}
-		var deployments []moves.Deployment
-		for _, d := range root.deployments {
-			deployments = append(deployments, moves.Deployment{Environment: d.Environment, Unseen: d.unseen, Rekeys: d.rekeys(blocks)})
-		}
-		if root.outcome, err = moves.Plan(root.Root, deployments, options); err != nil {
-			r.fail(reasonOf(err))
-			for _, b := range blocks {
-				r.leave(b.Block, r.onBehalfOf(root, reasonOf(err)))
-			}
-			return true, nil
-		}
-		for declared, objection := range root.outcome.Objections {
-			left = r.leave(declared, r.onBehalfOf(root, objection)) || left
-		}
-	}
-	return left, nil
-}
-
-// isPublished reports whether a root can only be a module for others to call. Moved blocks
-// made from its defaults would then apply to every caller, whatever its own lists are.
-func (r *run) isPublished(root *root) bool {
-	d := root.deployments[0]
-	if !root.Library || d.State != nil {
-		return false
-	}
-	for name, variable := range root.Tree.Module.Variables {
-		if _, given := d.Variables[name]; !given && variable.Default == nil {
-			return true
-		}
-	}
-	return false
-}
-
-func (d *deployment) rekeys(blocks []*block) map[*config.Block]*match.Rekey {
-	rekeys := map[*config.Block]*match.Rekey{}
-	for _, b := range blocks {
-		f := b.family
-		rekeys[b.Block] = &match.Rekey{
-			Family: f.number, Fields: f.choice.Fields(),
-			Keys: func(scope addr.Path) map[addr.Key]addr.Key { return d.newKeys(scope, b) },
-			Probe: func(scope *eval.Scope, item *eval.Value) (eval.Env, bool) {
-				return b.member.Probe(scope, f.Family, f.choice.Source, item), true
-			},
-			KeyOf: f.choice.Of,
-		}
-	}
-	return rekeys
 }

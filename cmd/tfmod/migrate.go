@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -130,7 +131,7 @@ func (c *console) deliver(run *report.Run, output *outputFlags, write bool) erro
 	switch {
 	case len(result.Changes) == 0:
 	case write:
-		if err := edit.Write(result.Top, run.RootDirs(), result.Changes); err != nil {
+		if err := edit.Write(enclosing(result.Top, result.Changes), run.RootDirs(), result.Changes); err != nil {
 			result.Errors, result.Changes, run.Diff = append(result.Errors, reasonOf(err)), nil, ""
 		} else {
 			run.Written = true
@@ -144,4 +145,20 @@ func (c *console) deliver(run *report.Run, output *outputFlags, write bool) erro
 		}
 	}
 	return c.show(*run, output, c.err)
+}
+
+// enclosing is the folder that a write may not leave. Outside git, a root's modules may lie above the working directory.
+func enclosing(top string, changes []transform.Change) string {
+	if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+		return top
+	}
+	for _, change := range changes {
+		for filepath.Dir(top) != top {
+			if relative, err := filepath.Rel(top, change.Path); err == nil && filepath.IsLocal(relative) {
+				break
+			}
+			top = filepath.Dir(top)
+		}
+	}
+	return top
 }

@@ -95,7 +95,7 @@ func (w *World) callBuiltIn(name string, args []*Value) *Value {
 	case errors.Is(err, funcs.ErrFileSize):
 		// Archives and images of this size are in real use, mostly for their hashes.
 		return symbol(name, args...)
-	case errors.Is(err, funcs.ErrLimit):
+	case errors.Is(err, funcs.ErrLimit) && !all.Holds(Sampled):
 		return exceed("in " + name + "(), " + funcs.LimitCause(err))
 	case err != nil && all.Holds(Sampled), err == nil && !result.IsWhollyKnown():
 		return symbol(name, args...)

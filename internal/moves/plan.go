@@ -39,6 +39,8 @@ type Outcome struct {
 	Changes    []edit.Change // Old is the content on disk.
 	Destroys   []finding.Destroy
 	Objections map[*config.Block]*finding.Reason
+	// Landed is each state as the moved blocks leave it. It is empty for scripts.
+	Landed map[*project.Environment]*layout.Node
 	// Missing lists, by environment name, the declared managed instances that have no object.
 	Missing map[string][]addr.Path
 	// Was maps the old key of each declared instance to the key that its object has in
@@ -81,6 +83,7 @@ func newPlanner(root *project.Root, o Options) *planner {
 	}
 	p.existingSet, p.own = layout.NewSet(p.existing), ownAmong(p.existing)
 	p.outcome = &Outcome{Count: map[*config.Block]int{}, Objections: map[*config.Block]*finding.Reason{}, Missing: map[string][]addr.Path{}}
+	p.outcome.Landed = map[*project.Environment]*layout.Node{}
 	return p
 }
 

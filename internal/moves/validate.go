@@ -114,6 +114,7 @@ func (p *planner) rehearse(env *environment, set *layout.Set, moveOf map[*layout
 	}
 	actual := layout.Of(env.Environment.State)
 	set.Apply(actual)
+	p.outcome.Landed[env.Environment] = actual
 	for at, leaf := range actual.Managed(nil) {
 		want, moves := meant[leaf.Objects[0]]
 		if !moves {

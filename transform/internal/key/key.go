@@ -2,6 +2,7 @@
 package key
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/addr"
@@ -34,7 +35,7 @@ type Request struct {
 	Family  *detect.Family
 	Members []*detect.Member // Those that are to be migrated.
 	Places  trial.Places
-	// Given is the user's own key, or "". Its item is that of the member GivenFor.
+	// Given is the user's own key, or "". Its item is that of the member GivenFor, by default the first.
 	Given    string
 	GivenFor *detect.Member
 	// Sensitive reports whether state marks an argument of a block as sensitive.
@@ -44,7 +45,7 @@ type Request struct {
 // Choose returns the first key that holds in every place, or else why the most natural one does not.
 func Choose(r Request) (*Choice, *finding.Reason) {
 	if r.Given != "" {
-		return r.chooseFrom(r.Family.SourceOf(r.GivenFor))
+		return r.chooseFrom(r.Family.SourceOf(cmp.Or(r.GivenFor, r.Members[0])))
 	}
 	var first *finding.Reason
 	for _, source := range r.Family.Sources {
