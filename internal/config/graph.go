@@ -27,6 +27,26 @@ func (n Node) String() string {
 	return n.Tree.Path.String() + "." + n.Ref.String()
 }
 
+// Definition is the expression that gives a node its value or its instances, and the module that it stands in. It may be nil.
+func (n Node) Definition() (*Module, syntax.Expr) {
+	m := n.Tree.Module
+	var attribute *hclsyntax.Attribute
+	switch ref := n.Ref; {
+	case ref.Kind == ToVariable && n.Tree.Parent != nil:
+		m, attribute = n.Tree.Parent.Module, n.Tree.Call.Body.Attributes[ref.Name]
+	case ref.Kind == ToLocal:
+		attribute = m.Locals[ref.Name]
+	case ref.Kind == ToOutput && m.Outputs[ref.Name] != nil:
+		attribute = m.Outputs[ref.Name].Body.Attributes["value"]
+	case ref.Kind == ToBlock && m.Blocks[ref.Block] != nil:
+		attribute = m.Blocks[ref.Block].Repeat()
+	}
+	if attribute == nil {
+		return m, nil
+	}
+	return m, attribute.Expr
+}
+
 // Nodes lists the declarations of one module, in a stable order.
 func (t *Tree) Nodes() []Node {
 	var nodes []Node

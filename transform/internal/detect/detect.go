@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
@@ -122,44 +120,6 @@ func (m *Member) Atoms() map[string]bool {
 		maps.Copy(atoms, m.d.members[m.Leader].Atoms())
 	}
 	return atoms
-}
-
-// Suspect is a quick test: without a suspect module in it, a tree has no positional block.
-func Suspect(module *config.Module) bool {
-	d := &detector{module: module}
-	for _, block := range module.Ordered {
-		if block.Count != nil && !d.isSwitch(block.Count.Expr) && (readsPosition(block.Body) || d.measures(block.Count.Expr)) {
-			return true
-		}
-		if block.ForEach != nil && d.reaches(block.ForEach.Expr, makesPositions) {
-			return true
-		}
-		for _, argument := range block.Body.Attributes {
-			if block.Source != "" && d.reaches(argument.Expr, makesPositions) {
-				return true
-			}
-		}
-	}
-	for _, output := range module.Outputs {
-		if value := output.Body.Attributes["value"]; value != nil && d.reaches(value.Expr, makesPositions) {
-			return true
-		}
-	}
-	return false
-}
-
-func readsPosition(body *hclsyntax.Body) bool {
-	return slices.ContainsFunc(syntax.Sites(body), func(site syntax.Site) bool { return syntax.Uses(site.Expr, "count") })
-}
-
-func makesPositions(e syntax.Expr) bool {
-	switch e := e.(type) {
-	case *hclsyntax.ForExpr:
-		return e.KeyVar != ""
-	case *hclsyntax.FunctionCallExpr:
-		return e.Name == "range" || e.Name == "index"
-	}
-	return false
 }
 
 func (d *detector) measures(e syntax.Expr) bool {

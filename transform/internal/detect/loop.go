@@ -1,9 +1,6 @@
 package detect
 
 import (
-	"regexp"
-	"slices"
-
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/config"
@@ -86,19 +83,6 @@ func (l *Loop) readsItem() bool {
 		list, _, _, ok := Indexing(e)
 		return ok && syntax.Same(list, l.List)
 	}))
-}
-
-var indexName = regexp.MustCompile(`^([ijn]|idx|ix|num|pos|position|.*index|.*_idx)$`)
-
-// countsUp reports whether the author took a collection of unknown type for a list.
-func countsUp(e syntax.Expr) bool {
-	if loop, ok := e.(*hclsyntax.ForExpr); ok {
-		return indexName.MatchString(loop.KeyVar)
-	}
-	if args, ok := syntax.Call(e, "range", -1); ok {
-		return slices.ContainsFunc(args, func(arg syntax.Expr) bool { _, ok := syntax.Unary(arg, "length"); return ok })
-	}
-	return makesPositions(e)
 }
 
 func (d *detector) indexKeyed(block *config.Block) *Member {

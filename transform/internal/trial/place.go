@@ -8,6 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/detect"
 )
 
 // Place is one instance of a module in one environment, as on an empty state.
@@ -39,6 +40,7 @@ func (ps Places) Some() Places {
 type Oracle struct {
 	Places Places
 	filled *eval.Scope
+	graph  config.Graph
 }
 
 func (o *Oracle) sampled() *eval.Scope {
@@ -79,6 +81,11 @@ func (o *Oracle) Measures(number, list syntax.Expr) bool {
 
 // Positional reports whether the keys of a for_each come from positions, for every caller that gives it any.
 func (o *Oracle) Positional(block *config.Block) (positional, guessed bool) {
+	if !slices.ContainsFunc(o.Places, func(place Place) bool {
+		return !place.Guessed || detect.Numbers(&o.graph, place.Scope.Tree, block.ForEach.Expr)
+	}) {
+		return false, false
+	}
 	for _, place := range o.Places {
 		if repeat := eval.AsForEach(place.Scope.Eval(block.ForEach.Expr)); repeat.Len() > 0 {
 			if !repeat.Has(eval.PositionalKeys) {
