@@ -164,8 +164,8 @@ func guardsOf(condition syntax.Expr, wanted bool) Guards {
 	return guards
 }
 
-// then appends guards that are evaluated only if gs hold.
-func (gs Guards) then(inner Guards) Guards {
+// And appends guards that are evaluated only if gs hold.
+func (gs Guards) And(inner Guards) Guards {
 	all := slices.Concat(gs, slices.DeleteFunc(slices.Clone(inner), func(g Guard) bool {
 		return slices.ContainsFunc(gs, func(outer Guard) bool { return outer.test == g.test && syntax.Same(outer.Expr, g.Expr) })
 	}))

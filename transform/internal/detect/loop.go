@@ -133,9 +133,9 @@ func (m *Member) unguard(e syntax.Expr) syntax.Expr {
 		conditional, ok := e.(*hclsyntax.ConditionalExpr)
 		switch {
 		case ok && syntax.IsEmpty(conditional.FalseResult):
-			m.Guards, e = m.Guards.then(guardsOf(conditional.Condition, true)), conditional.TrueResult
+			m.Guards, e = m.Guards.And(guardsOf(conditional.Condition, true)), conditional.TrueResult
 		case ok && syntax.IsEmpty(conditional.TrueResult):
-			m.Guards, e = m.Guards.then(guardsOf(conditional.Condition, false)), conditional.FalseResult
+			m.Guards, e = m.Guards.And(guardsOf(conditional.Condition, false)), conditional.FalseResult
 		default:
 			return e
 		}

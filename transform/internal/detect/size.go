@@ -71,7 +71,7 @@ func (d *detector) sizeOf(e syntax.Expr) size {
 	if list, ok := syntax.Unary(e, "length"); ok {
 		inner, guards := unguarded(list)
 		s := d.lengthOf(inner)
-		s.number, s.guards = e, guards.then(s.guards)
+		s.number, s.guards = e, guards.And(s.guards)
 		return s
 	}
 	if inner, ok := syntax.Unary(e, "tonumber"); ok {
@@ -122,7 +122,7 @@ func (d *detector) guarded(e syntax.Expr) (size, bool) {
 	if len(s.guards) == 0 {
 		outer = d.withoutTautology(outer, s)
 	}
-	s.guards = outer.then(s.guards)
+	s.guards = outer.And(s.guards)
 	return s, true
 }
 
@@ -145,7 +145,7 @@ func (d *detector) switched(e syntax.Expr) (size, bool) {
 	if len(factors) > 1 {
 		s = combine(size{id: d.name(e), number: e}, "*", d.sizesOf(factors))
 	}
-	s.guards = guards.then(s.guards)
+	s.guards = guards.And(s.guards)
 	return s, true
 }
 

@@ -30,6 +30,8 @@ const (
 	Product
 	// Rows: an object for each item of the first of Parts, with a field for what each part has at that position.
 	Rows
+	// Rounds: for each element of List, which loops repeat, a string of the element and which repetition it is.
+	Rounds
 )
 
 // Source is an ordered collection with one item for each position of a family.
@@ -46,6 +48,8 @@ type Source struct {
 	Guards Guards
 	// Unmasked is set where the user has said that the keys of a sensitive list are no secret.
 	Unmasked bool
+
+	loops [2]*hclsyntax.ForExpr // Of Rounds.
 }
 
 // Text is the source as a list.
@@ -71,6 +75,8 @@ func (s *Source) list(text Texter) string {
 		return s.product(text)
 	case Rows:
 		return s.rows(text)
+	case Rounds:
+		return s.roundsText(text)
 	default:
 		return text(s.List)
 	}
@@ -89,10 +95,15 @@ func (s *Source) Describe(text Texter) string {
 		return strings.Join(parts, " × ")
 	case Rows:
 		return strings.Join(parts, " beside ")
+	case Rounds:
+		return text(s.List) + ", numbered by repetition"
 	default:
 		return s.list(text)
 	}
 }
+
+// IsDerived reports whether the items serve only as keys, so that a block still reads its lists by position.
+func (s *Source) IsDerived() bool { return s.Form == Longest || s.Form == Rounds }
 
 // MakesObjects reports whether the items are objects that tfmod makes, with a field for each part.
 func (s *Source) MakesObjects() bool { return s.Form == Product || s.Form == Rows }
@@ -173,6 +184,9 @@ func (d *detector) sourceOf(list syntax.Expr) *Source {
 
 // sourcesOf lists a collection and those that it is made from, which may have keys where it has none.
 func (d *detector) sourcesOf(list syntax.Expr) []*Source {
+	if rounds := d.rounds(list); rounds != nil {
+		return []*Source{rounds}
+	}
 	var sources []*Source
 	chain := d.chain(list, false)
 	for i, link := range chain {

@@ -30,7 +30,7 @@ func TypeOf(module *config.Module, e syntax.Expr, bound map[string]cty.Type) cty
 // Type is that of the source as a list.
 func (s *Source) Type(module *config.Module) cty.Type {
 	switch s.Form {
-	case MapKeys:
+	case MapKeys, Rounds:
 		return cty.List(cty.String)
 	case Longest:
 		if !slices.ContainsFunc(s.Parts, func(part *Source) bool { return part.ElementType(module) != cty.String }) {

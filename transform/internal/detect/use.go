@@ -83,7 +83,7 @@ func (m *Member) UseAt(e syntax.Expr, bound syntax.Names, f *Family, s *Source) 
 		if syntax.Same(l.list, m.Loop.List) {
 			use.Kind = AlignedUse
 		}
-	case s.Form == Longest && m.d.orderOf(l.list) == m.d.orderOf(s.Parts[0].List):
+	case s.Form == Longest && m.d.orderOf(l.list) == m.d.orderOf(s.Parts[0].List), s.Form == Rounds && m.d.orderOf(l.list) == m.d.orderOf(s.List):
 		use.Kind = AlignedUse
 	case s.List != nil && m.d.orderOf(l.list) == m.d.orderOf(s.List):
 		return m.read(use, l, s), true

@@ -17,6 +17,8 @@ func (all *items) candidates() []candidate {
 	switch {
 	case all.source.Form == detect.MapKeys:
 		return []candidate{{text: Item, reason: "the keys of a map are unique by construction"}}
+	case all.source.Form == detect.Rounds:
+		return []candidate{{text: Item, reason: "the list repeats its items, so each has the number of its repetition after it"}}
 	case len(some) == 0:
 		return nil
 	case all.areScalars(some):
@@ -36,7 +38,11 @@ func (all *items) candidates() []candidate {
 		found = append(found, all.compose(parts, "the members of each combination identify it"))
 	}
 	for _, parts := range all.naming(some, "") {
-		found = append(found, all.compose(parts, "it names the item"))
+		reason := "it names the item"
+		if slices.ContainsFunc(all.reads.of(parts[0].path), func(r read) bool { return r.fallback == noValue }) && parts[0].fallback == "" {
+			reason += "; from now on every item must have it"
+		}
+		found = append(found, all.compose(parts, reason))
 	}
 	for _, parts := range all.identity(some) {
 		found = append(found, all.compose(parts, "no one field names the item; these are the fields that identify the object"))

@@ -1,8 +1,6 @@
 package rewrite
 
 import (
-	"slices"
-
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/detect"
 )
@@ -44,4 +42,4 @@ func guarded(c condition, value, otherwise string) string {
 }
 
 // guards are those of the block, and those that its source needs.
-func (t *target) guards() detect.Guards { return slices.Concat(t.Guards, t.Key.Source.Guards) }
+func (t *target) guards() detect.Guards { return t.Guards.And(t.Key.Source.Guards) }

@@ -23,7 +23,7 @@ func (r *rewriter) items(t *target) string {
 	}
 	var guards detect.Guards
 	if source.Form == detect.Rows || slices.ContainsFunc(source.Parts, func(part *detect.Source) bool { return !detect.NeverNull(r.Module, part.List) }) {
-		guards = slices.Concat(r.base(t), source.Guards)
+		guards = r.base(t).And(source.Guards)
 	}
 	name := plural(source.Noun)
 	if !source.MakesObjects() {
@@ -49,7 +49,8 @@ func (r *rewriter) widest(t *target) detect.Guards {
 // none in common, it needs none if the original evaluated the source in any case.
 func (r *rewriter) base(t *target) detect.Guards {
 	widest, source := r.widest(t), t.Key.Source
-	evaluated := source.Form == detect.Longest && syntax.StartsWith(syntax.Traversal(source.Count), "local")
+	evaluated := source.Form == detect.Longest && syntax.StartsWith(syntax.Traversal(source.Count), "local") ||
+		source.Form == detect.Rounds && syntax.StartsWith(syntax.Traversal(source.List), "local")
 	if evaluated && slices.ContainsFunc(t.group.members, func(other *target) bool { return !r.same(r.widest(other), widest) }) {
 		return nil
 	}
@@ -60,7 +61,7 @@ func (r *rewriter) same(a, b detect.Guards) bool { return a.ID(r.Module) == b.ID
 
 // hasKeys reports whether the keys of t's family under some guards stand in a local.
 func (r *rewriter) hasKeys(t *target, guards detect.Guards) bool {
-	always := t.group.shareKeys || t.Key.Source.Form == detect.Longest
+	always := t.group.shareKeys || t.Key.Source.IsDerived()
 	return always && r.same(guards, r.base(t)) || t.group.wanted[guards.ID(r.Module)]
 }
 
@@ -74,7 +75,7 @@ func (r *rewriter) keys(t *target) string {
 
 func (r *rewriter) keysUnder(t *target, guards detect.Guards) string {
 	source := t.Key.Source
-	all := slices.Concat(guards, source.Guards)
+	all := guards.And(source.Guards)
 	if r.itemIsKey(t) && len(all) == 0 && source.Form == detect.Elements {
 		t.group.spelled++
 		return r.items(t)
@@ -143,7 +144,7 @@ func (r *rewriter) inline(t *target) bool {
 		return r.inline(leader)
 	}
 	form := t.Key.Source.Form
-	return len(t.guards()) == 0 && !r.hasKeys(t, t.Guards) && form != detect.Longest && form != detect.Prefix && !t.Key.Source.Unmasked
+	return len(t.guards()) == 0 && !r.hasKeys(t, t.Guards) && !t.Key.Source.IsDerived() && form != detect.Prefix && !t.Key.Source.Unmasked
 }
 
 // keyLoop is a new loop variable, what it runs over, and the key that it gives. For an

@@ -93,7 +93,7 @@ func (r *rewriter) livePositions(t *target) string {
 		} else if base := r.base(member); r.hasKeys(member, base) {
 			table = "{ for i, key in " + r.keysUnder(member, base) + " : key => i }"
 		} else {
-			table = guarded(r.condition(slices.Concat(base, member.Key.Source.Guards)), r.spellMap(member, true, ""), "{}")
+			table = guarded(r.condition(base.And(member.Key.Source.Guards)), r.spellMap(member, true, ""), "{}")
 		}
 		if !slices.Contains(tables, table) {
 			tables = append(tables, table)
