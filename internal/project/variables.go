@@ -172,7 +172,11 @@ func parseVarFile(path string) (map[string]cty.Value, error) {
 		if diags[0].Subject != nil {
 			where = finding.At(*diags[0].Subject)
 		}
-		return nil, invalid(where, "it does not parse as a var file: "+diags[0].Summary, "write each setting as NAME = VALUE; `tofu plan` gives the details")
+		cause := "it does not parse as a var file"
+		if !strings.Contains(diags[0].Summary, `"`) { // Some summaries quote the file.
+			cause += ": " + diags[0].Summary
+		}
+		return nil, invalid(where, cause, "write each setting as NAME = VALUE; `tofu plan` gives the details")
 	}
 	values := make(map[string]cty.Value, len(attributes))
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
