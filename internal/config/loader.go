@@ -36,6 +36,11 @@ func (l *Loader) Module(dir string) (*Module, error) {
 	if err != nil {
 		return nil, unreadable(dir, err)
 	}
+	return l.ModuleAt(resolved)
+}
+
+// ModuleAt is Module for a path that is absolute and holds no symbolic link.
+func (l *Loader) ModuleAt(resolved string) (*Module, error) {
 	return l.modules.get(resolved, func() (*Module, error) {
 		if l.base != nil {
 			return l.reload(resolved)

@@ -145,7 +145,7 @@ func (d *discovery) roots(candidates []string) []*Root {
 		f, u := d.files.byDir[dir], d.units[dir]
 		return f == nil || u == nil && len(f.files) == 0 || u != nil && u.remote
 	})
-	parallel.Each(candidates, func(dir string) { _, _ = d.Loader.Module(dir) }) // The loader keeps the outcome.
+	parallel.Each(candidates, func(dir string) { _, _ = d.Loader.ModuleAt(dir) }) // The loader keeps the outcome.
 	callers := map[string][]string{}
 	for _, dir := range candidates {
 		for _, callee := range d.callees(dir) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -134,10 +133,7 @@ func (r *Root) keepToRepository() error {
 func (r *Root) looksDeployed() bool {
 	p, module := r.project, r.Tree.Module
 	return r.Terragrunt || module.Backend != nil || module.HasProvider || len(r.declared) > 0 || p.hasState(r.Dir) ||
-		slices.ContainsFunc(p.files.varFiles, func(file string) bool {
-			if !strings.HasPrefix(file, r.Dir) {
-				return false
-			}
+		slices.ContainsFunc(p.files.varFilesNear(r.Dir), func(file string) bool {
 			owner := p.files.owner(file)
 			return owner != nil && owner.dir == r.Dir && !isSample(r.Dir, file)
 		})

@@ -119,7 +119,7 @@ func (r *Root) counterpart(file string, values map[string]cty.Value, arguments [
 // spareVarFiles lists the var files that may be meant for this root, but for those that it loads unasked.
 func (r *Root) spareVarFiles() []string {
 	r.spareOnce.Do(func() {
-		for _, file := range slices.Concat(r.project.files.varFiles, r.besideGiven()) {
+		for _, file := range slices.Concat(r.project.files.varFilesNear(r.Dir), r.besideGiven()) {
 			automatic := filepath.Dir(file) == r.Dir && isAutomatic(filepath.Base(file))
 			if !automatic && !slices.Contains(r.spare, file) && r.mayUse(file, r.fitsVariables) {
 				r.spare = append(r.spare, file)

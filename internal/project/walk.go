@@ -36,6 +36,7 @@ type listing struct {
 	folders      []*folder // Parents first, by name.
 	byDir        map[string]*folder
 	varFiles     []string
+	varOwners    []string // For each of varFiles, the folder of its owner, or "".
 	backendFiles []string
 	settings     []string
 	unreadable   []*finding.Reason
@@ -67,6 +68,12 @@ func list(dirs ...string) *listing {
 	seen := map[string]bool{}
 	for _, dir := range dirs {
 		l.walk(dir, seen)
+	}
+	l.varOwners = make([]string, len(l.varFiles))
+	for i, file := range l.varFiles {
+		if owner := l.owner(file); owner != nil {
+			l.varOwners[i] = owner.dir
+		}
 	}
 	return l
 }
@@ -159,6 +166,17 @@ func (l *listing) resolve(base, path string) string {
 		return path
 	}
 	return resolve(base, path)
+}
+
+// varFilesNear leaves out the var files that belong to a folder which is neither dir nor above it.
+func (l *listing) varFilesNear(dir string) []string {
+	var files []string
+	for i, owner := range l.varOwners {
+		if owner == "" || within(owner, dir) {
+			files = append(files, l.varFiles[i])
+		}
+	}
+	return files
 }
 
 // owner is the nearest folder with configuration that holds the file, or nil.

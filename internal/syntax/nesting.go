@@ -37,7 +37,24 @@ func push(stack []frame, inner frame) []frame {
 }
 
 // CheckNesting refuses HCL text that nests or chains too deeply to parse.
-func CheckNesting(src []byte) error { return checkNesting(src, make([]frame, 1, 16)) }
+func CheckNesting(src []byte) error {
+	if tooShortToNest(src) {
+		return nil
+	}
+	return checkNesting(src, make([]frame, 1, 16))
+}
+
+// tooShortToNest clears most files by counting what could open a level. A brace opens two in a directive.
+func tooShortToNest(src []byte) bool {
+	if len(src) > maxChain {
+		return false
+	}
+	levels := 1
+	for _, opener := range []byte(`(["<{{`) {
+		levels += bytes.Count(src, []byte{opener})
+	}
+	return levels <= maxNesting
+}
 
 // CheckTemplateNesting is CheckNesting for a template that has no quotes around it.
 func CheckTemplateNesting(src []byte) error {

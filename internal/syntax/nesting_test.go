@@ -81,3 +81,14 @@ func TestCheckJSONNesting(t *testing.T) {
 		}
 	}
 }
+
+func TestShortFilesAreNotClearedWrongly(t *testing.T) {
+	for _, opener := range []string{"(", "[", "{", `"${`, `"%{if `, "<<A\n${"} {
+		for n := range maxNesting + 2 {
+			src := []byte(strings.Repeat(opener, n) + "1")
+			if tooShortToNest(src) && checkNesting(src, make([]frame, 1)) != nil {
+				t.Fatalf("%d of %q are cleared", n, opener)
+			}
+		}
+	}
+}
