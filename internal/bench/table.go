@@ -18,13 +18,13 @@ type figure struct {
 	what string
 	// from gives the measurements that value is computed from.
 	from         string
-	value, bound float64
+	value, bound float64 // A bound of 0 is none.
 	unit         string
 	atLeast      bool
 }
 
 func (f figure) met() bool {
-	if f.atLeast {
+	if f.atLeast || f.bound == 0 {
 		return f.value >= f.bound
 	}
 	return f.value <= f.bound
@@ -38,10 +38,14 @@ func table(figures []figure) string {
 		if f.atLeast {
 			relation = "≥"
 		}
-		if !f.met() {
+		target := fmt.Sprintf("%s %g%s", relation, f.bound, f.unit)
+		switch {
+		case f.bound == 0:
+			target, verdict = "none", ""
+		case !f.met():
 			verdict = "**no**"
 		}
-		fmt.Fprintf(&out, "| %s | %.3g%s | %s %g%s | %s | %s |\n", f.what, f.value, f.unit, relation, f.bound, f.unit, verdict, f.from)
+		fmt.Fprintf(&out, "| %s | %.3g%s | %s | %s | %s |\n", f.what, f.value, f.unit, target, verdict, f.from)
 	}
 	return out.String()
 }

@@ -62,19 +62,35 @@ func (s shape) growth(dir string) ([]figure, error) {
 }
 
 func scan(dir string) ([]figure, error) {
-	self, err := os.Executable()
-	if err = errors.Join(err, writeTree(dir), initRepository(dir)); err != nil {
+	if err := errors.Join(writeTree(dir), initRepository(dir)); err != nil {
 		return nil, err
+	}
+	what := fmt.Sprintf("CPU time of `scan` of %s modules, against only parsing them", thousands(treeRoots*(1+len(treeModules))))
+	apart, err := againstParsing(dir, what, 1.5)
+	if err == nil {
+		err = joinTree(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	joined, err := againstParsing(dir, "the same when all its roots share a module", 0)
+	return []figure{apart, joined}, err
+}
+
+func againstParsing(dir, what string, bound float64) (figure, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return figure{}, err
 	}
 	costs, err := compare(*rounds,
 		command{dir: dir, args: []string{"tfmod", "scan"}, status: 2, says: fmt.Sprintf("%d positional blocks", 3*treeRoots/positionalEvery)},
 		command{dir: dir, args: []string{self, "-parse", "."}})
 	if err != nil {
-		return nil, err
+		return figure{}, err
 	}
-	f := ratio(fmt.Sprintf("CPU time of `scan` of %s modules, against only parsing them", thousands(treeRoots*(1+len(treeModules)))), costs[0].cpu, costs[1].cpu, "s", 1.5)
+	f := ratio(what, costs[0].cpu, costs[1].cpu, "s", bound)
 	f.from += fmt.Sprintf("; %.1f cores busy, %.0f MiB", costs[0].cpu/costs[0].seconds, costs[0].mib)
-	return []figure{f}, nil
+	return f, nil
 }
 
 func initRepository(dir string) error {

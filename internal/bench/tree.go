@@ -129,11 +129,22 @@ func writeTree(dir string) error {
 		if i%positionalEvery == 0 {
 			files["modules/orders/users.tf"] = "variable \"items\" {\n  default = [\"ann\", \"bob\", \"cy\"]\n}\n" + oneBlock + twoDependants
 		}
-		if err := writeFiles(filepath.Join(dir, fmt.Sprintf("stack-%03d", i)), files); err != nil {
+		if err := writeFiles(filepath.Join(dir, stackName(i)), files); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func stackName(i int) string { return fmt.Sprintf("stack-%03d", i) }
+
+// joinTree has every root call one more module, so that scan has to hold them all at once.
+func joinTree(dir string) error {
+	files := map[string]string{"labels/main.tf": commonVariables}
+	for i := range treeRoots {
+		files[stackName(i)+"/labels.tf"] = "module \"labels\" {\n  source  = \"../labels\"\n  project = \"shop\"\n}\n"
+	}
+	return writeFiles(dir, files)
 }
 
 // parseTree reads and parses every file on all cores, and keeps nothing.
