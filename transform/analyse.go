@@ -15,10 +15,13 @@ import (
 
 // detect finds a module's positional blocks, and chooses keys for those that nothing holds back.
 func (r *run) detect(m *module, s *selection) error {
-	if m.places == nil || !m.withinLimits() {
+	if m.places == nil {
 		return nil
 	}
 	families, loose := detect.Module(m.Module, &trial.Oracle{Places: m.places})
+	if len(families)+len(loose) == 0 || !m.withinLimits() {
+		return nil
+	}
 	for _, l := range loose {
 		b := r.admit(m, l.Block, s)
 		if l.Reason == nil {

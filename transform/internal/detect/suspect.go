@@ -66,18 +66,26 @@ func countsUp(e syntax.Expr) bool {
 // Numbers reports whether anything that an expression is computed from, in any module of the tree,
 // plainly numbers the items of a list. Only the values of inputs can show more than that.
 func Numbers(graph *config.Graph, tree *config.Tree, e syntax.Expr) bool {
-	numbers := func(module *config.Module, e syntax.Expr) bool {
-		return e != nil && syntax.Contains(e, func(part syntax.Expr) bool {
-			loop, ok := part.(*hclsyntax.ForExpr)
-			return countsUp(part) || ok && loop.KeyVar != "" && isList(module, loop.CollExpr)
-		})
-	}
 	for node := range graph.Closure(tree.Mentioned(e, nil)...) {
 		if module, definition := node.Definition(); numbers(module, definition) {
 			return true
 		}
 	}
 	return numbers(tree.Module, e)
+}
+
+func numbers(module *config.Module, e syntax.Expr) bool {
+	if e == nil {
+		return false
+	}
+	// A position that only picks an element ends there.
+	if list, _, _, ok := Indexing(e); ok {
+		return numbers(module, list)
+	}
+	loop, isLoop := e.(*hclsyntax.ForExpr)
+	passesOn := !isLoop || loop.KeyVar != "" && (syntax.Uses(loop.ValExpr, loop.KeyVar) || loop.KeyExpr != nil && syntax.Uses(loop.KeyExpr, loop.KeyVar))
+	return passesOn && (countsUp(e) || isLoop && isList(module, loop.CollExpr)) ||
+		slices.ContainsFunc(syntax.Children(e), func(child syntax.Expr) bool { return numbers(module, child) })
 }
 
 func isList(module *config.Module, e syntax.Expr) bool {
