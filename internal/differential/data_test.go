@@ -17,7 +17,7 @@ type data struct {
 	items, more []item
 	on, also    bool
 	limit       int // The number that takes a prefix of the list.
-	// dropped is set where the first item was removed from the main list alone, and a parallel list still has it.
+	// dropped holds the first item where it was removed from the main list alone, and all else stays in place.
 	dropped []item
 }
 

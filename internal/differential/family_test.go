@@ -34,6 +34,7 @@ func (s *scenario) drawFamily() {
 	}
 	if s.counted() && s.chance(10) {
 		s.note("member: reads its neighbour")
+		s.shifts = true
 		neighbour := s.pick("element(R[*].ATTR, KEY + 1)", "KEY > 0 ? R[KEY - 1].ATTR : null", "R[(KEY + 1) % length(R)].ATTR", "R[0].ATTR")
 		s.member("terraform_data.@link", s.repeat, fmt.Sprintf("triggers_replace = [%s, %s]", s.here(s.identity), s.about(neighbour)))
 	}
@@ -92,6 +93,7 @@ func (s *scenario) drawLead() {
 
 // positional is an expression that needs the position itself.
 func (s *scenario) positional() string {
+	s.shifts = true
 	switch s.choose("position", "as data", "as data", "wrapping list", "parallel list") {
 	case "wrapping list":
 		zones := s.input("zones", "list(string)", func(data) cty.Value { return tuple([]string{"west", "east"}, cty.StringVal) })

@@ -41,6 +41,9 @@ func (s *scenario) drawLoop() {
 	if s.list != "" && s.chance(3) {
 		spelling = s.pick(sortedKeys(indexKeyed)...)
 	}
+	if spelling == "search" && (s.unknown || s.secret) {
+		spelling = "index" // A search would make the key unknown or sensitive too.
+	}
 	s.note("loop: " + spelling)
 	condition := s.drawCondition(spelling == "count")
 	// A list that is switched off by a conditional has its elements converted, which the original does too.

@@ -93,7 +93,8 @@ func (v *verdict) checkMovesOnly(plan *tfjson.Plan) {
 	}
 }
 
-// checkEdit holds that objects follow their items, and that only the edit is planned unless a position is reported.
+// checkEdit holds that objects follow their items, and that only the edit is planned unless a member needs its
+// position and the report says so.
 func (v *verdict) checkEdit(plan *tfjson.Plan) {
 	host := v.prefixed(lead)
 	if v.block(host).Status != transform.Migrated {
@@ -107,7 +108,7 @@ func (v *verdict) checkEdit(plan *tfjson.Plan) {
 	}
 	if slices.ContainsFunc(v.members, func(address string) bool {
 		b := v.block(address)
-		return b.Status != transform.Migrated || len(b.Positional) > 0
+		return b.Status != transform.Migrated || v.shifts && len(b.Positional) > 0
 	}) {
 		return
 	}

@@ -27,6 +27,8 @@ type scenario struct {
 	skip string
 	// members lists the blocks that have one instance for each item.
 	members []string
+	// shifts is set if a member needs its position, so that an edit may rightly change other objects.
+	shifts bool
 	// attribute is how the lead is read: by its id, or by argumentPath, which leads to its item.
 	attribute, argumentPath string
 	// downstream is a module that counts over what the lead gives it, or "".

@@ -20,8 +20,8 @@ type shape struct {
 	// extra is set if the list holds more than the items. unfiltered is the list before a filter on size.
 	extra      bool
 	unfiltered string
-	// secret is set if an item holds a sensitive value.
-	secret bool
+	// secret and unknown are set if an item holds such a value.
+	secret, unknown bool
 	// order is set if the collection sorts its items.
 	order func(a, b item) int
 	// instances lists what each instance stands for. If nil, there is one for each item.
@@ -72,14 +72,14 @@ var shapes = map[string]func(*scenario) shape{
 	},
 	"filtered": func(s *scenario) shape {
 		ref := s.input("items", namedObjects, func(d data) cty.Value {
-			return tuple(slices.Insert(slices.Clone(d.items), min(1, len(d.items)), item{serial: len(plainNames) - 1}), s.named)
+			return tuple(slices.Insert(slices.Clone(d.items), min(1-len(d.dropped), len(d.items)), item{serial: len(plainNames) - 1}), s.named)
 		})
 		return shape{list: s.local("wanted", "[for one in "+ref+" : one if one.size > 0]"), unfiltered: ref, identity: "ITEM.name", mutable: "ITEM.size"}
 	},
 	"objects with an unknown field": func(s *scenario) shape {
 		s.write(`resource "terraform_data" "@network" {}`)
 		list := s.local("attached", "[for name in "+s.names("list(string)")+" : { name = name, network = terraform_data.@network.id }]")
-		return shape{list: list, identity: "ITEM.name", mutable: "ITEM.network"}
+		return shape{list: list, identity: "ITEM.name", mutable: "ITEM.network", unknown: true}
 	},
 	"objects with a secret field": func(s *scenario) shape {
 		password := s.variable("password", "string", true, func(data) cty.Value { return cty.StringVal(secretValue) })
