@@ -74,8 +74,8 @@ func (r *run) readEnvironments(ctx context.Context, root *root) {
 	}
 	if err != nil {
 		environments = []*project.Environment{{StateErr: reasonOf(err)}}
-		// A scan does without the variables, but does not pass over a limit in silence.
-		if r.scanning && reasonOf(err).Code == "limit" {
+		// A scan does without the variables, but does not pass over a limit or a broken link in silence.
+		if code := reasonOf(err).Code; r.scanning && (code == "limit" || code == "unreadable") {
 			r.fail(reasonOf(err))
 			root.held = append(root.held, reasonOf(err))
 		}
