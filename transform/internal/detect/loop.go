@@ -112,7 +112,8 @@ func (d *detector) loopOrder(loop *Loop) string {
 	if passesKeys := loop.Key == nil || syntax.Is(loop.Key, loop.Index); passesKeys && !loop.byPosition && d.depth < maxDepth {
 		d.depth++
 		defer func() { d.depth-- }()
-		if inner := d.loopOf(loop.List); inner.List != loop.List && inner.ValueIsItem() {
+		filtered := (&Member{}).unguard(loop.List)
+		if inner := d.loopOf(filtered); inner.List != filtered && inner.ValueIsItem() {
 			return d.loopOrder(inner)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
@@ -38,6 +39,8 @@ type Use struct {
 	// Factor is the part of a Product or of Rows whose item is read.
 	Factor  *Source
 	Sibling *Member
+	// Relative is set if List changes when the source does, as where an instance reads its neighbour.
+	Relative bool
 	// Site is set by Uses.
 	Site syntax.Site
 }
@@ -55,7 +58,7 @@ func (m *Member) UseAt(e syntax.Expr, bound syntax.Names, f *Family, s *Source) 
 	if !ok {
 		return Use{}, false
 	}
-	use := Use{Kind: NumberUse, Expr: e, List: l.list}
+	use := Use{Kind: NumberUse, Expr: e, List: l.list, Relative: m.shrinksWith(l.list, f, s)}
 	if s.Form == Product {
 		for i, factor := range s.Parts {
 			if m.picks(l, factor, s.Parts[i+1:], i == 0) {
@@ -91,6 +94,20 @@ func (m *Member) UseAt(e syntax.Expr, bound syntax.Names, f *Family, s *Source) 
 		use.Kind = ParallelUse
 	}
 	return use, true
+}
+
+func (m *Member) shrinksWith(list syntax.Expr, f *Family, s *Source) bool {
+	reached := m.d.module.Reach(list)
+	if slices.ContainsFunc(f.Members, func(other *Member) bool { return slices.Contains(reached, config.BlockRef(other.Block.Addr)) }) {
+		return true
+	}
+	return slices.ContainsFunc(append([]*Source{s}, s.Parts...), func(part *Source) bool {
+		if part.List == nil {
+			return false
+		}
+		own := m.d.module.Reach(part.List)
+		return len(own) > 0 && slices.Contains(reached, own[0])
+	})
 }
 
 // read classifies a lookup in a list that is aligned with the source.

@@ -80,7 +80,7 @@ func (r *rewriter) pins(t *target) string {
 func (r *rewriter) livePositions(t *target) string {
 	var tables []string
 	for _, member := range t.group.members {
-		if !slices.ContainsFunc(member.Uses(member.Family, member.Key.Source), isPinned) && !member.pinsValue() {
+		if !slices.ContainsFunc(member.Uses(member.Family, member.Key.Source), member.isPinned) && !member.pinsValue() {
 			continue
 		}
 		var table string

@@ -28,6 +28,8 @@ type target struct {
 	*Target
 	group *group
 	holds holding
+	// live has the attributes that read a neighbour, as in i > 0 ? R[i - 1] : null. No position in them is pinned.
+	live map[*hclsyntax.Attribute]bool
 }
 
 // group is the targets of one family.
@@ -61,12 +63,17 @@ func (r *rewriter) settle() {
 func (r *rewriter) prepare(t *target) {
 	r.checkDeclaration(t)
 	var item, number bool
-	for _, use := range t.Uses(t.Family, t.Key.Source) {
+	uses := t.Uses(t.Family, t.Key.Source)
+	t.live = map[*hclsyntax.Attribute]bool{}
+	for _, use := range uses {
+		t.live[use.Site.Attribute] = t.live[use.Site.Attribute] || use.Kind == detect.NumberUse && use.Relative
+	}
+	for _, use := range uses {
 		switch {
 		case use.Kind == detect.ItemUse || use.Kind == detect.MapValueUse:
 			item = true
 		case r.isActiveSibling(use):
-		case t.Pins == nil || !isPinned(use):
+		case t.Pins == nil || !t.isPinned(use):
 			number = true
 		}
 	}

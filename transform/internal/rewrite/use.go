@@ -25,7 +25,7 @@ func (r *rewriter) use(e syntax.Expr, at context) (string, context) {
 		return text, at
 	}
 	if !at.within {
-		at.within, at.pinned = true, t.Pins != nil && isPinned(use)
+		at.within, at.pinned = true, t.Pins != nil && t.isPinned(use)
 		r.notePosition(use, at)
 	}
 	if use.List != nil {
@@ -83,9 +83,9 @@ func (r *rewriter) item(t *target) string {
 	return ""
 }
 
-// isPinned reports whether --pin writes a use down. A list that is kept in step must follow the live position.
-func isPinned(use detect.Use) bool {
-	return use.Kind == detect.NumberUse && use.Site.Attribute != nil && use.Site.Name != "error_message"
+// isPinned reports whether --pin writes a use down. A list that is edited in step must follow the live position.
+func (t *target) isPinned(use detect.Use) bool {
+	return use.Kind == detect.NumberUse && use.Site.Attribute != nil && use.Site.Name != "error_message" && !t.live[use.Site.Attribute]
 }
 
 func (r *rewriter) notePosition(use detect.Use, at context) {
@@ -108,7 +108,7 @@ func (r *rewriter) notePosition(use detect.Use, at context) {
 	default:
 		return
 	}
-	r.PinHelps[t.Block] = r.PinHelps[t.Block] || isPinned(use)
+	r.PinHelps[t.Block] = r.PinHelps[t.Block] || t.isPinned(use)
 	r.note(t, use.Expr.Range(), at.site.Name+" "+text)
 }
 
