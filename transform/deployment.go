@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/project"
@@ -27,7 +28,7 @@ type deployment struct {
 // concerns reports whether the blocks of a module are the user's to migrate in this run.
 func (r *run) concerns(m *module) bool {
 	asked := func(m *module) bool {
-		return within(r.project.Dir, m.Dir) || slices.ContainsFunc(m.callers, func(c caller) bool { return !c.root.Outside })
+		return edit.Within(r.project.Dir, m.Dir) || slices.ContainsFunc(m.callers, func(c caller) bool { return !c.root.Outside })
 	}
 	// A linked file is rewritten for all the modules that have it, or for none.
 	return asked(m) || slices.ContainsFunc(r.modules, func(other *module) bool {

@@ -1,6 +1,8 @@
 package transform
 
 import (
+	"slices"
+
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
@@ -49,24 +51,36 @@ func (r *run) checkMoves(root *root, blocks []*block) {
 					continue
 				}
 				for _, scope := range scopes {
-					path, _ := r.renamed(root.Tree, d, scope.Path)
-					node := root.outcome.Landed[d.Environment]
-					for _, step := range path {
-						node = node.Instances(step.Block)[step.Key]
-					}
-					keys := d.newKeys(scope.Path, b)
-					var instances []key.Keyed
-					for _, instance := range scope.Expand(b.Addr).Instances {
-						instances = append(instances, key.Keyed{Instance: instance, Key: keys[instance.Key]})
-					}
-					if reason := prove.Moves(b.Block, instances, node.Instances(b.Addr)); reason != nil {
-						root.outcome.Objections[b.Block] = reason
-					}
+					r.checkObjects(root, d, scope, b)
 				}
 			}
 		}
 	}
 	root.outcome.Landed = nil
+}
+
+func (r *run) checkObjects(root *root, d *deployment, scope *eval.Scope, b *block) {
+	path, _ := r.renamed(root.Tree, d, scope.Path)
+	node := root.outcome.Landed[d.Environment]
+	for _, step := range path {
+		node = node.Instances(step.Block)[step.Key]
+	}
+	keys, objects := d.newKeys(scope.Path, b), node.Instances(b.Addr)
+	var instances []key.Keyed
+	for _, instance := range scope.Expand(b.Addr).Instances {
+		instances = append(instances, key.Keyed{Instance: instance, Key: keys[instance.Key]})
+	}
+	reason, warning := prove.Moves(b.Block, instances, objects), ""
+	// Pins hold the positions that the objects have in state.
+	if reason == nil && (!r.options.Pin || !b.module.rewritten.PinHelps[b.Block] && !b.module.rewritten.Pinned[b.Block]) {
+		reason, warning = prove.Shifts(b.Block, instances, objects)
+	}
+	if reason != nil {
+		root.outcome.Objections[b.Block] = reason
+	}
+	if note := (Note{Text: warning, At: b.At()}); warning != "" && !slices.Contains(root.outcome.Notes, note) {
+		root.outcome.Notes = append(root.outcome.Notes, note)
+	}
 }
 
 // isPublished reports whether a root can only be a module for others to call. Moved blocks

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/moves"
@@ -170,10 +169,15 @@ func (r *run) reached(root *root) []*block {
 	return blocks
 }
 
-func (r *run) fail(reason *Reason) {
-	if !slices.ContainsFunc(r.errors, func(other *Reason) bool { return *other == *reason }) {
-		r.errors = append(r.errors, reason)
-	}
+func (r *run) fail(reason *Reason) { r.errors = distinctReasons(append(r.errors, reason)) }
+
+func distinctReasons(reasons []*Reason) []*Reason {
+	seen := map[Reason]bool{}
+	return slices.DeleteFunc(reasons, func(reason *Reason) bool {
+		repeated := seen[*reason]
+		seen[*reason] = true
+		return repeated
+	})
 }
 
 func reasonOf(err error) *Reason {
@@ -189,8 +193,4 @@ func (r *run) name(path string) string {
 		return filepath.ToSlash(relative)
 	}
 	return path
-}
-
-func within(dir, path string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator))
 }

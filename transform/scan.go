@@ -35,11 +35,7 @@ func Scan(ctx context.Context, dirs ...string) (*Result, error) {
 	sortBlocks(all.Blocks)
 	all.Blocks = slices.CompactFunc(all.Blocks, func(a, b Block) bool { return a.At == b.At })
 	all.Hazards = distinctHazards(all.Hazards)
-	var distinct run
-	for _, reason := range all.Errors {
-		distinct.fail(reason)
-	}
-	all.Errors = distinct.errors
+	all.Errors = distinctReasons(all.Errors)
 	return all, nil
 }
 

@@ -43,6 +43,8 @@ func (i *Instance) Env() Env {
 		env.Index = Input("count.index of " + i.Block.Addr.String())
 	case i.phantom:
 		env.Key, env.Each = Input("each.key of "+i.Block.Addr.String()), Input("each.value of "+i.Block.Addr.String())
+	case counted && i.Block.Addr.Mode == addr.Module && !i.Scope.Expand(i.Block.Addr).Repeat.Has(Measured):
+		env.Index = Int(n) // The number of a replica never shifts, so keys within it may hold it.
 	case counted:
 		env.Index = Int(n).With(Positional)
 	case i.Key.IsString():

@@ -114,3 +114,12 @@ func (t *table) pairByKeyFields() {
 		t.pairClasses(t.classes(chosen, exact, false), false)
 	}
 }
+
+// pairFirstTwin is for a list that had a duplicate: the item keeps the first of its objects.
+func (t *table) pairFirstTwin() {
+	for _, c := range t.classes(func(c claim) bool { return c.origin == fromKey && c.whole && !c.at.soft }, true, false) {
+		if len(c.slots) == 1 && len(c.objects) > 1 && c.objects[0].free() && !t.g.m.Keyed {
+			t.g.pair(c.slots[0], c.objects[0])
+		}
+	}
+}

@@ -204,6 +204,7 @@ func (g *group) solve(scope *eval.Scope) {
 	}
 	if g.m.stage >= byPosition {
 		g.pairByPosition(t)
+		t.pairFirstTwin()
 	}
 	if g.m.stage >= byTags {
 		g.recoverFromTags(scope, t)

@@ -106,8 +106,8 @@ func (d *detector) member(block *config.Block) *Member {
 	return m
 }
 
-// Implies reports whether other has instances whenever m has.
-func (m *Member) Implies(other *Member) bool {
+// implies reports whether other has instances whenever m has.
+func (m *Member) implies(other *Member) bool {
 	own := append(m.Guards.ids(m.d.module), m.implied...)
 	unfiltered := other.Loop == nil || other.Loop.Condition == nil
 	return unfiltered && !slices.ContainsFunc(other.Guards.ids(m.d.module), func(id string) bool { return !slices.Contains(own, id) })

@@ -88,7 +88,7 @@ func (f *Family) dropUnbounded() []Loose {
 func (f *Family) boundedBy(s *Source, members ...*Member) bool {
 	return !slices.ContainsFunc(members, func(m *Member) bool {
 		return !slices.ContainsFunc(f.Members, func(reader *Member) bool {
-			return m.Implies(reader) && slices.ContainsFunc(reader.boundingLists(), func(list syntax.Expr) bool { return syntax.Same(list, s.List) })
+			return m.implies(reader) && slices.ContainsFunc(reader.boundingLists(), func(list syntax.Expr) bool { return syntax.Same(list, s.List) })
 		})
 	})
 }

@@ -88,7 +88,7 @@ func (f *Family) addRows() {
 	parts := []*Source{&first}
 	for _, reader := range f.Members {
 		// The rows must exist whenever any member has instances.
-		if slices.ContainsFunc(f.Members, func(m *Member) bool { return !m.Implies(reader) }) {
+		if slices.ContainsFunc(f.Members, func(m *Member) bool { return !m.implies(reader) }) {
 			continue
 		}
 		d := reader.d

@@ -139,7 +139,7 @@ func (m *Member) readSibling(use Use, l lookup, sibling *Member) Use {
 		use.Splat, list = splat, m.d.resolve(splat.Source)
 	}
 	// Padding is read where the sibling is switched off.
-	if m.d.block(list) == sibling.Block && (!l.padded || m.Implies(sibling)) {
+	if m.d.block(list) == sibling.Block && (!l.padded || m.implies(sibling)) {
 		use.Kind, use.Sibling = SiblingUse, sibling
 	}
 	return use

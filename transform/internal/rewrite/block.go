@@ -12,6 +12,7 @@ import (
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/detect"
 )
 
 // block edits one top-level block of r.file.
@@ -76,6 +77,11 @@ func (r *rewriter) repeat(t *target, attribute *hclsyntax.Attribute) []edit.Spli
 	}
 	if t.Loop != nil {
 		return r.loopRepeat(t, attribute)
+	}
+	if parts := t.Key.Source.Parts; t.Key.Source.Form == detect.Rows && t == t.group.members[0] {
+		for _, part := range parts[1:] {
+			r.note(t, attribute.SrcRange, "for_each pairs "+r.short(part.List)+" with "+r.short(parts[0].List)+" by position, so the lists must be edited in step")
+		}
 	}
 	text := r.forEach(t)
 	// The name is three letters longer; padding keeps the equals sign in its column.

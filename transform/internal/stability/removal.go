@@ -9,18 +9,25 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/detect"
 	"github.com/tfmod/tfmod/transform/internal/key"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
-// removal drops the first element of a collection within an input.
-type removal struct {
+// removal takes an item away, from one input or from several that are kept in step.
+type removal []cut
+
+// cut drops the first element of a collection within an input, or lowers a number by one.
+type cut struct {
 	leaf eval.Leaf
 	path []int // Positions of elements, from the input down to the collection.
 }
 
-func (r removal) apply(v *eval.Value, path []int) *eval.Value {
+func shorten(v *eval.Value, path []int) *eval.Value {
+	if n, ok := v.Int(); ok {
+		return eval.Int(n - 1)
+	}
 	if text, _ := v.Text(); v.IsString() {
 		_, rest, _ := strings.Cut(text, ",")
 		return eval.String(rest)
@@ -32,17 +39,19 @@ func (r removal) apply(v *eval.Value, path []int) *eval.Value {
 		return v.Rebuild(v.Keys()[min(1, len(v.Keys())):], v.Items()[1:])
 	}
 	items := slices.Clone(v.Items())
-	items[path[0]] = r.apply(items[path[0]], path[1:])
+	items[path[0]] = shorten(items[path[0]], path[1:])
 	return v.Rebuild(v.Keys(), items)
 }
 
 // in makes the removal in the module instance at an address.
 func (r removal) in(module addr.Path) eval.Alteration {
 	return func(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
-		if leaf != r.leaf || !slices.Equal(scope.Path, module) {
-			return v
+		for _, c := range r {
+			if leaf == c.leaf && slices.Equal(scope.Path, module) {
+				v = shorten(v, c.path)
+			}
 		}
-		return r.apply(v, r.path)
+		return v
 	}
 }
 
@@ -82,10 +91,31 @@ func findRemoval(scope *eval.Scope, member *detect.Member, choice *key.Choice) (
 
 func candidates(scope *eval.Scope, source *detect.Source) []removal {
 	var found []removal
+	if source.Form != detect.Rows {
+		for _, c := range cuts(scope, source.Expressions()) {
+			found = append(found, removal{c})
+		}
+	}
+	if source.Form == detect.Rows || source.Form == detect.Prefix {
+		var together removal
+		for _, e := range source.Expressions() {
+			if own := cuts(scope, []syntax.Expr{e}); len(own) > 0 && !slices.ContainsFunc(together, func(c cut) bool { return c.leaf == own[0].leaf && slices.Equal(c.path, own[0].path) }) {
+				together = append(together, own[0])
+			} else if leaf := (eval.Leaf{Ref: config.ExactRef(e)}); len(own) == 0 && leaf.Ref.Kind != config.ToOther {
+				together = append(together, cut{leaf: leaf})
+			}
+		}
+		found = append(found, together)
+	}
+	return found
+}
+
+func cuts(scope *eval.Scope, expressions []syntax.Expr) []cut {
+	var found []cut
 	var descend func(leaf eval.Leaf, v *eval.Value, path []int)
 	descend = func(leaf eval.Leaf, v *eval.Value, path []int) {
 		if text, _ := v.Text(); len(found) < maxCandidates && (v.Len() > 1 || strings.Contains(text, ",")) {
-			found = append(found, removal{leaf, path})
+			found = append(found, cut{leaf, path})
 		}
 		for i := range min(v.Len(), maxCandidates) {
 			if len(path) < maxNesting && (v.IsMapping() || i < 2) {
@@ -94,7 +124,6 @@ func candidates(scope *eval.Scope, source *detect.Source) []removal {
 		}
 	}
 	module := scope.Tree.Module
-	expressions := source.Expressions()
 	for _, ref := range module.Reach(expressions...) {
 		if local := module.Locals[ref.Name]; ref.Kind == config.ToLocal && local != nil {
 			expressions = append(expressions, local.Expr)

@@ -1,6 +1,7 @@
 package stability
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -58,7 +59,10 @@ func identity(instance *eval.Instance, address uint64) uint64 {
 
 func (v *version) simulate(module addr.Path, r removal, identify identifier) difference {
 	today, tomorrow := v.world(nil, identify), v.world(r.in(module), identify)
-	affected := v.affected(config.Node{Tree: v.tree.Descend(module), Ref: r.leaf.Ref, Whole: r.leaf.Ref.Block.Mode == addr.Module})
+	affected := map[config.Node]bool{}
+	for _, c := range r {
+		maps.Copy(affected, v.affected(config.Node{Tree: v.tree.Descend(module), Ref: c.leaf.Ref, Whole: c.leaf.Ref.Block.Mode == addr.Module}))
+	}
 	var d difference
 	for tree := range v.tree.All() {
 		for _, block := range tree.Module.Ordered {

@@ -19,11 +19,11 @@ func (o *Oracle) conditions(e syntax.Expr) map[string]bool {
 			expressions = append(expressions, block.ForEach.Expr)
 		}
 	}
-	return Passing(expressions...)
+	return passing(expressions...)
 }
 
-// Passing gives, by syntax.Atom, the conditions within expressions that keep a collection from being empty.
-func Passing(expressions ...syntax.Expr) map[string]bool {
+// passing gives, by syntax.Atom, the conditions within expressions that keep a collection from being empty.
+func passing(expressions ...syntax.Expr) map[string]bool {
 	atoms := map[string]bool{}
 	want := func(condition syntax.Expr, truth bool) {
 		operands := []syntax.Expr{condition}
@@ -53,7 +53,7 @@ func Passing(expressions ...syntax.Expr) map[string]bool {
 	return atoms
 }
 
-// Needed is Passing for everything that a block's count or for_each leads to.
+// Needed is passing for everything that a block's count or for_each leads to.
 func Needed(places Places, block *config.Block) map[string]bool {
 	return (&Oracle{Places: places}).conditions(block.Repeat().Expr)
 }
