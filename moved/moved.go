@@ -8,7 +8,6 @@ package moved
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -77,11 +76,7 @@ func reasonOf(err error, root *project.Root) *Reason {
 	if err == nil {
 		return nil
 	}
-	reason, ok := errors.AsType[*Reason](err)
-	if !ok {
-		reason = &Reason{Code: "error", Cause: err.Error()}
-	}
-	located := *reason
+	located := *finding.AsReason(err)
 	located.At.File = cmp.Or(located.At.File, root.Dir)
 	return &located
 }

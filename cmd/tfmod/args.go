@@ -42,6 +42,9 @@ func usageError(cmd *cobra.Command, format string, args ...any) error {
 
 // flagError never repeats what was typed as a value, which may be a secret.
 func flagError(cmd *cobra.Command, err error) error {
+	if before := cmd.Flags().Args(); cmd.HasSubCommands() && len(before) > 0 {
+		return noSuchCommand(cmd, before) // The flag belongs to the command that was meant.
+	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		switch name := unknown.GetSpecifiedName(); {
 		case name == "chdir":
@@ -57,6 +60,20 @@ func flagError(cmd *cobra.Command, err error) error {
 	}
 	return usageError(cmd, "%v", err)
 }
+
+// noSuchCommand refuses the arguments of a command that only holds others.
+func noSuchCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return usageError(cmd, "unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+	}
+	return usageError(cmd, "unknown command %q", args[0])
+}
+
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 
 func oneFolderAtMost(cmd *cobra.Command, args []string) error {
 	if len(args) > 1 {

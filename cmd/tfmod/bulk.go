@@ -86,8 +86,12 @@ func (b *bulkCommand) check(cmd *cobra.Command) error {
 		return usageError(cmd, "--branch commits, so it needs --write")
 	case o.Verify && o.Engine == "" && !o.Init:
 		return usageError(cmd, "--verify runs each repository's code, which --engine or --init must allow")
-	case o.Jobs < 0 || o.Timeout < 0 || b.memoryMiB < 0 || b.memoryMiB > 1<<40:
-		return usageError(cmd, "--jobs, --timeout or --max-memory is out of range")
+	case o.Jobs < 0:
+		return usageError(cmd, "--jobs cannot be negative")
+	case o.Timeout < 0:
+		return usageError(cmd, "--timeout cannot be negative")
+	case b.memoryMiB < 0 || b.memoryMiB > 1<<40:
+		return usageError(cmd, "--max-memory takes a number of MiB, or 0 for no limit")
 	case b.output.file != "" && b.output.fileFormat() == report.SARIF:
 		return usageError(cmd, "a summary has no SARIF form")
 	}

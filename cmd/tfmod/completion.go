@@ -25,6 +25,9 @@ func addCompletion(root *cobra.Command) {
 		if cmd.Example == "" {
 			cmd.Example = completionExamples[cmd.Name()]
 		}
+		if cmd.Name() == "completion" {
+			cmd.Args, cmd.RunE = noSuchCommand, showHelp // Or the help would end up in the shell's profile.
+		}
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			_ = cmd.RegisterFlagCompletionFunc(flag.Name, completeValue(flag)) // It fails only if the flag has one.
 		})

@@ -47,7 +47,7 @@ func reasonOf(err error) *finding.Reason {
 	if errors.Is(err, context.Canceled) {
 		return &finding.Reason{Code: "cancelled", Cause: "stopped by a signal", Remedy: "run it again"}
 	}
-	return report.AsReason(err)
+	return finding.AsReason(err)
 }
 
 // workingDir has its links resolved, like the paths of a result. If it is gone, paths stay absolute.

@@ -58,6 +58,8 @@ Exit status: 0 done, 1 an error, 2 a check found something.`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		Args:          noSuchCommand,
+		RunE:          showHelp,
 	}
 	root.SetVersionTemplate("tfmod {{.Version}}\n")
 	root.SetIn(c.in)

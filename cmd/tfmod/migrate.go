@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/report"
 	"github.com/tfmod/tfmod/transform"
 )
@@ -95,7 +93,14 @@ func (m *migrateCommand) run(cmd *cobra.Command, args []string) error {
 	if run.Withheld = m.strict && summary.Left+summary.Destroys > 0; run.Withheld {
 		result.Changes = nil
 	}
-	if err := m.deliver(&run, &m.output, m.write); err != nil {
+	d := delivery{top: result.Top, roots: run.RootDirs(), changes: result.Changes}
+	if err := m.deliver(&d, &m.output, m.write); err != nil {
+		return err
+	}
+	if run.Diff, run.Written = d.diff, d.written; d.failure != nil {
+		result.Errors, result.Changes = append(result.Errors, d.failure), nil
+	}
+	if err := show(m.console, &m.output, m.err, result.Top, result.Errors, run.Document); err != nil {
 		return err
 	}
 	switch {
@@ -116,49 +121,4 @@ func (m *migrateCommand) migrate(ctx context.Context) (*transform.Result, error)
 		return nil, ctx.Err()
 	}
 	return result, err
-}
-
-// deliver writes a run's changes or prints their diff, and reports. A failed write joins the run's errors.
-func (c *console) deliver(run *report.Run, output *outputFlags, write bool) error {
-	result := run.Result
-	if output.needsDiff() {
-		var diff strings.Builder
-		if err := edit.Diff(&diff, result.Top, result.Changes, false); err != nil {
-			return err
-		}
-		run.Diff = diff.String()
-	}
-	switch {
-	case len(result.Changes) == 0:
-	case write:
-		if err := edit.Write(enclosing(result.Top, result.Changes), run.RootDirs(), result.Changes); err != nil {
-			result.Errors, result.Changes, run.Diff = append(result.Errors, reasonOf(err)), nil, ""
-		} else {
-			run.Written = true
-		}
-	case output.isText():
-		if err := edit.Diff(c.out, result.Top, result.Changes, c.colour(c.out)); err != nil {
-			return err
-		}
-		if isTerminal(c.out) {
-			c.progress("")
-		}
-	}
-	return c.show(*run, output, c.err)
-}
-
-// enclosing is the folder that a write may not leave. Outside git, a root's modules may lie above the working directory.
-func enclosing(top string, changes []transform.Change) string {
-	if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-		return top
-	}
-	for _, change := range changes {
-		for filepath.Dir(top) != top {
-			if relative, err := filepath.Rel(top, change.Path); err == nil && filepath.IsLocal(relative) {
-				break
-			}
-			top = filepath.Dir(top)
-		}
-	}
-	return top
 }

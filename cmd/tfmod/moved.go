@@ -3,13 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
-	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/report"
 	"github.com/tfmod/tfmod/moved"
 )
@@ -73,10 +70,17 @@ func (m *movedCommand) run(cmd *cobra.Command, args []string) error {
 	if withheld {
 		result.Changes, result.Notes = nil, append(result.Notes, moved.Note{Text: "nothing is changed: --strict allows no change while a destroy is ahead"})
 	}
-	if err := m.carryOut(&run); err != nil {
+	d := delivery{top: result.Top, changes: result.Changes, quiet: m.check}
+	for _, root := range result.Roots {
+		d.roots = append(d.roots, root.Dir)
+	}
+	if err := m.deliver(&d, &m.output, m.write); err != nil {
 		return err
 	}
-	switch err := m.report(run); {
+	if run.Diff, run.Written = d.diff, d.written; d.failure != nil {
+		result.Errors, result.Changes = append(result.Errors, d.failure), nil
+	}
+	switch err := show(m.console, &m.output, m.err, result.Top, result.Errors, run.Document); {
 	case err != nil:
 		return err
 	case len(result.Errors) > 0:
@@ -92,45 +96,4 @@ func (m *movedCommand) find(ctx context.Context) (*moved.Result, error) {
 		return nil, err
 	}
 	return moved.Find(ctx, m.options)
-}
-
-// carryOut writes the changes or prints their diff. A failed write joins the run's errors.
-func (m *movedCommand) carryOut(run *report.MovedRun) error {
-	result := run.Result
-	if m.output.needsDiff() {
-		var diff strings.Builder
-		if err := edit.Diff(&diff, result.Top, result.Changes, false); err != nil {
-			return err
-		}
-		run.Diff = diff.String()
-	}
-	switch {
-	case len(result.Changes) == 0 || m.check:
-	case m.write:
-		var roots []string
-		for _, root := range result.Roots {
-			roots = append(roots, root.Dir)
-		}
-		err := edit.Write(result.Top, roots, result.Changes)
-		if run.Written = err == nil; err != nil {
-			result.Errors, result.Changes, run.Diff = append(result.Errors, reasonOf(err)), nil, ""
-		}
-	case m.output.isText():
-		return edit.Diff(m.out, result.Top, result.Changes, m.colour(m.out))
-	}
-	return nil
-}
-
-func (m *movedCommand) report(run report.MovedRun) error {
-	top := cmp.Or(run.Result.Top, workingDir())
-	var err error
-	if m.output.isText() {
-		err = run.Document(workingDir()).Write(m.err, report.Text, m.colour(m.err))
-	} else {
-		for _, reason := range run.Result.Errors {
-			m.fail(reason)
-		}
-		err = run.Document(top).Write(m.out, report.Format(m.output.format), false)
-	}
-	return cmp.Or(m.output.save(func(w io.Writer, format report.Format) error { return run.Document(top).Write(w, format, false) }), err)
 }

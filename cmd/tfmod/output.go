@@ -101,18 +101,22 @@ func (o *outputFlags) save(write func(io.Writer, report.Format) error) error {
 	return o.unwritable(os.WriteFile(o.file, content.Bytes(), 0o666))
 }
 
+type document interface {
+	Write(w io.Writer, format report.Format, colour bool) error
+}
+
 // show sends a text report to the stream given, and any other to standard output.
 // A person gets paths from the working directory, and a program from the top of the repository.
-func (c *console) show(run report.Run, o *outputFlags, text io.Writer) error {
-	top := cmp.Or(run.Result.Top, workingDir())
+func show[D document](c *console, o *outputFlags, text io.Writer, top string, failures []*finding.Reason, from func(base string) D) error {
+	top = cmp.Or(top, workingDir())
 	var err error
 	if o.isText() {
-		err = run.Document(workingDir()).Write(text, report.Text, c.colour(text))
+		err = from(workingDir()).Write(text, report.Text, c.colour(text))
 	} else {
-		for _, reason := range run.Result.Errors {
+		for _, reason := range failures {
 			c.fail(reason)
 		}
-		err = run.Document(top).Write(c.out, report.Format(o.format), false)
+		err = from(top).Write(c.out, report.Format(o.format), false)
 	}
-	return cmp.Or(o.save(func(w io.Writer, format report.Format) error { return run.Document(top).Write(w, format, false) }), err)
+	return cmp.Or(o.save(func(w io.Writer, format report.Format) error { return from(top).Write(w, format, false) }), err)
 }

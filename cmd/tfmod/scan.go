@@ -49,7 +49,8 @@ func (s *scanCommand) run(cmd *cobra.Command, dirs []string) error {
 	if err != nil {
 		text = s.err
 	}
-	if err := s.show(report.Run{Command: cmd.Name(), Version: buildVersion(), Result: result}, &s.output, text); err != nil {
+	run := report.Run{Command: cmd.Name(), Version: buildVersion(), Result: result}
+	if err := show(s.console, &s.output, text, result.Top, result.Errors, run.Document); err != nil {
 		return err
 	}
 	switch summary := report.Summarize(result); {

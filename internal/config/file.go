@@ -3,6 +3,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -107,6 +108,14 @@ func checkText(path string, src []byte, json bool) error {
 	return nil
 }
 
+// CheckLineEnds names a cause that the parser does not, for HCL that failed to parse.
+func CheckLineEnds(path string, src []byte) error {
+	if text := bytes.TrimSpace(src); bytes.ContainsRune(text, '\n') || !bytes.ContainsRune(text, '\r') {
+		return nil
+	}
+	return &finding.Reason{Code: "syntax", Cause: "its lines end in CR alone, which Terraform does not read", Remedy: "save it with LF or CRLF line ends", At: finding.Location{File: path}}
+}
+
 // SyntaxError words the first error of a parser. Its detail may quote the file, so it is left out.
 func SyntaxError(path string, diags hcl.Diagnostics) error {
 	for _, diag := range diags {
@@ -132,7 +141,7 @@ func parseContent(path string, src []byte, json bool) (*Content, error) {
 	}
 	file, diags := hclsyntax.ParseConfig(src, path, hcl.InitialPos)
 	if diags.HasErrors() {
-		return nil, SyntaxError(path, diags)
+		return nil, cmp.Or(CheckLineEnds(path, src), SyntaxError(path, diags))
 	}
 	content.Body = file.Body.(*hclsyntax.Body)
 	return content, nil

@@ -47,6 +47,7 @@ func TestBadInputNamesCauseAndPlace(t *testing.T) {
 		"JSON scalar":      {files{"a.tf.json": `{"resource": 1}`}, "syntax", "a.tf.json:1"},
 		"empty JSON":       {files{"a.tf.json": ``}, "syntax", "a.tf.json:1"},
 		"UTF-16":           {files{"a.tf": "\xff\xfea\x00"}, "syntax", "a.tf:0"},
+		"CR line ends":     {files{"a.tf": "locals {\ra = 1\r}\r"}, "syntax", "a.tf:0"},
 		"nesting":          {files{"a.tf": "a = " + strings.Repeat("[", 100_000)}, "limit", "a.tf:0"},
 		"JSON nesting":     {files{"a.tf.json": `["${",` + strings.Repeat("[", 100_000)}, "limit", "a.tf.json:0"},
 		"nested template":  {files{"a.tf.json": `{"locals": {"a": "${` + strings.Repeat(`\u005b`, 100_000) + `"}}`}, "syntax", "a.tf.json:1"},

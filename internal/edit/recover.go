@@ -98,7 +98,7 @@ func recoverAt(top, dir string, before func(operation, name string) error) (stri
 }
 
 func (w *transaction) touches(dir string) bool {
-	return slices.ContainsFunc(w.Guarded, func(folder string) bool { return within(dir, w.abs(folder)) })
+	return slices.ContainsFunc(w.Guarded, func(folder string) bool { return Within(dir, w.abs(folder)) })
 }
 
 // settle takes the whole tree to one side, and returns which.

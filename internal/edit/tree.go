@@ -50,8 +50,8 @@ func resolve(name string) (string, error) {
 	return resolved, failed(name, err)
 }
 
-// within reports whether a path is the folder or lies below it.
-func within(folder, path string) bool {
+// Within reports whether a path is the folder or lies below it.
+func Within(folder, path string) bool {
 	name, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(name)
 }

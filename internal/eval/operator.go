@@ -74,7 +74,7 @@ func (env Env) conditional(e *hclsyntax.ConditionalExpr) *Value {
 	}
 	chosen, other, otherExpr := env.Eval(e.TrueResult), env.Eval(e.FalseResult), e.FalseResult
 	if condition.kind == Symbol {
-		return symbol(OpCondition, condition, chosen, other)
+		return symbol(opCondition, condition, chosen, other)
 	}
 	if condition.plain.False() {
 		chosen, other, otherExpr = other, chosen, e.TrueResult

@@ -13,8 +13,8 @@ const (
 	OpGet = "<get>"
 	// OpTemplate joins its operands as strings.
 	OpTemplate = "<template>"
-	// OpCondition has a condition and two results.
-	OpCondition = "<condition>"
+	// opCondition has a condition and two results.
+	opCondition = "<condition>"
 	// opChoice picks by an unknown position (and a way of counting) from known options.
 	opChoice  = "<choice>"
 	opLoop    = "<for>"

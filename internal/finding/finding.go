@@ -2,6 +2,7 @@
 package finding
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
@@ -38,6 +39,14 @@ func (r *Reason) Error() string {
 		text += "; " + r.Remedy
 	}
 	return text
+}
+
+// AsReason returns the reason in err, or makes one of its text.
+func AsReason(err error) *Reason {
+	if reason, ok := errors.AsType[*Reason](err); ok {
+		return reason
+	}
+	return &Reason{Code: "error", Cause: err.Error()}
 }
 
 // Note is a remark about one place.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/report"
 )
@@ -115,7 +116,7 @@ func (o *Options) list() ([]target, []string, error) {
 		return nil, nil, &finding.Reason{Code: "list", Cause: "no repository is listed", Remedy: "name folders, globs or git URLs, or a file that lists them"}
 	}
 	// A migration would take the clones for a part of the repository around them.
-	around := slices.IndexFunc(targets, func(t target) bool { return within(t.Dir, o.Out) })
+	around := slices.IndexFunc(targets, func(t target) bool { return edit.Within(t.Dir, o.Out) })
 	if around >= 0 && slices.ContainsFunc(targets, func(t target) bool { return t.URL != "" }) {
 		return nil, nil, &finding.Reason{Code: "usage", Cause: "the clones would lie inside " + targets[around].Name, Remedy: "choose an --out outside the listed repositories"}
 	}

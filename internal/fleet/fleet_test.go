@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/report"
 )
 
@@ -93,7 +94,7 @@ func TestOneRunAtATime(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer held.close()
-	if _, err := Run(t.Context(), s.options()); err == nil || report.AsReason(err).Code != "busy" {
+	if _, err := Run(t.Context(), s.options()); err == nil || finding.AsReason(err).Code != "busy" {
 		t.Errorf("got %v", err)
 	}
 }

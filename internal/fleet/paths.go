@@ -31,12 +31,6 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// within reports whether path is dir or lies below it.
-func within(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
 // gitTop is the top of the git repository that holds dir, or "".
 func gitTop(dir string) string {
 	for !exists(filepath.Join(dir, ".git")) {

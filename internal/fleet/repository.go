@@ -144,7 +144,7 @@ func (j *job) plan(ctx context.Context) (report.Run, error) {
 		run.Withheld, result.Changes = true, nil
 	}
 	for _, change := range result.Changes {
-		if !within(top, change.Path) {
+		if !edit.Within(top, change.Path) {
 			return run, &finding.Reason{
 				Code: "outside-repository", Cause: "the migration would change this file, which is outside the repository",
 				Remedy: "run `tfmod migrate` on this repository alone", At: finding.Location{File: change.Path},
@@ -186,7 +186,7 @@ func (j *job) write(ctx context.Context, run report.Run) error {
 	if err == nil {
 		err = land()
 	}
-	if err != nil && report.AsReason(err).Code != "git" && !edit.Interrupted(j.Target.Dir) {
+	if err != nil && finding.AsReason(err).Code != "git" && !edit.Interrupted(j.Target.Dir) {
 		s.Written = earlier
 		_ = s.saveRecord() // The first error is the one to report.
 	}
@@ -198,7 +198,7 @@ func (j *job) requireClean(ctx context.Context) error {
 		return nil
 	}
 	dirty, err := j.git.uncommitted(ctx)
-	dirty = slices.DeleteFunc(dirty, func(path string) bool { return within(j.Out, filepath.Join(j.git.dir, path)) })
+	dirty = slices.DeleteFunc(dirty, func(path string) bool { return edit.Within(j.Out, filepath.Join(j.git.dir, path)) })
 	if err != nil || len(dirty) == 0 {
 		return err
 	}

@@ -101,7 +101,7 @@ func answer(ctx context.Context, settings Settings, r request, migrate Migrate) 
 		}
 	}
 	if err != nil {
-		reply.Error = report.AsReason(err)
+		reply.Error = finding.AsReason(err)
 	}
 	return reply
 }

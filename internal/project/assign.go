@@ -169,7 +169,7 @@ func (p *Project) assignState() error {
 	root := p.soleRoot(p.Dir)
 	switch {
 	case root == nil:
-		return usage("name the folder of the root that it belongs to, or declare an environment for each root in "+SettingsFile, "--state gives one state, but there are %d roots", len(p.addressed()))
+		return usage("name the folder of the root that it belongs to, or declare an environment for each root in "+settingsFile, "--state gives one state, but there are %d roots", len(p.addressed()))
 	case len(p.options.Workspaces) > 1:
 		return usage("declare an environment for each workspace", "--state gives one state, but %d workspaces are named", len(p.options.Workspaces))
 	}

@@ -92,15 +92,6 @@ func TestBadOptions(t *testing.T) {
 	}
 }
 
-func TestFolders(t *testing.T) {
-	top := enter(t, files{"main.tofu": "", "a/b/x.tf.json": "", "a/.hidden.tf": "", "t/x.tftest.hcl": "", ".terraform/m/x.tf": "", "u/terragrunt.hcl": ""})
-	got, err := Folders(".")
-	if err != nil {
-		t.Fatal(err)
-	}
-	equal(t, got, top, filepath.Join(top, "a/b"))
-}
-
 func TestMovesFile(t *testing.T) {
 	for name, test := range map[string]struct {
 		files files

@@ -219,7 +219,7 @@ func (r *Root) pairedVarFile(name string) []string {
 	if len(files) != 1 || r.Terragrunt {
 		return nil
 	}
-	r.project.note(files[0], "this var file is used for %q, by its name; if that is wrong, declare the environment in %s", name, SettingsFile)
+	r.project.note(files[0], "this var file is used for %q, by its name; if that is wrong, declare the environment in %s", name, settingsFile)
 	return files
 }
 

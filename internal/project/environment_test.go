@@ -46,7 +46,7 @@ func TestEnvironments(t *testing.T) {
 		{"one workspace's var file", paired, Options{Variables: varFiles("envs/dev.tfvars")}, []string{"dev size=2 1", "prod size=3 1"}},
 		{"ambiguous var files", with(workspaces, files{"a/dev.tfvars": "size = 2", "b/dev.tfvars": "size = 3"}), Options{}, []string{"dev 1", "prod 1"}},
 		{
-			"declared", files{"b.tf": httpBackend, "1.json": applied, "2.json": applied, "a.tfvars": "size = 2", "b.tfvars": "size = 3", SettingsFile: `version = 1
+			"declared", files{"b.tf": httpBackend, "1.json": applied, "2.json": applied, "a.tfvars": "size = 2", "b.tfvars": "size = 3", settingsFile: `version = 1
 environment "one" {
   state     = "1.json"
   var_files = ["a.tfvars"]
@@ -121,7 +121,7 @@ func TestUnseen(t *testing.T) {
 		{"beside the root", files{"vars/prod.tfvars": "size = 2", "vars/other.tfvars": "size = 2\nx = 1\ny = 1", "s/main.tf": item, "s/prod.tfvars": "size = 3"}, Options{}, []string{"prod.tfvars: size: prod size=2"}},
 		{"samples", files{"r/example.tfvars": "size = 2", "r/prod.tfvars.example": "size = 2", "r/tests/a.tfvars": "size = 2", "r/terraform.tfvars": "size = 2"}, Options{}, nil},
 		{"broken", files{"r/prod.tfvars": "size ="}, Options{}, []string{"prod.tfvars"}},
-		{"absent", files{"r/a.tfvars": "size = 2", "r/b.tfvars": "size = 2", "r/old/c.tfvars": "size = 2", SettingsFile: "version = 1\nabsent = [\"r/old/*\"]"}, Options{Absent: []string{"a", "b.tfvars"}}, nil},
+		{"absent", files{"r/a.tfvars": "size = 2", "r/b.tfvars": "size = 2", "r/old/c.tfvars": "size = 2", settingsFile: "version = 1\nabsent = [\"r/old/*\"]"}, Options{Absent: []string{"a", "b.tfvars"}}, nil},
 		{"one backend file", files{"r/b.tf": httpBackend, "r/backend.hcl": `address = "one"`}, Options{}, nil},
 		{"backend files", files{"r/b.tf": httpBackend, "r/a.tfbackend": `address = "one"`, "r/backends/b.hcl": `address = "two"`, "r/.terraform/terraform.tfstate": pointer}, Options{}, []string{"b.hcl"}},
 		{
@@ -155,7 +155,7 @@ func TestConfinedRepositoryReachesNothingOutside(t *testing.T) {
 	for name, content := range map[string]files{
 		"linked state":    {"terraform.tfstate": "-> " + outside + "/terraform.tfstate"},
 		"backend path":    {"b.tf": "terraform {\n backend \"local\" { path = \"" + outside + "/terraform.tfstate\" }\n}"},
-		"declared state":  {SettingsFile: "version = 1\nenvironment \"e\" { state = \"" + outside + "/terraform.tfstate\" }"},
+		"declared state":  {settingsFile: "version = 1\nenvironment \"e\" { state = \"" + outside + "/terraform.tfstate\" }"},
 		"linked var file": {"terraform.tfvars": "-> " + outside + "/x.tfvars", "terraform.tfstate": stateOf("item")},
 		"linked source":   {"x.tf": "-> " + outside + "/x.tf", "terraform.tfstate": stateOf("item")},
 	} {

@@ -9,8 +9,8 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 )
 
-// CodeForeignState is the code of a StateErr for the state of another configuration.
-const CodeForeignState = "foreign-state"
+// codeForeignState is the code of a StateErr for the state of another configuration.
+const codeForeignState = "foreign-state"
 
 // Two configurations may share a name such as aws_vpc.main by chance, but not one in this many.
 const chanceOverlap = 5
@@ -47,7 +47,7 @@ func (r *Root) checkBelongs(e *Environment) error {
 		where = at(e.origin.file)
 	}
 	return &finding.Reason{
-		Code: CodeForeignState, At: where,
+		Code: codeForeignState, At: where,
 		Cause:  fmt.Sprintf("the state belongs to another configuration: %s declares %d of its %d resources, and not %s", r.project.name(r.Dir), shared, len(seen), stranger),
 		Remedy: "check the folder, the workspace and --state",
 	}

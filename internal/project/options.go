@@ -66,6 +66,14 @@ func (o *Options) allowsEngine() bool {
 	return !o.NoEngine && (!o.Confined || o.Engine != "" || o.Init)
 }
 
+// howToGiveState names a flag that the command has: a run over many repositories has no --state.
+func (o *Options) howToGiveState() string {
+	if o.Confined {
+		return "export the state to the folder of --state-dir"
+	}
+	return "pass it with --state FILE"
+}
+
 func (o *Options) environ() []string {
 	if o.Environ == nil {
 		return os.Environ()

@@ -16,8 +16,8 @@ import (
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
-// SettingsFile is the name of the optional file of settings.
-const SettingsFile = ".tfmod.hcl"
+// settingsFile is the name of the optional file of settings.
+const settingsFile = ".tfmod.hcl"
 
 const settingsVersion = 1
 
@@ -54,21 +54,6 @@ type environmentSchema struct {
 	Range         hcl.Range `hcl:",def_range"`
 }
 
-// ReadSettings merges the settings files from the top of the repository down to dir, and on to each of the folders below.
-func ReadSettings(dir string, below ...string) (*Settings, error) {
-	p := &Project{options: Options{Dir: dir}}
-	if err := p.locate(); err != nil {
-		return nil, err
-	}
-	s := &Settings{top: p.Top}
-	for _, folder := range append([]string{p.Dir}, below...) {
-		if err := s.readDownTo(folder); err != nil {
-			return nil, err
-		}
-	}
-	return s, nil
-}
-
 // readDownTo reads the files from the top to dir, each once, so that a nearer one wins.
 func (s *Settings) readDownTo(dir string) error {
 	if s.visited == nil {
@@ -83,7 +68,7 @@ func (s *Settings) readDownTo(dir string) error {
 			return err
 		}
 	}
-	if path := filepath.Join(dir, SettingsFile); exists(path) {
+	if path := filepath.Join(dir, settingsFile); exists(path) {
 		return s.read(path)
 	}
 	return nil

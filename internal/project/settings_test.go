@@ -9,20 +9,19 @@ import (
 func TestNearerSettingsWin(t *testing.T) {
 	top := enter(t, files{
 		"m/main.tf": item, "r/main.tf": call("../m"), "examples/x/main.tf": call("../../m"),
-		SettingsFile: `version = 1
+		settingsFile: `version = 1
 undeployed = ["examples"]
 skip       = ["m:terraform_data.a"]
 keys       = { "m:terraform_data.item" = "item.id", "module.m.terraform_data.b" = "item" }`,
-		"r/" + SettingsFile: `version = 1
+		"r/" + settingsFile: `version = 1
 keys = { "../m:terraform_data.item" = "item.name" }`,
 	})
 	p, m := open(t, Options{Dir: "r"}), filepath.Join(top, "m")
 	equal(t, rootNames(p), "r", "examples/x outside undeployed")
 	equal(t, p.Skip, m+":terraform_data.a")
-	settings, err := ReadSettings(".", filepath.Join(top, "r"))
 	want := map[string]string{m + ":terraform_data.item": "item.name", "module.m.terraform_data.b": "item"}
-	if err != nil || !maps.Equal(p.Keys, want) || !maps.Equal(settings.Keys, want) {
-		t.Errorf("got %v, and for a scan %+v, %v; want %v", p.Keys, settings, err, want)
+	if !maps.Equal(p.Keys, want) {
+		t.Errorf("got %v, want %v", p.Keys, want)
 	}
 }
 
@@ -38,7 +37,7 @@ func TestBadSettings(t *testing.T) {
 		"version = 1\nskip = [\"gone:a.b\"]":  "does not exist",
 		"version = 1\nkeys = {\"a.b\"=\"(\"}": "not an expression",
 	} {
-		enter(t, files{"main.tf": item, SettingsFile: text})
+		enter(t, files{"main.tf": item, settingsFile: text})
 		_, err := tryOpen(t, Options{})
 		wantReason(t, err, "settings", want)
 	}

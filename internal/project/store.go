@@ -193,11 +193,11 @@ func (e *Environment) readLocal(ctx context.Context) error {
 	if os.IsNotExist(err) {
 		return &finding.Reason{
 			Code: state.CodeMissing, Cause: "no state was found for this root", At: at(e.root.Dir),
-			Remedy: "pass it with --state FILE, or use --no-state to take the moves from the configuration, or --undeployed if it is never applied",
+			Remedy: e.root.project.options.howToGiveState() + ", or use --no-state to take the moves from the configuration, or --undeployed if it is never applied",
 		}
 	}
 	if err == nil && !info.Mode().IsRegular() { // Reading a pipe or a device might never end.
-		return &finding.Reason{Code: state.CodeUnreadable, Cause: "the state is not a regular file", Remedy: "pass the state with --state FILE", At: at(e.origin.file)}
+		return &finding.Reason{Code: state.CodeUnreadable, Cause: "the state is not a regular file", Remedy: e.root.project.options.howToGiveState(), At: at(e.origin.file)}
 	}
 	err = e.readFile()
 	if err != nil && reasonOf(err).Code == state.CodeEncrypted && e.root.project.options.allowsEngine() {

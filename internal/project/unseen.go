@@ -61,7 +61,7 @@ func (r *Root) Unseen(ctx context.Context) ([]Unseen, error) {
 }
 
 func (r *Root) remedyFor(file string) string {
-	return fmt.Sprintf("declare that environment with its state, by --env or in %s, or pass --absent %s if it is not deployed", SettingsFile, r.project.name(file))
+	return fmt.Sprintf("declare that environment with its state, by --env or in %s, or pass --absent %s if it is not deployed", settingsFile, r.project.name(file))
 }
 
 func (r *Root) unseenVarFile(file string, known *Environment) (Unseen, bool) {

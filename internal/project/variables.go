@@ -157,7 +157,11 @@ func parseVarFile(path string) (map[string]cty.Value, error) {
 	var diags hcl.Diagnostics
 	switch {
 	case !strings.HasSuffix(path, ".json"):
-		file, diags = hclsyntax.ParseConfig(src, path, hcl.InitialPos)
+		if file, diags = hclsyntax.ParseConfig(src, path, hcl.InitialPos); diags.HasErrors() {
+			if err := config.CheckLineEnds(path, src); err != nil {
+				return nil, err
+			}
+		}
 	case bytes.HasPrefix(src, []byte("\ufeff")):
 		return nil, invalid(at(path), "it starts with a byte order mark, which Terraform does not accept in JSON", "save it as plain UTF-8")
 	default:

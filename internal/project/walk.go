@@ -42,26 +42,6 @@ type listing struct {
 	unreadable   []*finding.Reason
 }
 
-// Folders lists every folder at or below dir that holds configuration files, parents first.
-// If some folders cannot be read, the others are returned with the error for the first.
-func Folders(dir string) ([]string, error) {
-	dir, err := existingDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	found := list(dir)
-	var dirs []string
-	for _, f := range found.folders {
-		if len(f.files) > 0 {
-			dirs = append(dirs, f.dir)
-		}
-	}
-	if len(found.unreadable) > 0 {
-		return dirs, found.unreadable[0]
-	}
-	return dirs, nil
-}
-
 // list walks the given folders. It follows no link to a folder, so it cannot loop.
 func list(dirs ...string) *listing {
 	l := &listing{byDir: map[string]*folder{}}
@@ -133,7 +113,7 @@ func (l *listing) record(f *folder, entry fs.DirEntry) {
 		}
 	case name == "terragrunt.hcl" || name == "terragrunt.hcl.json":
 		f.unit = filepath.Join(f.dir, name)
-	case name == SettingsFile:
+	case name == settingsFile:
 		l.settings = append(l.settings, filepath.Join(f.dir, name))
 	case isBackendFile(f.dir, name):
 		l.backendFiles = append(l.backendFiles, filepath.Join(f.dir, name))

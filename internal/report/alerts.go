@@ -26,15 +26,16 @@ type alert struct {
 }
 
 func (d *Document) alerts() []alert {
+	return append(d.blockAlerts(), each(d.Hazards, func(h Hazard) alert { return copiedHazard{Hazard: h}.alert() })...)
+}
+
+func (d *Document) blockAlerts() []alert {
 	var alerts []alert
 	for _, b := range d.Blocks {
 		if b.isFinding() && (!d.Written || b.Reason != nil) {
 			message := joined("; ", b.Address+" is keyed by position. `tfmod migrate` "+b.forecast(), b.remedy())
 			alerts = append(alerts, alert{positionalRule, b.Address, message + ".", b.At})
 		}
-	}
-	for _, h := range d.Hazards {
-		alerts = append(alerts, alert{h.Rule, h.Address, joined("; ", joined(": ", h.Address, h.Cause), h.Remedy) + ".", h.At})
 	}
 	return alerts
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"errors"
 	"path/filepath"
 	"strings"
 
@@ -19,19 +18,11 @@ type Run struct {
 	Diff     string
 }
 
-// AsReason returns the reason in err, or makes one of its text.
-func AsReason(err error) *finding.Reason {
-	if reason, ok := errors.AsType[*finding.Reason](err); ok {
-		return reason
-	}
-	return &finding.Reason{Code: "error", Cause: err.Error()}
-}
-
 // Document describes the run, with paths relative to the folder base.
 func (r Run) Document(base string) *Document {
 	result, p := r.Result, Paths(base)
 	return &Document{
-		SchemaVersion: SchemaVersion, ToolVersion: r.Version, Command: r.Command,
+		SchemaVersion: schemaVersion, ToolVersion: r.Version, Command: r.Command,
 		Written: r.Written, Withheld: r.Withheld, Diff: r.Diff,
 		Destroys:      each(result.Destroys, p.destroy),
 		Roots:         each(result.Roots, p.root),

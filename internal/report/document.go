@@ -3,8 +3,8 @@ package report
 
 import "github.com/tfmod/tfmod/transform"
 
-// SchemaVersion rises when a field of a Document is removed or changes its meaning.
-const SchemaVersion = 1
+// schemaVersion rises when a field of a Document is removed or changes its meaning.
+const schemaVersion = 1
 
 // Document is the JSON report, from which every other format is made. docs/reports.md describes its fields.
 type Document struct {

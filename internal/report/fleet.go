@@ -94,7 +94,7 @@ func (d *Document) Outcome() Repository {
 
 // NewFleet sums up the repositories.
 func NewFleet(version string, repositories []Repository) *Fleet {
-	f := &Fleet{SchemaVersion: SchemaVersion, ToolVersion: version, Command: "bulk", Totals: map[Standing]int{}, Repositories: repositories}
+	f := &Fleet{SchemaVersion: schemaVersion, ToolVersion: version, Command: "bulk", Totals: map[Standing]int{}, Repositories: repositories}
 	for _, standing := range standings {
 		f.Totals[standing] = 0
 	}
@@ -109,7 +109,7 @@ func (f *Fleet) Print(w io.Writer, format Format, colour bool) error {
 	out := bufio.NewWriter(w)
 	switch format {
 	case JSON:
-		if err := WriteJSON(out, f); err != nil {
+		if err := writeJSON(out, f); err != nil {
 			return err
 		}
 	case Markdown:
@@ -169,7 +169,11 @@ func (r Repository) remarks(limit int) []string {
 		remarks = append(remarks, "failed: "+strings.Join(strings.Fields(reason.String()), " "))
 	}
 	for _, block := range left {
-		remarks = append(remarks, "left "+block.Address+": "+block.String())
+		why := block.String()
+		if slices.ContainsFunc(failed, func(reason Reason) bool { return reason.String() == why }) {
+			why = "its root failed, as above"
+		}
+		remarks = append(remarks, "left "+block.Address+": "+why)
 	}
 	if more := r.Summary.Errors + r.Summary.Left - len(failed) - len(left); more > 0 {
 		remarks = append(remarks, fmt.Sprintf("%d more in its report", more))

@@ -31,9 +31,9 @@ func (d *Document) Write(w io.Writer, format Format, colour bool) error {
 	case GitHub:
 		d.annotations(out)
 	case JSON:
-		err = WriteJSON(out, d)
+		err = writeJSON(out, d)
 	case SARIF:
-		err = WriteJSON(out, d.sarif())
+		err = writeJSON(out, d.sarif())
 	default:
 		err = fmt.Errorf("there is no format %q", format)
 	}
@@ -43,8 +43,8 @@ func (d *Document) Write(w io.Writer, format Format, colour bool) error {
 	return out.Flush()
 }
 
-// WriteJSON writes a value in the style of all JSON reports.
-func WriteJSON[T any](w io.Writer, value T) error {
+// writeJSON writes a value in the style of all JSON reports.
+func writeJSON[T any](w io.Writer, value T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)

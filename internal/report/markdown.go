@@ -18,7 +18,11 @@ const (
 func (d *Document) markdown(w io.Writer) {
 	if d.Command == "scan" {
 		fmt.Fprintf(w, "## tfmod scan\n\n%s.\n", d.scanTally())
-		section(w, "Findings", each(d.alerts(), func(a alert) string { return Code(a.rule) + " " + Prose(a.at.prefix()+a.message) }))
+		alerts := d.blockAlerts()
+		for _, h := range d.foldedHazards() {
+			alerts = append(alerts, h.alert())
+		}
+		section(w, "Findings", each(alerts, alert.markdown))
 		section(w, "Errors", proseOf(d.Errors))
 		return
 	}
@@ -43,6 +47,8 @@ func (d *Document) markdown(w io.Writer) {
 		d.stepsMarkdown(w)
 	}
 }
+
+func (a alert) markdown() string { return Code(a.rule) + " " + Prose(a.at.prefix()+a.message) }
 
 func section(w io.Writer, heading string, items []string) {
 	if len(items) > 0 {
@@ -159,8 +165,8 @@ func (d *Document) remainderMarkdown(w io.Writer) {
 		fmt.Fprintf(w, "\n%s.\n", Prose(pinAdvice))
 	}
 	section(w, "Not migrated", left)
-	section(w, "Other causes of replacements", each(d.Hazards, func(h Hazard) string {
-		return Code(h.Rule) + " " + Prose(h.At.prefix()+joined("; ", joined(": ", h.Address, h.Cause), h.Remedy))
+	section(w, "Other causes of replacements", each(d.foldedHazards(), func(h copiedHazard) string {
+		return Code(h.Rule) + " " + Prose(h.At.prefix()+h.sentence())
 	}))
 	section(w, "Notes", append(notes, proseOf(d.Notes)...))
 }

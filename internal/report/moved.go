@@ -61,7 +61,7 @@ type Unresolved struct {
 func (r MovedRun) Document(base string) *MovedDocument {
 	result, p := r.Result, Paths(base)
 	d := &MovedDocument{
-		SchemaVersion: SchemaVersion, ToolVersion: r.Version, Command: "moved", Written: r.Written, InStep: result.InStep(), Diff: r.Diff, check: r.Check,
+		SchemaVersion: schemaVersion, ToolVersion: r.Version, Command: "moved", Written: r.Written, InStep: result.InStep(), Diff: r.Diff, check: r.Check,
 		Destroys: each(result.Destroys, p.destroy), Notes: each(result.Notes, p.note), Errors: each(result.Errors, p.Reason),
 		Files: each(result.Changes, func(c moved.Change) string { return p.Relative(c.Path) }),
 		Roots: []Root{}, Stale: []Stale{}, Unresolved: []Unresolved{},
@@ -92,7 +92,7 @@ func (d *MovedDocument) Write(w io.Writer, format Format, colour bool) error {
 	case Markdown:
 		d.markdown(out)
 	case JSON:
-		if err := WriteJSON(out, d); err != nil {
+		if err := writeJSON(out, d); err != nil {
 			return err
 		}
 	default:

@@ -27,8 +27,9 @@ func (d *Document) scanText(t *Terminal) {
 		t.notes("note", block.Notes)
 		t.blank()
 	}
-	for _, hazard := range d.Hazards {
+	for _, hazard := range d.foldedHazards() {
 		heading(hazard.At, hazard.Rule, joined(": ", "warning", hazard.Address, hazard.Cause))
+		t.field("also at", hazard.elsewhere())
 		t.field("next", hazard.Remedy)
 		t.blank()
 	}

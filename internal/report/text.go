@@ -25,8 +25,9 @@ func (d *Document) text(t *Terminal) {
 		}
 	}
 	d.excusedText(t)
-	for _, hazard := range d.Hazards {
+	for _, hazard := range d.foldedHazards() {
 		t.Line(Warn, "hazard    ", joined("  ", hazard.Address, hazard.At.String(), "["+hazard.Rule+"]"))
+		t.field("also at", hazard.elsewhere())
 		t.field("why", hazard.Cause)
 		t.field("next", hazard.Remedy)
 		t.blank()

@@ -24,17 +24,12 @@ type mirror struct {
 
 func newMirror(scratch, top, root, dataDir string, folders []string) (*mirror, error) {
 	for _, folder := range folders {
-		for !within(top, folder) && top != filepath.Dir(top) {
+		for !edit.Within(top, folder) && top != filepath.Dir(top) {
 			top = filepath.Dir(top)
 		}
 	}
 	m := &mirror{from: top, to: filepath.Join(scratch, filepath.Base(top)), root: root, dataDir: dataDir, copied: folders}
 	return m, m.fill(top, scratch)
-}
-
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // path is where the mirror has something that lies within from.
@@ -43,11 +38,11 @@ func (m *mirror) path(original string) string {
 }
 
 func (m *mirror) isCopied(path string) bool {
-	return slices.ContainsFunc(m.copied, func(folder string) bool { return within(folder, path) })
+	return slices.ContainsFunc(m.copied, func(folder string) bool { return edit.Within(folder, path) })
 }
 
 func (m *mirror) leadsToCopy(path string) bool {
-	return slices.ContainsFunc(m.copied, func(folder string) bool { return within(path, folder) })
+	return slices.ContainsFunc(m.copied, func(folder string) bool { return edit.Within(path, folder) })
 }
 
 func (m *mirror) fill(dir, scratch string) error {
@@ -86,7 +81,7 @@ func (m *mirror) relink(link string) error {
 	if err != nil {
 		return nil // A dangling link is of no use to a plan.
 	}
-	if within(m.from, target) {
+	if edit.Within(m.from, target) {
 		target = m.path(target)
 	}
 	return os.Symlink(target, m.path(link))
