@@ -21,6 +21,9 @@ func (p *Project) Stranded() []*Root {
 			if broken.Err == nil || reached[dir] || dir == broken.Dir || !within(p.Dir, dir) {
 				continue
 			}
+			if !exists(dir) {
+				continue // The call is at fault, and its module says so.
+			}
 			root := &Root{Dir: dir, Library: true, Undeployed: true, project: p}
 			if root.Tree, root.Err = p.Loader.Tree(dir, filepath.Join(dir, ".terraform")); root.Err != nil {
 				root.Tree = nil
