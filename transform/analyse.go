@@ -41,6 +41,9 @@ func (r *run) detect(m *module, s *selection) error {
 			if held != nil {
 				r.leave(b.Block, held)
 			}
+			if reason := r.unlistedWorkspaces(b); reason != nil {
+				r.leave(b.Block, reason)
+			}
 			for _, place := range m.places {
 				if reason := key.Screen(member, place); reason != nil {
 					r.leave(b.Block, reason)
@@ -82,7 +85,15 @@ func (r *run) chooseKey(m *module, f *family, s *selection) error {
 		return err
 	}
 	var reason *Reason
-	if f.choice, reason = key.Choose(request); reason != nil {
+	f.choice, reason = key.Choose(request)
+	for _, place := range r.dormant(m) {
+		for _, member := range request.Members {
+			if reason == nil {
+				reason = f.choice.Latent(member, place)
+			}
+		}
+	}
+	if reason != nil {
 		for _, b := range f.blocks {
 			own := *reason
 			own.At = b.At()

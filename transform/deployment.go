@@ -160,9 +160,23 @@ func (r *run) places(m *module) trial.Places {
 	return places
 }
 
+// dormant is a module as the calls that have no instances today would have it.
+func (r *run) dormant(m *module) trial.Places {
+	var places trial.Places
+	for _, c := range m.callers {
+		for _, d := range c.root.deployments {
+			if scopes, _ := d.world.Scopes(c.tree); len(scopes) == 0 {
+				phantom := d.world.Phantom(c.tree)
+				places = append(places, trial.Place{Scope: trial.Supplied(phantom), Name: r.placeName(c.root, d, phantom)})
+			}
+		}
+	}
+	return places
+}
+
 func (r *run) placeName(root *root, d *deployment, scope *eval.Scope) string {
 	var parts []string
-	if len(r.roots) > 1 {
+	if len(r.roots) > 1 && root.Dir != r.project.Top {
 		parts = append(parts, r.name(root.Dir))
 	}
 	switch {

@@ -160,6 +160,9 @@ func (v *Value) Items() []*Value {
 	return items
 }
 
+// Parts is Items without the flags that they have only from being in v, to Rebuild it from.
+func (v *Value) Parts() []*Value { return v.items[:v.Len():v.Len()] }
+
 // Keys lists the keys of a mapping in order. The caller may not change the slice.
 func (v *Value) Keys() []string {
 	if !v.IsMapping() {

@@ -35,6 +35,8 @@ type group struct {
 	shifted bool
 	// recovered holds the keys that the free objects gave, once they have been asked.
 	recovered map[*object]addr.Key
+	// ignoredHold is set if the arguments under ignore_changes have proved to be the items' own.
+	ignoredHold bool
 	// reshaped is set if pairs rest on names that state holds in a longer form.
 	reshaped bool
 }

@@ -30,6 +30,7 @@ const (
 	byKey      stage = iota // The key itself, the ids of siblings, and the family.
 	byStranger              // An undeclared key, read from a place where no declared one was found.
 	byItem                  // The item's other fields.
+	byIgnored               // The arguments under ignore_changes.
 	byPosition              // Parallel lists, and at last the position.
 	byTags                  // A key in the tags of an object that is left over.
 )
@@ -201,6 +202,9 @@ func (g *group) solve(scope *eval.Scope) {
 		g.followFamily(t, false)
 		t.pairByKeyFields()
 		t.pairInPart()
+	}
+	if g.m.stage >= byIgnored {
+		g.pairByIgnored(scope, t)
 	}
 	if g.m.stage >= byPosition {
 		g.pairByPosition(t)

@@ -88,7 +88,7 @@ var pairings = []struct {
 	{about: "positions do not outvote the item", root: `a: name = ITEM; x = count.index; y = "n-${count.index}"; z = var.zones[count.index]`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
 	{about: "a parallel list in one argument", root: `a: all = [ITEM, var.zones[count.index]]`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
 	{about: "a parallel list in the name", root: `a: name = "${ITEM}-${var.zones[count.index]}"`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
-	{about: "ignored arguments", root: `a: name = ITEM; lifecycle { ignore_changes = [name] }`, applied: abc, now: cab, want: "a: cyd ann bob"},
+	{about: "ignored arguments", root: `a: name = ITEM; lifecycle { ignore_changes = [name] }`, applied: abc, now: cab, want: "a: ann bob cyd"},
 	{about: "two objects with one key", root: `a: name = ITEM`, applied: `items = ["bob", "cyd", "cyd"]`, now: bc, want: "a: bob cyd ()"},
 
 	{about: "a dependant by id", root: "b: of = t.a[count.index].id\na: name = ITEM", applied: abc, now: bc, want: "b: (ann) bob cyd; a: (ann) bob cyd"},

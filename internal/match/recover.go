@@ -89,11 +89,14 @@ func (r *recovery) openItem(o *object) *eval.Value {
 func (r *recovery) resource(u *unifier, instance *eval.Instance, env *eval.Env, argument func(name string) *eval.Value) {
 	block := instance.Block
 	names := comparedArguments(instance)
+	if r.g.ignoredHold {
+		names = instance.ArgumentNames()
+	}
 	if r.probes[block] == nil {
 		r.probes[block] = map[string]*eval.Value{}
 		for _, name := range names {
 			probe := probeArgument(env, block, name)
-			if parts, _ := block.Ignores(name); parts != nil {
+			if parts, _ := block.Ignores(name); parts != nil && !r.g.ignoredHold {
 				probe = without(probe, parts)
 			}
 			r.probes[block][name] = probe

@@ -18,7 +18,7 @@ type lookup struct {
 	optional    bool // It is not always evaluated, or its failure is caught.
 }
 
-// Indexing splits L[i] and element(L, i).
+// Indexing splits L[i], element(L, i) and lookup(L, i).
 func Indexing(e syntax.Expr) (list, index syntax.Expr, wraps, ok bool) {
 	switch e := e.(type) {
 	case *hclsyntax.IndexExpr:
@@ -26,6 +26,9 @@ func Indexing(e syntax.Expr) (list, index syntax.Expr, wraps, ok bool) {
 	case *hclsyntax.FunctionCallExpr:
 		if args, ok := syntax.Call(e, "element", 2); ok {
 			return syntax.Bare(args[0]), args[1], true, true
+		}
+		if args, ok := syntax.Call(e, "lookup", 2); ok {
+			return syntax.Bare(args[0]), args[1], false, true
 		}
 	}
 	return nil, nil, false, false

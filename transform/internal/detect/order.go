@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
@@ -87,6 +88,14 @@ func (d *detector) sources(f *Family) []*Source {
 		if m.Loop != nil && m.Leader == nil {
 			// The keys must come from the loop's own variable.
 			return []*Source{(&Source{List: m.Loop.List}).named(m.Loop.List)}
+		}
+	}
+	for _, m := range f.Members {
+		for _, list := range m.ownLists() {
+			// Before 0.12, a map with the keys "0", "1" and so on stood in for a list.
+			if kind := d.oracle.Kind(list); (kind == eval.Object || kind == eval.Map) && m.Loop == nil {
+				return []*Source{(&Source{Form: Longest, Count: m.size.number, Parts: []*Source{{List: list}}}).named(list)}
+			}
 		}
 	}
 	for _, counted := range []bool{true, false} {

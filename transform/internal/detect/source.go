@@ -127,7 +127,10 @@ func (s *Source) Positions(text Texter) (header, item string) {
 	for i, part := range s.Parts {
 		reads[i] = syntax.Operand(part.Text(text)) + "[i]"
 	}
-	return "for i in range(" + text(s.Count) + ")", "try(" + strings.Join(reads, ", ") + ")"
+	if item = reads[0]; len(reads) > 1 {
+		item = "try(" + strings.Join(reads, ", ") + ")"
+	}
+	return "for i in range(" + text(s.Count) + ")", item
 }
 
 func (s *Source) product(text Texter) string {

@@ -42,6 +42,9 @@ func (all *items) candidates() []candidate {
 		if slices.ContainsFunc(all.reads.of(parts[0].path), func(r read) bool { return r.fallback == noValue }) && parts[0].fallback == "" {
 			reason += "; from now on every item must have it"
 		}
+		if len(all.reads) > 0 && len(all.reads.of(""))+len(all.reads.of(parts[0].path)) == 0 {
+			reason += "; no argument reads it, so state cannot confirm it"
+		}
 		found = append(found, all.compose(parts, reason))
 	}
 	for _, parts := range all.identity(some) {

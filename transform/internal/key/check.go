@@ -19,6 +19,9 @@ func in(place trial.Place) string {
 	if place.Name == "" {
 		return ""
 	}
+	if strings.HasPrefix(place.Name, "when ") {
+		return ", " + place.Name + ","
+	}
 	return " in " + place.Name
 }
 
@@ -67,11 +70,15 @@ func (all *items) reason(code, remedy, format string, args ...any) *finding.Reas
 
 func (all *items) sensitive(text string) *finding.Reason {
 	remedy := "give each item a name that is no secret; if it has one, say so with --key 'ADDRESS=nonsensitive(item.name)'"
+	subject := "its key (" + text + ")"
+	if text == "" {
+		subject = "any key that identifies its items"
+	}
 	if text == Item {
 		remedy = "keep the values in a map by name; or, if they are no secrets, say so with --key 'ADDRESS=nonsensitive(item)'"
 	}
 	return all.reason("sensitive-key", remedy,
-		"its key (%s) would be sensitive, and keys are printed in every plan", text)
+		"%s would be sensitive, and keys are printed in every plan", subject)
 }
 
 // check returns why a key is not usable in some place, or nil.
@@ -109,6 +116,24 @@ func (all *items) check(c *Choice, parts []string) *finding.Reason {
 	return nil
 }
 
+// Latent says why the key would be unknown or sensitive in a place that is not deployed today, or returns nil.
+func (c *Choice) Latent(m *detect.Member, place trial.Place) *finding.Reason {
+	rows, _ := m.Rows(place.Scope, c.Source)
+	place.Guessed = true
+	for _, row := range rows {
+		switch v := c.Value(place.Scope, row.Item); {
+		case v.Has(eval.Secret):
+			return &finding.Reason{
+				Code: "sensitive-key", At: m.Block.At(), Cause: fmt.Sprintf("its key (%s)%s would be sensitive", c.Text, in(place)),
+				Remedy: "give each item a name that is no secret",
+			}
+		case v.Kind() == eval.Symbol && v.Why().UntilApply:
+			return unknown("its keys", place, v, m.Block.At())
+		}
+	}
+	return nil
+}
+
 // namingArgument matches the arguments that hold the name of a secret, and not its value.
 var namingArgument = regexp.MustCompile(`(^|_)(name|id|key|arn|path)$`)
 
@@ -135,7 +160,7 @@ func (all *items) nothingToGoBy() *finding.Reason {
 	for _, b := range all.batches {
 		for _, row := range b.rows {
 			if row.Item.Holds(eval.Secret) || looksSecret(row.Item) {
-				return all.sensitive("what identifies the item")
+				return all.sensitive("")
 			}
 			if reason := unknown("its keys", b.place, row.Item, all.Members[0].Block.At()); !row.Item.Known() && reason != nil {
 				return reason

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 var (
@@ -77,9 +78,10 @@ var scopes = []string{"namespace", "database", "schema", "zone_name", "domain", 
 
 func (all *items) scopesOf(name part, values []*eval.Value, path string) []part {
 	var parts []part
-	for _, scope := range scopes {
+	for _, scope := range all.reads.fields() {
 		p := field(values, path, scope)
-		if path == "" && strings.HasSuffix(name.path, "name") && slices.ContainsFunc(all.reads.of(p.path), read.identifies) && p.scalar() && p.usable() {
+		qualifies := slices.Contains(scopes, scope) || p.path != name.path && !mutable.MatchString(scope) && !all.isSecret(p.path) && all.reads.spelledTogether(name.path, p.path)
+		if path == "" && qualifies && strings.HasSuffix(name.path, "name") && slices.ContainsFunc(all.reads.of(p.path), read.identifies) && p.scalar() && p.usable() {
 			parts = append(parts, all.optional(p, values, scope))
 		}
 	}
@@ -112,15 +114,18 @@ func (all *items) wantedNames(path string) []string {
 			}
 		}
 	}
-	// A name that the blocks read is one that the object bears.
-	read := all.reads.fields()
-	slices.SortStableFunc(wanted, func(a, b string) int { return rank(a, read) - rank(b, read) })
-	return wanted
-}
-
-func rank(name string, read []string) int {
-	if name == "_key" || name == "name" || slices.Contains(read, name) && slices.Contains(names, name) {
-		return 0
+	// A name that feeds the object's identity comes before one that it only displays.
+	rank := func(name string) int {
+		switch identifies := slices.ContainsFunc(all.reads.of(syntax.Field(name)), read.identifies); {
+		case name == "_key" || identifies && name == "name":
+			return 0
+		case identifies && slices.Contains(names, name) && path == "":
+			return 1
+		case name == "name":
+			return 2
+		}
+		return 3
 	}
-	return 1
+	slices.SortStableFunc(wanted, func(a, b string) int { return rank(a) - rank(b) })
+	return wanted
 }

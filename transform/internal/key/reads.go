@@ -20,6 +20,8 @@ type read struct {
 	fallback      string
 	block         *config.Block
 	top, argument string // The outermost and innermost argument that it feeds.
+	// template is the string that it is a part of, or nil.
+	template *hclsyntax.TemplateExpr
 	// indexes is the list that the field is a position in, or nil.
 	indexes syntax.Expr
 	direct  bool // It is all of that argument.
@@ -31,6 +33,14 @@ type reads []read
 func (rs reads) of(part string) reads {
 	return slices.DeleteFunc(slices.Clone(rs), func(r read) bool {
 		return r.field == "" && part != "" || r.field != "" && syntax.Field(r.field) != part
+	})
+}
+
+// spelledTogether reports whether a name goes into the object's identity only in strings that hold the other part too.
+func (rs reads) spelledTogether(name, other string) bool {
+	own := slices.DeleteFunc(rs.of(name), func(r read) bool { return !r.identifies() })
+	return len(own) > 0 && !slices.ContainsFunc(own, func(r read) bool {
+		return r.template == nil || !slices.ContainsFunc(rs.of(other), func(o read) bool { return o.template == r.template })
 	})
 }
 
@@ -59,11 +69,12 @@ func readsOf(r Request, source *detect.Source) reads {
 
 type reader struct {
 	Request
-	member *detect.Member
-	source *detect.Source
-	site   syntax.Site
-	tried  int // How many calls of try() are around.
-	found  reads
+	member   *detect.Member
+	source   *detect.Source
+	site     syntax.Site
+	template *hclsyntax.TemplateExpr
+	tried    int // How many calls of try() are around.
+	found    reads
 }
 
 func (r *reader) walk(e syntax.Expr, bound syntax.Names, objectKey string) {
@@ -78,7 +89,7 @@ func (r *reader) walk(e syntax.Expr, bound syntax.Names, objectKey string) {
 		if fallback == "" && r.tried > 0 {
 			fallback = noValue
 		}
-		r.found = append(r.found, read{field, fallback, r.member.Block, top, argument, nil, e == r.site.Expr || objectKey != ""})
+		r.found = append(r.found, read{field, fallback, r.member.Block, top, argument, r.template, nil, e == r.site.Expr || objectKey != ""})
 		if args, ok := syntax.Call(e, "lookup", 3); ok {
 			r.walk(args[2], bound, "")
 		}
@@ -94,6 +105,10 @@ func (r *reader) walk(e syntax.Expr, bound syntax.Names, objectKey string) {
 	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && (call.Name == "try" || call.Name == "can") {
 		r.tried++
 		defer func() { r.tried-- }()
+	}
+	if template, ok := e.(*hclsyntax.TemplateExpr); ok && r.template == nil && template.Range().Start.Line == template.Range().End.Line {
+		r.template = template
+		defer func() { r.template = nil }()
 	}
 	if object, ok := e.(*hclsyntax.ObjectConsExpr); ok {
 		for _, item := range object.Items {

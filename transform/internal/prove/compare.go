@@ -3,6 +3,8 @@ package prove
 import (
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
@@ -87,7 +89,11 @@ func (c *comparison) rekey(address addr.Block) *rekeyed {
 		block.excused = true
 	case !ok && c.actual:
 		c.refute(own, at, "its instances have no unique keys %s", c.Name)
-	case ok:
+	case !ok:
+		if reason := claim.Key.Latent(claim.Member, trial.Place{Scope: c.Scope, Name: c.Name}); reason != nil {
+			c.Refuted[claim.Member.Block] = reason
+		}
+	default:
 		block.forEach = eval.AsForEach(c.edited.Eval(edited.ForEach.Expr))
 		same := block.forEach.IsMapping() && block.forEach.Len() == len(keyed) &&
 			!slices.ContainsFunc(keyed, func(k key.Keyed) bool { _, ok := slices.BinarySearch(block.forEach.Keys(), k.Key.Text()); return !ok })
@@ -173,11 +179,11 @@ func (c *comparison) site(s site, depth int, old, edited eval.Env) bool {
 		}
 		return true
 	}
-	before := old.Eval(s.old.Expr)
+	before := old.Eval(compared(s.old))
 	if before.Failed() {
 		return true
 	}
-	after := edited.Eval(s.edited.Expr)
+	after := edited.Eval(compared(s.edited))
 	if eval.Same(before, after) || c.restsOnExcused(s.edited.Expr) {
 		return true
 	}
@@ -188,4 +194,17 @@ func (c *comparison) site(s site, depth int, old, edited eval.Env) bool {
 func iterates(s syntax.Site, depth int) bool {
 	own := depth == len(s.Within)-1 && s.Name == "for_each"
 	return syntax.Iterator(s.Within[depth]) != "" && !own
+}
+
+// compared leaves out the whole blocks in replace_triggered_by, which stand for any change and not for a value.
+func compared(s syntax.Site) syntax.Expr {
+	list, ok := s.Expr.(*hclsyntax.TupleConsExpr)
+	if !ok || s.Name != "replace_triggered_by" || !s.In("lifecycle") {
+		return s.Expr
+	}
+	entries := slices.DeleteFunc(slices.Clone(list.Exprs), func(e syntax.Expr) bool { return config.ExactRef(e).Kind == config.ToBlock })
+	if len(entries) == len(list.Exprs) {
+		return s.Expr
+	}
+	return &hclsyntax.TupleConsExpr{Exprs: entries, SrcRange: list.SrcRange}
 }

@@ -1,11 +1,14 @@
 package rewrite
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/detect"
 )
 
 // context is where an expression stands.
@@ -15,6 +18,8 @@ type context struct {
 	bound  syntax.Names
 	// replaced gives the text for loop variables that are gone.
 	replaced map[string]string
+	// loops lists the for expressions around it, innermost last.
+	loops []*hclsyntax.ForExpr
 	// within is set inside a use of the position that is kept; pinned if that use reads the pins.
 	within, pinned bool
 }
@@ -42,7 +47,42 @@ func (r *rewriter) splices(e syntax.Expr, at context) []edit.Splice {
 	for _, child := range syntax.Children(e) {
 		splices = append(splices, r.splices(child, at.inside(e, child))...)
 	}
-	return splices
+	return append(splices, r.dropUnusedIndex(e, splices)...)
+}
+
+// itemAt names the item at an index, where that is the index of a loop over the target's own list.
+func (at context) itemAt(t *target, index syntax.Expr) (string, bool) {
+	source := t.Key.Source
+	if source.Form != detect.Elements || source.Unmasked || t.Loop != nil && (!t.Loop.ByPosition() || t.Loop.Condition != nil) {
+		return "", false
+	}
+	var inner syntax.Names
+	for _, loop := range slices.Backward(at.loops) {
+		if loop.KeyVar != "" && syntax.Is(index, loop.KeyVar) {
+			shadowed := inner.Has(loop.KeyVar) || inner.Has(loop.ValVar) || at.replaced[loop.ValVar] != "" || at.replaced[loop.KeyVar] != ""
+			return loop.ValVar, !shadowed && syntax.Traversal(source.List) != nil && syntax.Same(loop.CollExpr, source.List)
+		}
+		inner = inner.With(loop.KeyVar, loop.ValVar)
+	}
+	return "", false
+}
+
+// dropUnusedIndex removes the index of a loop if the edits within it have removed its last use.
+func (r *rewriter) dropUnusedIndex(e syntax.Expr, splices []edit.Splice) []edit.Splice {
+	loop, ok := e.(*hclsyntax.ForExpr)
+	if !ok || len(splices) == 0 || loop.KeyVar == "" || !usedIn(loop, loop.KeyVar) {
+		return nil
+	}
+	from, to := loop.OpenRange.End.Byte, loop.CollExpr.Range().Start.Byte
+	if from > to {
+		return nil
+	}
+	start, ok := forKeyword(string(r.Module.FileOf(e.Range()).Text[from:to]))
+	edited, err := syntax.Parse(r.spliced(e.Range(), slices.Clone(splices)))
+	if after, isLoop := edited.Expr.(*hclsyntax.ForExpr); !ok || err != nil || !isLoop || usedIn(after, loop.KeyVar) {
+		return nil
+	}
+	return []edit.Splice{{Start: from + start, End: to, Text: "for " + loop.ValVar + " in "}}
 }
 
 func (at context) inside(parent, child syntax.Expr) context {
@@ -50,7 +90,7 @@ func (at context) inside(parent, child syntax.Expr) context {
 	if !ok || child == loop.CollExpr {
 		return at
 	}
-	at.bound = at.bound.Inside(parent, child)
+	at.bound, at.loops = at.bound.Inside(parent, child), append(slices.Clip(at.loops), loop)
 	return at.replacing(loop.KeyVar, "").replacing(loop.ValVar, "")
 }
 

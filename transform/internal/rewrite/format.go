@@ -83,11 +83,12 @@ func rescueComments(file *config.File, attribute *hclsyntax.Attribute, splices [
 		}) {
 			continue
 		}
-		if alone {
+		switch {
+		case alone:
 			lost.WriteString(comment + "\n" + indent)
-		} else if strings.HasPrefix(comment, "/*") {
+		case strings.HasPrefix(comment, "/*"):
 			lost.WriteString(comment + " ")
-		} else {
+		default:
 			lost.WriteString("/* " + strings.ReplaceAll(comment, "*/", "* /") + " */ ")
 		}
 	}

@@ -48,6 +48,9 @@ func (r *rewriter) reference(e syntax.Expr, at context) ([]edit.Splice, bool) {
 	}
 	if list, index, wraps, ok := detect.Indexing(e); ok {
 		if t, splat := r.listed(list, at.bound); t != nil && !t.overMap() && (t.Loop == nil || !wraps) {
+			if item, ok := at.itemAt(t, index); ok {
+				return replace(t, r.stepped(t.instance(t.Key.With(item)), splat, at))
+			}
 			r.notePick(t, e.Range(), at)
 			return replace(t, r.stepped(t.instance(r.keyAt(t, r.textIn(index, at), wraps)), splat, at))
 		}

@@ -36,9 +36,9 @@ func shorten(v *eval.Value, path []int) *eval.Value {
 		return v
 	}
 	if len(path) == 0 {
-		return v.Rebuild(v.Keys()[min(1, len(v.Keys())):], v.Items()[1:])
+		return v.Rebuild(v.Keys()[min(1, len(v.Keys())):], v.Parts()[1:])
 	}
-	items := slices.Clone(v.Items())
+	items := slices.Clone(v.Parts())
 	items[path[0]] = shorten(items[path[0]], path[1:])
 	return v.Rebuild(v.Keys(), items)
 }

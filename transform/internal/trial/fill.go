@@ -102,7 +102,7 @@ func (f filler) fill(v *eval.Value, t cty.Type, name string) *eval.Value {
 			element = t.ElementType()
 		}
 		for i := range items {
-			items[i] = filler{}.fill(v.At(i), element, name+"-"+strconv.Itoa(i))
+			items[i] = filler{}.fill(v.Parts()[i], element, name+"-"+strconv.Itoa(i))
 		}
 		return v.Rebuild(v.Keys(), items)
 	case v.Kind() == eval.Object:
@@ -112,7 +112,7 @@ func (f filler) fill(v *eval.Value, t cty.Type, name string) *eval.Value {
 			if t.IsObjectType() && t.HasAttribute(key) {
 				fieldType = t.AttributeType(key)
 			}
-			fields[i] = f.fill(v.At(i), fieldType, name+"-"+key)
+			fields[i] = f.fill(v.Parts()[i], fieldType, name+"-"+key)
 		}
 		return v.Rebuild(v.Keys(), fields)
 	}

@@ -86,11 +86,11 @@ func lists(change func(items []*eval.Value) []*eval.Value) eval.Alteration {
 		case v.Len() == 0:
 			return v
 		case v.IsSequence():
-			return v.Rebuild(nil, change(v.Items()))
+			return v.Rebuild(nil, change(v.Parts()))
 		}
 		fields := make([]*eval.Value, v.Len())
 		for i := range fields {
-			fields[i] = apply(v.At(i))
+			fields[i] = apply(v.Parts()[i])
 		}
 		return v.Rebuild(v.Keys(), fields)
 	}
@@ -107,7 +107,7 @@ const longMapping = 200
 
 func shorten(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
 	if v.IsMapping() && v.Len() > longMapping && IsInput(scope, leaf) {
-		v = v.Rebuild(v.Keys()[:shortLength], v.Items()[:shortLength])
+		v = v.Rebuild(v.Keys()[:shortLength], v.Parts()[:shortLength])
 	}
 	return lists(func(items []*eval.Value) []*eval.Value { return items[:min(len(items), shortLength)] })(scope, leaf, v)
 }
@@ -150,7 +150,7 @@ func another(v *eval.Value) *eval.Value {
 	} else if v.Len() > 0 {
 		items := make([]*eval.Value, v.Len())
 		for i := range items {
-			items[i] = another(v.At(i))
+			items[i] = another(v.Parts()[i])
 		}
 		return v.Rebuild(v.Keys(), items)
 	}

@@ -1,0 +1,42 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/detect"
+)
+
+// unlistedWorkspaces objects where the instances depend on the workspace, and state comes in a way that hides the other ones.
+func (r *run) unlistedWorkspaces(b *block) *Reason {
+	o := r.options
+	if r.scanning || o.State == "" && !o.NoState || len(o.Workspaces)+len(o.Environments)+len(o.Absent) > 0 {
+		return nil
+	}
+	for _, c := range b.module.callers {
+		if len(c.root.deployments) == 1 && !c.root.Undeployed && followsWorkspace(c.tree, b.Block) {
+			return &Reason{
+				Code: "unseen-environment", At: b.At(),
+				Cause:  "its items depend on terraform.workspace, and the other workspaces cannot be listed: these moves could destroy their objects",
+				Remedy: "give each workspace with --env NAME:workspace=NAME,state=FILE; or, if there is only one, name it with --workspace",
+			}
+		}
+	}
+	return nil
+}
+
+func followsWorkspace(tree *config.Tree, block *config.Block) bool {
+	reads := func(e syntax.Expr) bool {
+		return syntax.Contains(e, func(part syntax.Expr) bool {
+			return slices.ContainsFunc([]string{"terraform", "tofu"}, func(root string) bool { return syntax.Is(part, root, "workspace") })
+		})
+	}
+	var graph config.Graph
+	for node := range graph.Closure(detect.Deciding(tree, block)...) {
+		if _, definition := node.Definition(); reads(definition) {
+			return true
+		}
+	}
+	return reads(block.Repeat().Expr)
+}
