@@ -58,7 +58,7 @@ pushed, and no engine runs unless --engine or --init asks for one.`,
 	flags.StringArrayVar(&o.Undeployed, "undeployed", nil, "declare that the roots at `PATTERN` in each repository are never deployed (repeatable)")
 	flags.StringArrayVar(&o.Absent, "absent", nil, "declare that the environment or var file `NAME` is not deployed (repeatable)")
 	flags.Var(parsed(b.setShard), "shard", "take only the share `I/N` of the list, with I from 1 to N")
-	flags.IntVarP(&o.Jobs, "jobs", "j", 0, "work on `N` repositories at once (default: one for each core)")
+	flags.IntVarP(&o.Jobs, "jobs", "j", 0, "work on `N` repositories at once (default: one for each core, and up to two more)")
 	flags.DurationVar(&o.Timeout, "timeout", 10*time.Minute, "give up on a repository after this `DURATION`; 0 is no limit")
 	flags.Int64Var(&b.memoryMiB, "max-memory", 2048, "give up on a repository that needs more than `MIB` mebibytes; 0 is no limit")
 	b.output.add(cmd, report.Text, report.JSON, report.Markdown)

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"crypto/rand"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -17,6 +18,8 @@ type command struct {
 	args   []string
 	status int
 	says   string // Part of its standard error, or of the ends of its output.
+	// outFlag, if set, is given a new folder for each run.
+	outFlag string
 }
 
 // cost is that of a process with its children. The memory is the peak of the largest.
@@ -39,6 +42,11 @@ func (c command) measure() (cost, error) {
 	var stdout, stderr ends
 	cmd := exec.Command(c.args[0], c.args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, &stdout, &stderr
+	if c.outFlag != "" {
+		cmd.Args = append(cmd.Args, c.outFlag, "out-"+rand.Text())
+	}
+	// Writing back the inputs, or an earlier run's output, would take a core from this one.
+	syscall.Sync()
 	start := time.Now()
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return cost{}, err

@@ -110,12 +110,11 @@ func bulk(dir string) ([]figure, error) {
 			return nil, err
 		}
 	}
-	// Each run has a folder of its own for its journal, or it would resume the one before.
-	run := func(out, glob string, repositories int, cores []string) command {
-		args := []string{"taskset", "-c", strings.Join(cores, ","), "tfmod", "bulk", filepath.Join(dir, glob), "--out", filepath.Join(dir, out)}
-		return command{dir: dir, args: args, says: fmt.Sprintf(": %d to migrate", repositories)}
+	run := func(glob string, repositories int, cores []string) command {
+		args := []string{"taskset", "-c", strings.Join(cores, ","), "tfmod", "bulk", filepath.Join(dir, glob)}
+		return command{dir: dir, args: args, says: fmt.Sprintf(": %d to migrate", repositories), outFlag: "--out"}
 	}
-	costs, err := compare(1, run("out-few", "r0*", 100, cores), run("out-many", "r*", 1000, cores), run("out-serial", "r*", 1000, cores[:1]))
+	costs, err := compare(7, run("r0*", 100, cores), run("r*", 1000, cores), run("r*", 1000, cores[:1]))
 	if err != nil {
 		return nil, err
 	}

@@ -77,7 +77,9 @@ func Run(ctx context.Context, o Options) (*report.Fleet, error) {
 }
 
 func (o *Options) resolve(ctx context.Context) error {
-	o.Out, o.Jobs = absolute(o.Out), cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
+	// The spare workers use the cores while others wait for git or an engine.
+	cores := runtime.GOMAXPROCS(0)
+	o.Out, o.Jobs = absolute(o.Out), cmp.Or(o.Jobs, cores+min(cores, 2))
 	if o.Progress == nil {
 		o.Progress = func(Step) {}
 	}
