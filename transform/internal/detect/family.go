@@ -24,12 +24,11 @@ func (d *detector) group(members []*Member) ([]*Family, []Loose) {
 	var loose []Loose
 	for _, order := range orders {
 		f := byOrder[order]
-		if f.Sources = d.sources(f); len(f.Sources) > 0 {
+		for f.Sources = d.sources(f); len(f.Sources) > 0; f.Sources = d.sources(f) {
 			f.Numbered = f.isNumbered()
-			loose = append(loose, f.dropUnbounded()...)
+			rest := f.splitUnbounded()
 			f.addRows()
-			families = append(families, f)
-			continue
+			families, f = append(families, f), rest
 		}
 		for _, m := range f.Members {
 			loose = append(loose, m.loose()...)
@@ -65,24 +64,23 @@ func (d *detector) adopt(members []*Member) {
 	}
 }
 
-// dropUnbounded takes out the members that can have instances while no list has to supply them.
-func (f *Family) dropUnbounded() []Loose {
+// splitUnbounded takes out the members that can have instances while the family's list does not
+// have to supply them. They may have a list of their own.
+func (f *Family) splitUnbounded() *Family {
+	rest := &Family{}
 	if f.Sources[0].Form != Prefix {
 		f.Sources = slices.DeleteFunc(f.Sources, func(s *Source) bool { return s.Form == Prefix && !f.boundedBy(s, f.Members...) })
-		return nil
+		return rest
 	}
-	var loose []Loose
-	all := slices.Clone(f.Members)
-	first := &Family{Members: all}
-	f.Members = slices.DeleteFunc(f.Members, func(m *Member) bool {
-		if first.boundedBy(f.Sources[0], m) {
-			return false
-		}
-		loose = append(loose, m.loose()...)
-		return true
-	})
-	f.Sources = slices.DeleteFunc(f.Sources, func(s *Source) bool { return !first.boundedBy(s, f.Members...) })
-	return loose
+	whole := &Family{Members: slices.Clone(f.Members)}
+	unbounded := func(s *Source) []*Member {
+		return slices.DeleteFunc(slices.Clone(whole.Members), func(m *Member) bool { return whole.boundedBy(s, m) })
+	}
+	slices.SortStableFunc(f.Sources, func(a, b *Source) int { return len(unbounded(a)) - len(unbounded(b)) })
+	rest.Members = unbounded(f.Sources[0])
+	f.Members = slices.DeleteFunc(f.Members, func(m *Member) bool { return slices.Contains(rest.Members, m) })
+	f.Sources = slices.DeleteFunc(f.Sources, func(s *Source) bool { return !whole.boundedBy(s, f.Members...) })
+	return rest
 }
 
 func (f *Family) boundedBy(s *Source, members ...*Member) bool {

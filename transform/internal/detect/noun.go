@@ -20,7 +20,7 @@ func nouns(list syntax.Expr) (full, short string) {
 	})
 	words := strings.FieldsFunc(strings.ToLower(name), func(c rune) bool { return c == '_' || c == '-' })
 	words = slices.DeleteFunc(words, func(word string) bool {
-		return slices.Contains([]string{"all", "list", "map", "set", "flat", "flattened", "this"}, word)
+		return slices.Contains([]string{"all", "list", "map", "set", "flat", "flattened", "this", "count", "num"}, word)
 	})
 	main := len(words) - 1
 	for i, word := range words {

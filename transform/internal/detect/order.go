@@ -78,6 +78,9 @@ func (m *Member) isGivenLength(list syntax.Expr) bool {
 }
 
 func (d *detector) sources(f *Family) []*Source {
+	if len(f.Members) == 0 {
+		return nil
+	}
 	var sources []*Source
 	add := func(list syntax.Expr) {
 		if d.orderOf(list) == f.Members[0].ordering() {

@@ -9,17 +9,25 @@ import (
 )
 
 // combinations makes the sources for a count that is the largest, or the product, of several lengths.
+// One factor of a product may be a plain number.
 func (d *detector) combinations(f *Family) []*Source {
 	s := f.Members[0].size
 	if s.op != "max" && s.op != "*" {
 		return nil
 	}
 	parts := make([]*Source, len(s.terms))
+	numbered := false
 	for i, term := range s.terms {
-		if len(term.lists) == 0 || len(term.implied) > 0 {
+		switch {
+		case len(term.implied) > 0:
+			return nil
+		case len(term.lists) > 0:
+			parts[i] = d.sourceOf(term.lists[0])
+		case s.op == "*" && !numbered && !d.measures(term.number):
+			parts[i], numbered = (&Source{Form: Range, Count: term.number}).named(term.number), true
+		default:
 			return nil
 		}
-		parts[i] = d.sourceOf(term.lists[0])
 	}
 	if s.op == "*" {
 		return []*Source{d.product(f, parts)}
@@ -37,7 +45,11 @@ func (m *Member) factorOrder() string {
 	order := ""
 	for _, source := range m.d.combinations(&Family{Members: []*Member{m}}) {
 		for i := 0; source != nil && i < len(source.Parts); i++ {
-			order += " by " + m.d.orderOf(source.Parts[i].List)
+			if part := source.Parts[i]; part.Form == Range {
+				order += " by " + m.d.factorSize(part).id
+			} else {
+				order += " by " + m.d.orderOf(part.List)
+			}
 		}
 	}
 	return order
@@ -117,13 +129,33 @@ func (d *detector) inStep(l lookup, items syntax.Expr) bool {
 
 // picks reports whether a lookup reads a factor's digit of the position, where inner are the factors that vary faster.
 func (m *Member) picks(l lookup, factor *Source, inner []*Source, outermost bool) bool {
-	d := m.d
-	length := d.lengthOf(factor.List).id
-	if d.lengthOf(l.list).id != length {
-		return false
+	if m.d.lengthOf(l.list).id == m.d.factorSize(factor).id {
+		return m.isDigit(l.index, factor, inner, l.wraps || outermost)
 	}
-	index, wraps := l.index, l.wraps || outermost
-	if left, right, ok := syntax.Binary(index, hclsyntax.OpModulo); ok && d.sizeOf(right).id == length {
+	return factor.Form == Range && m.isDigit(l.index, factor, inner, outermost)
+}
+
+func (d *detector) factorSize(factor *Source) size {
+	if factor.Form == Range {
+		return d.sizeOf(factor.Count)
+	}
+	return d.lengthOf(factor.List)
+}
+
+// numberAt is the plain number of a product whose digit e is, or nil.
+func (m *Member) numberAt(e syntax.Expr, s *Source) *Source {
+	for i, factor := range s.Parts {
+		if factor.Form == Range && m.isDigit(e, factor, s.Parts[i+1:], i == 0) {
+			return factor
+		}
+	}
+	return nil
+}
+
+// isDigit reports whether an index is a factor's digit of the position. With wraps, it needs no remainder.
+func (m *Member) isDigit(index syntax.Expr, factor *Source, inner []*Source, wraps bool) bool {
+	d := m.d
+	if left, right, ok := syntax.Binary(index, hclsyntax.OpModulo); ok && d.sizeOf(right).id == d.factorSize(factor).id {
 		index, wraps = left, true
 	}
 	if len(inner) == 0 {
@@ -139,7 +171,7 @@ func (m *Member) picks(l lookup, factor *Source, inner []*Source, outermost bool
 	}
 	strides := make([]size, len(inner))
 	for i, part := range inner {
-		strides[i] = d.lengthOf(part.List)
+		strides[i] = d.factorSize(part)
 	}
 	if len(strides) > 1 {
 		strides[0] = combine(size{}, "*", strides)

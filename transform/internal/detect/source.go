@@ -32,6 +32,8 @@ const (
 	Rows
 	// Rounds: for each element of List, which loops repeat, a string of the element and which repetition it is.
 	Rounds
+	// Range: the numbers below Count. It is only ever a part of a Product.
+	Range
 )
 
 // Source is an ordered collection with one item for each position of a family.
@@ -77,6 +79,8 @@ func (s *Source) list(text Texter) string {
 		return s.rows(text)
 	case Rounds:
 		return s.roundsText(text)
+	case Range:
+		return "range(" + text(s.Count) + ")"
 	default:
 		return text(s.List)
 	}

@@ -32,6 +32,8 @@ func (s *Source) Type(module *config.Module) cty.Type {
 	switch s.Form {
 	case MapKeys, Rounds:
 		return cty.List(cty.String)
+	case Range:
+		return cty.List(cty.Number)
 	case Longest:
 		if !slices.ContainsFunc(s.Parts, func(part *Source) bool { return part.ElementType(module) != cty.String }) {
 			return cty.List(cty.String)

@@ -54,14 +54,17 @@ func (m *Member) UseAt(e syntax.Expr, bound syntax.Names, f *Family, s *Source) 
 	if use, ok := m.mapValueAt(e, bound, f, s); ok {
 		return use, true
 	}
+	if factor := m.numberAt(e, s); factor != nil {
+		return Use{Kind: ItemUse, Expr: e, List: factor.Count, Factor: factor}, true
+	}
 	l, ok := m.lookupAt(e, bound)
-	if !ok {
+	if !ok || m.numberAt(l.index, s) != nil {
 		return Use{}, false
 	}
 	use := Use{Kind: NumberUse, Expr: e, List: l.list, Relative: m.shrinksWith(l.list, f, s)}
 	if s.Form == Product {
 		for i, factor := range s.Parts {
-			if m.picks(l, factor, s.Parts[i+1:], i == 0) {
+			if factor.Form != Range && m.picks(l, factor, s.Parts[i+1:], i == 0) {
 				use.Factor = factor
 				return m.read(use, l, factor), true
 			}

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -22,7 +23,7 @@ func (r *rewriter) items(t *target) string {
 		return syntax.Clause(source.Text(r.text))
 	}
 	var guards detect.Guards
-	if source.Form == detect.Rows || slices.ContainsFunc(source.Parts, func(part *detect.Source) bool { return !detect.NeverNull(r.Module, part.List) }) {
+	if source.Form == detect.Rows || slices.ContainsFunc(source.Parts, func(part *detect.Source) bool { return !detect.NeverNull(r.Module, cmp.Or(part.List, part.Count)) }) {
 		guards = r.base(t).And(source.Guards)
 	}
 	name := plural(source.Noun)
@@ -96,10 +97,12 @@ func (r *rewriter) keysName(t *target, guards detect.Guards) (string, *config.Bl
 	members := t.group.members
 	first := members[max(0, slices.IndexFunc(members, func(m *target) bool { return r.same(m.Guards, guards) }))]
 	name := t.Key.Source.Noun + "_keys"
+	servesAll := !slices.ContainsFunc(members, func(m *target) bool { return !guards.Within(m.Guards, r.Module) })
+	claimed := slices.ContainsFunc(members, func(m *target) bool { return !r.same(m.Guards, guards) && ownName(m.Block.Addr)+"_keys" == name })
 	switch {
-	case !r.same(guards, r.base(t)) || first.Leader != nil && len(guards) > 0:
+	case claimed && !servesAll, !r.same(guards, r.base(t)), first.Leader != nil && len(guards) > 0:
 		return ownName(first.Block.Addr) + "_keys", first.Block
-	case slices.ContainsFunc(members, func(m *target) bool { return !r.same(m.Guards, guards) && ownName(m.Block.Addr)+"_keys" == name }):
+	case claimed:
 		name = "all_" + name
 	case t.Key.Source.Noun == "item" || r.locals.taken(name):
 		name = ownName(first.Block.Addr) + "_keys"
