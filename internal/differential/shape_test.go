@@ -121,6 +121,17 @@ var shapes = map[string]func(*scenario) shape{
 		identity := fmt.Sprintf(`"${%s} is ${%s}"`, s.element(a, "floor(INDEX / length("+b+"))"), s.element(b, "INDEX % length("+b+")"))
 		return shape{count: fmt.Sprintf("length(%s) * length(%s)", a, b), identity: identity, instances: product}
 	},
+	"number times list": func(s *scenario) shape {
+		list, hosts := s.names("list(string)"), s.input("hosts", "number", func(data) cty.Value { return number(2) })
+		host, name := "floor(INDEX / length("+list+"))", "INDEX % length("+list+")"
+		if s.chance(2) {
+			host, name = "INDEX % "+hosts, "floor(INDEX / "+hosts+")"
+		}
+		identity := fmt.Sprintf(`"${%s} on ${%s}"`, s.element(list, name), s.element(`["north", "south", "west"]`, host))
+		return shape{count: fmt.Sprintf("%s * length(%s)", hosts, list), identity: identity, instances: func(d data) []string {
+			return product(data{items: d.items, more: []item{{serial: 0}, {serial: 1}}})
+		}}
+	},
 	"longest list": func(s *scenario) shape {
 		a := s.names("list(string)")
 		b := s.input("spare", "list(string)", func(data) cty.Value { return cty.EmptyTupleVal })
