@@ -125,7 +125,7 @@ func (b *batch) dryRun() (result *transform.Result, err error) {
 		}
 		// Once the apply has destroyed that object, a later run is right to migrate its block.
 		for _, block := range v.blocks {
-			if block.Reason != nil && block.Reason.Code == unmatched {
+			if block.Reason != nil && block.Reason.Code == unmatched || v.awaitsNumber(block) {
 				options.Skip = append(options.Skip, block.Address)
 			}
 		}

@@ -2,6 +2,7 @@ package differential
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/google/go-cmp/cmp"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -55,6 +56,11 @@ func (v *verdict) checkMigrated() {
 
 const unmatched = "unmatched-object"
 
+// awaitsNumber reports whether a block's items hold a product's number, which is a position until the product is migrated.
+func (v *verdict) awaitsNumber(b transform.Block) bool {
+	return slices.Contains(v.traits, "shape: number times list") && b.Address == v.prefixed("terraform_data.@record") && b.Status == transform.Left
+}
+
 // mayStay knows the blocks that the scenario itself denies a key.
 func (v *verdict) mayStay(b transform.Block) bool {
 	switch {
@@ -63,8 +69,13 @@ func (v *verdict) mayStay(b transform.Block) bool {
 	case b.Reason.Code == "follows", b.Reason.Code == "replace-triggered-by":
 		return v.skip != "" || v.awkward && !v.counted()
 	case b.Reason.Code == unmatched:
-		// Only the skipped lead knows which item the removed object stood for.
-		return v.skip == v.prefixed(lead) && missing(v.instancesFor(v.applied), v.instancesFor(v.today)) > 0
+		// Only the lead, which a skip holds back, knows which item the removed object stood for.
+		return v.skip != "" && v.block(v.prefixed(lead)).Status != transform.Migrated && missing(v.instancesFor(v.applied), v.instancesFor(v.today)) > 0
+	case b.Reason.Code == "not-proven":
+		// A conditional around uneven objects converts their fields, which the list itself does not.
+		return slices.Contains(v.traits, "shape: uneven objects") && strings.HasPrefix(v.list, "(")
+	case b.Reason.Code == "positional-key":
+		return v.awaitsNumber(b)
 	case b.Reason.Code == "key-in-use":
 		return v.awkward && !v.counted() // The names "0" and "1" are old keys too.
 	}
