@@ -8,6 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/moves"
+	"github.com/tfmod/tfmod/transform/internal/detect"
 	"github.com/tfmod/tfmod/transform/internal/key"
 	"github.com/tfmod/tfmod/transform/internal/prove"
 )
@@ -55,8 +56,9 @@ func (r *run) checkMoves(root *root, blocks []*block) {
 				}
 			}
 		}
+		r.checkShifts(root, d, blocks)
 	}
-	root.outcome.Landed = nil
+	root.outcome.Stored, root.outcome.Landed = nil, nil
 }
 
 func (r *run) checkObjects(root *root, d *deployment, scope *eval.Scope, b *block) {
@@ -70,16 +72,19 @@ func (r *run) checkObjects(root *root, d *deployment, scope *eval.Scope, b *bloc
 	for _, instance := range scope.Expand(b.Addr).Instances {
 		instances = append(instances, key.Keyed{Instance: instance, Key: keys[instance.Key]})
 	}
-	reason, warning := prove.Moves(b.Block, instances, objects), ""
-	// Pins hold the positions that the objects have in state.
-	if reason == nil && (!r.options.Pin || !b.module.rewritten.PinHelps[b.Block] && !b.module.rewritten.Pinned[b.Block]) {
-		reason, warning = prove.Shifts(b.Block, instances, objects)
+	reason := prove.Moves(b.Block, instances, objects)
+	if reason == nil {
+		return
 	}
-	if reason != nil {
-		root.outcome.Objections[b.Block] = reason
-	}
-	if note := (Note{Text: warning, At: b.At()}); warning != "" && !slices.Contains(root.outcome.Notes, note) {
-		root.outcome.Notes = append(root.outcome.Notes, note)
+	root.outcome.Objections[b.Block] = reason
+	// A number in a key is a position too: objects cannot follow an edit of a list that it picks from.
+	if slices.ContainsFunc(b.family.choice.Source.Parts, func(part *detect.Source) bool { return part.Form == detect.Range }) {
+		for _, member := range migrated(b.family.blocks) {
+			root.outcome.Objections[member.Block] = &Reason{
+				Code: "pending-edit", At: b.At(), Remedy: "apply the pending edit first",
+				Cause: "a list that the number in its key picks from was edited since the last apply",
+			}
+		}
 	}
 }
 

@@ -104,7 +104,11 @@ func (i *Instance) compute(name string) *Value {
 		return child.Value(config.Ref{Kind: config.ToOutput, Name: name})
 	}
 	var v *Value
-	if object := i.object(); object != nil {
+	object := i.object()
+	if outdated := i.Scope.world.options.Outdated; object != nil && outdated != nil && outdated(i, name) {
+		object = nil
+	}
+	if object != nil {
 		if stored, ok := object.Attribute(name); ok && stored.IsWhollyKnown() {
 			v = FromCty(stored)
 		}
@@ -113,7 +117,7 @@ func (i *Instance) compute(name string) *Value {
 		v = i.Argument(name)
 	}
 	// A provider may compute an argument that is null.
-	if v == nil || v.Failed() || v.kind == Null && i.object() == nil {
+	if v == nil || v.Failed() || v.kind == Null && object == nil {
 		v = symbol(OpGet, i.Whole(), String(name))
 	}
 	if v.kind == Whole || v.kind == Symbol {

@@ -25,6 +25,8 @@ type Options struct {
 	// WithState reads every attribute from Objects. Without it the view is that of a plan on
 	// an empty state: Objects serves only the data sources that such a plan would read.
 	WithState bool
+	// Outdated reports whether an attribute is not to be read from its object. It may be nil.
+	Outdated func(instance *Instance, attribute string) bool
 	// Alter replaces inputs, to try other ones. It may be nil.
 	Alter Alteration
 	// Identity replaces the hash of an instance's address as what its unknown attributes depend on.

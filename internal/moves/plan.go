@@ -39,8 +39,8 @@ type Outcome struct {
 	Changes    []edit.Change // Old is the content on disk.
 	Destroys   []finding.Destroy
 	Objections map[*config.Block]*finding.Reason
-	// Landed is each state as the moved blocks leave it. It is empty for scripts.
-	Landed map[*project.Environment]*layout.Node
+	// Stored is each state as the existing moved blocks leave it, and Landed as the new ones do. Landed is empty for scripts.
+	Stored, Landed map[*project.Environment]*layout.Node
 	// Missing lists, by environment name, the declared managed instances that have no object.
 	Missing map[string][]addr.Path
 	// Was maps the old key of each declared instance to the key that its object has in
@@ -83,7 +83,7 @@ func newPlanner(root *project.Root, o Options) *planner {
 	}
 	p.existingSet, p.own = layout.NewSet(p.existing), ownAmong(p.existing)
 	p.outcome = &Outcome{Count: map[*config.Block]int{}, Objections: map[*config.Block]*finding.Reason{}, Missing: map[string][]addr.Path{}}
-	p.outcome.Landed = map[*project.Environment]*layout.Node{}
+	p.outcome.Stored, p.outcome.Landed = map[*project.Environment]*layout.Node{}, map[*project.Environment]*layout.Node{}
 	return p
 }
 
@@ -92,6 +92,7 @@ func (p *planner) finish() (*Outcome, error) {
 	for _, env := range p.environments {
 		p.describe(env)
 		was.record(env)
+		p.outcome.Stored[env.Environment] = env.state
 	}
 	p.outcome.Was = was.lookup
 	if p.options.StateMv {

@@ -23,7 +23,7 @@ func (d *detector) combinations(f *Family) []*Source {
 			return nil
 		case len(term.lists) > 0:
 			parts[i] = d.sourceOf(term.lists[0])
-		case s.op == "*" && !numbered && !d.measures(term.number):
+		case s.op == "*" && !numbered && !d.measures(term.number) && !d.mayBeFraction(term.number):
 			parts[i], numbered = (&Source{Form: Range, Count: term.number}).named(term.number), true
 		default:
 			return nil
@@ -38,6 +38,12 @@ func (d *detector) combinations(f *Family) []*Source {
 		sources[i] = &Source{Form: Longest, Count: s.number, Parts: ordered, Noun: first.Noun, Variable: first.Variable}
 	}
 	return sources
+}
+
+// mayBeFraction reports whether a number comes from a division. range() would round it up, and the product does not.
+func (d *detector) mayBeFraction(number syntax.Expr) bool {
+	_, rounded := syntax.Unary(d.resolve(number), "floor", "ceil")
+	return !rounded && d.reaches(number, func(e syntax.Expr) bool { _, _, ok := syntax.Binary(e, hclsyntax.OpDivide); return ok })
 }
 
 // factorOrder spells the order in which a member's own reads make the factors vary, or is "".

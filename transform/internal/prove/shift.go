@@ -8,50 +8,161 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/internal/moves/layout"
-	"github.com/tfmod/tfmod/transform/internal/key"
+	"github.com/tfmod/tfmod/internal/state"
 )
 
-// Shifts looks at the objects whose items have changed places since the last apply. An argument that comes from
-// the position stays as it is in the original, and would change as the object follows its item. That is a
-// reason to leave the block if the original changes the object only in place, and else a warning.
-func Shifts(block *config.Block, instances []key.Keyed, objects map[addr.Key]*layout.Node) (reason *finding.Reason, warning string) {
-	for _, k := range instances {
-		node := objects[k.Key]
-		if node == nil || node.MovedBy == nil || node.MovedFrom == k.Instance.Key {
-			continue
-		}
-		original := k.Instance.Scope.Expand(block.Addr).Instance(node.MovedFrom)
-		if original == nil {
-			continue
-		}
-		caused, pending := "", false
-		for _, name := range original.ArgumentNames() {
-			attribute := block.Body.Attributes[name]
-			if _, ignored := block.Ignores(name); ignored || attribute == nil || changesInPlace(block, name) || !readsInstance(attribute.Expr) {
-				continue
-			}
-			stored, ok := node.Objects[0].Attribute(name)
-			before, after := original.Argument(name), k.Instance.Argument(name)
-			switch {
-			case !ok:
-			case !before.Known() || digest(before) != digest(eval.FromCty(stored)):
-				pending = true
-			case after.Known() && digest(after) != digest(before):
-				caused = name
-			}
-		}
-		if caused == "" {
-			continue
-		}
-		warning = fmt.Sprintf("the list was edited since the last apply, and %s of %s follows the position: it would change as an object follows its item, which may replace the object", caused, block.Addr)
-		if !pending {
-			return &finding.Reason{Code: "pending-edit", At: block.At(), Cause: warning, Remedy: "apply the pending edit first, or keep the positions as they are in state with --pin"}, ""
-		}
-	}
-	return nil, warning
+// Edit is one environment in which some objects do not go to the item that now stands at their position.
+type Edit struct {
+	Tree   *config.Tree
+	Inputs eval.Options
+	// Kept finds the object that an instance has in the original, and Moved the one that it gets. Either may return nil.
+	Kept, Moved func(*eval.Instance) *state.Object
+	// Shifted holds the blocks with such objects, and Pinned those that keep the positions which state has.
+	Shifted, Pinned map[*config.Block]bool
 }
 
-func changesInPlace(block *config.Block, argument string) bool {
-	return slices.Contains([]string{"tags", "labels", "description"}, argument) || argument == "input" && block.Addr.Type == "terraform_data"
+// Shift is an argument that the original leaves as it is, and that would change as objects follow their items.
+type Shift struct {
+	// Blocks are those whose moves cause it.
+	Blocks []*config.Block
+	Reason *finding.Reason
+	// Pending is set if the original changes that object too, in a way that may replace it.
+	Pending bool
+}
+
+// Shifts evaluates the root with each of the two pairings, and compares each object's arguments.
+func Shifts(edit Edit) []Shift {
+	s := &shifts{Edit: edit, causes: map[config.Node][]*config.Block{}, heirs: map[*state.Object]*eval.Instance{}, compared: map[*eval.Instance]fate{}}
+	moved := s.world(edit.Moved, s.outdated)
+	kept := s.world(edit.Kept, func(i *eval.Instance, name string) bool {
+		return s.outdated(i, name) || len(s.causesOf(i.Scope.Tree, i.Block)) > 0 && s.compare(i).pending
+	})
+	s.eachAffected(moved, func(i *eval.Instance) { s.heirs[edit.Moved(i)] = i })
+	var found []Shift
+	type kind struct {
+		block   *config.Block
+		pending bool
+	}
+	seen := map[kind]bool{}
+	s.eachAffected(kept, func(i *eval.Instance) {
+		if c := s.compare(i); c.caused != "" && !seen[kind{i.Block, c.pending}] {
+			seen[kind{i.Block, c.pending}] = true
+			found = append(found, s.shift(i, c))
+		}
+	})
+	return found
+}
+
+type shifts struct {
+	Edit
+	graph    config.Graph
+	causes   map[config.Node][]*config.Block
+	heirs    map[*state.Object]*eval.Instance // The instance that each object is moved to.
+	compared map[*eval.Instance]fate
+}
+
+// fate is what becomes of one object: caused names an argument that only the moves change.
+type fate struct {
+	caused  string
+	pending bool
+}
+
+func (s *shifts) world(objects func(*eval.Instance) *state.Object, outdated func(*eval.Instance, string) bool) *eval.World {
+	options := s.Inputs
+	options.Objects, options.WithState, options.Outdated = objects, true, outdated
+	return eval.New(s.Tree, options)
+}
+
+// outdated reports whether the edit may have overtaken what state holds of an attribute, under either pairing.
+func (s *shifts) outdated(i *eval.Instance, name string) bool {
+	if i.Block.Addr.Mode != addr.Managed {
+		return i.Block.Repeat() != nil || len(s.causesOf(i.Scope.Tree, i.Block)) > 0
+	}
+	return changesInPlace(i.Block, name) || i.Block.Repeat() == nil && i.Block.Body.Attributes[name] != nil
+}
+
+// causesOf lists the shifted blocks that a block depends on. It is empty where pins decide, whose values are not known here.
+func (s *shifts) causesOf(tree *config.Tree, block *config.Block) []*config.Block {
+	node := config.Node{Tree: tree, Ref: config.BlockRef(block.Addr)}
+	causes, done := s.causes[node]
+	if done {
+		return causes
+	}
+	for need := range s.graph.Closure(node) {
+		declared := need.Tree.Module.Blocks[need.Ref.Block]
+		if s.Pinned[declared] && (declared == block || declared.Addr.Mode == addr.Module) {
+			causes = nil
+			break
+		}
+		if s.Shifted[declared] {
+			causes = append(causes, declared)
+		}
+	}
+	s.causes[node] = causes
+	return causes
+}
+
+func (s *shifts) eachAffected(world *eval.World, visit func(*eval.Instance)) {
+	for tree := range s.Tree.All() {
+		for _, block := range tree.Module.Ordered {
+			if block.Addr.Mode != addr.Managed || len(s.causesOf(tree, block)) == 0 {
+				continue
+			}
+			scopes, _ := world.Scopes(tree)
+			for _, scope := range scopes {
+				for _, instance := range scope.Expand(block.Addr).Instances {
+					visit(instance)
+				}
+			}
+		}
+	}
+}
+
+// compare takes an instance of the original. An argument that is alike under both pairings says nothing
+// about them, which keeps what providers normalise out of it.
+func (s *shifts) compare(original *eval.Instance) fate {
+	c, done := s.compared[original]
+	object := s.Kept(original)
+	if done || object == nil {
+		return c
+	}
+	s.compared[original] = c // Ends a cycle.
+	block, heir := original.Block, s.heirs[object]
+	for _, name := range original.ArgumentNames() {
+		if _, ignored := block.Ignores(name); ignored || changesInPlace(block, name) {
+			continue
+		}
+		stored, ok := object.Attribute(name)
+		if !ok {
+			continue
+		}
+		before := original.Argument(name)
+		switch {
+		case heir != nil && before.Known() && sameValue(before, heir.Argument(name)):
+		case !sameValue(before, eval.FromCty(stored)):
+			c.pending = c.pending || before.Kind() != eval.Null
+		case heir != nil && !heir.Argument(name).Failed():
+			c.caused = name
+		}
+	}
+	s.compared[original] = c
+	return c
+}
+
+func (s *shifts) shift(i *eval.Instance, c fate) Shift {
+	remedy := "apply the pending edit first"
+	if s.Shifted[i.Block] {
+		remedy += ", or keep the positions as they are in state with --pin"
+	}
+	return Shift{Blocks: s.causesOf(i.Scope.Tree, i.Block), Pending: c.pending, Reason: &finding.Reason{
+		Code: "pending-edit", At: i.Block.At(), Remedy: remedy,
+		Cause: fmt.Sprintf("the list was edited since the last apply, and %s of %s follows the position: it would change as an object follows its item, which may replace the object", c.caused, i.Block.Addr),
+	}}
+}
+
+func sameValue(a, b *eval.Value) bool { return a.Known() && b.Known() && digest(a) == digest(b) }
+
+func changesInPlace(block *config.Block, attribute string) bool {
+	return slices.Contains([]string{"tags", "tags_all", "labels", "description"}, attribute) ||
+		block.Addr.Type == "terraform_data" && (attribute == "input" || attribute == "output")
 }

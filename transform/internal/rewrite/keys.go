@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -23,7 +22,9 @@ func (r *rewriter) items(t *target) string {
 		return syntax.Clause(source.Text(r.text))
 	}
 	var guards detect.Guards
-	if source.Form == detect.Rows || slices.ContainsFunc(source.Parts, func(part *detect.Source) bool { return !detect.NeverNull(r.Module, cmp.Or(part.List, part.Count)) }) {
+	if source.Form == detect.Rows || slices.ContainsFunc(source.Parts, func(part *detect.Source) bool {
+		return part.Form == detect.Range || !detect.NeverNull(r.Module, part.List)
+	}) {
 		guards = r.base(t).And(source.Guards)
 	}
 	name := plural(source.Noun)

@@ -1,0 +1,86 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/transform/internal/prove"
+)
+
+// checkShifts objects to moves that, after a list edit, would change what the original leaves alone.
+func (r *run) checkShifts(root *root, d *deployment, blocks []*block) {
+	stored := root.outcome.Stored[d.Environment]
+	if stored == nil {
+		return
+	}
+	edit := prove.Edit{Tree: root.Tree, Inputs: d.inputs, Shifted: map[*config.Block]bool{}, Pinned: map[*config.Block]bool{}}
+	for _, b := range blocks {
+		if root.isShifted(d, b) {
+			edit.Shifted[b.Block] = true
+		}
+		edit.Pinned[b.Block] = r.options.Pin && (b.module.rewritten.PinHelps[b.Block] || b.module.rewritten.Pinned[b.Block])
+	}
+	if len(edit.Shifted) == 0 {
+		return
+	}
+	edit.Kept = objectsIn(stored, func(i *eval.Instance) (addr.Key, bool) { return i.Key, true })
+	edit.Moved = objectsIn(stored, func(i *eval.Instance) (addr.Key, bool) {
+		if !r.isMigrated(i.Block) || i.Block.Addr.Mode == addr.Data {
+			return i.Key, true
+		}
+		key, paired := root.outcome.Was(d.Name, i.Scope.Path, i.Block)[i.Key]
+		return key, paired
+	})
+	for _, shift := range prove.Shifts(edit) {
+		if note := (Note{Text: shift.Reason.Cause, At: shift.Reason.At}); shift.Pending && !slices.Contains(root.outcome.Notes, note) {
+			root.outcome.Notes = append(root.outcome.Notes, note)
+		}
+		for _, cause := range shift.Blocks {
+			if !shift.Pending && root.outcome.Objections[cause] == nil {
+				root.outcome.Objections[cause] = shift.Reason
+			}
+		}
+	}
+}
+
+// isShifted reports whether an instance gets another object than the one at its position.
+func (root *root) isShifted(d *deployment, b *block) bool {
+	for _, c := range b.module.callers {
+		if c.root != root {
+			continue
+		}
+		scopes, _ := d.world.Scopes(c.tree)
+		for _, scope := range scopes {
+			for declared, stored := range root.outcome.Was(d.Name, scope.Path, b.Block) {
+				if declared != stored && !stored.IsZero() {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// objectsIn finds an instance's object, given the key that state has for it and for each module instance around it.
+func objectsIn(stored *layout.Node, keyOf func(*eval.Instance) (addr.Key, bool)) func(*eval.Instance) *state.Object {
+	var find func(*eval.Instance) *layout.Node
+	find = func(i *eval.Instance) *layout.Node {
+		if i == nil {
+			return stored
+		}
+		if key, ok := keyOf(i); ok {
+			return find(i.Scope.Call).Instances(i.Block.Addr)[key]
+		}
+		return nil
+	}
+	return func(i *eval.Instance) *state.Object {
+		if node := find(i); node != nil && len(node.Objects) > 0 {
+			return node.Objects[0]
+		}
+		return nil
+	}
+}
