@@ -123,9 +123,9 @@ func (b *batch) dryRun() (result *transform.Result, err error) {
 		if v.skip != "" {
 			options.Skip = append(options.Skip, v.skip)
 		}
-		// Once the apply has destroyed that object, a later run is right to migrate its block.
+		// Once the apply has destroyed that object or freed that key, a later run is right to migrate its block.
 		for _, block := range v.blocks {
-			if block.Reason != nil && block.Reason.Code == unmatched || v.awaitsNumber(block) {
+			if block.Reason != nil && (block.Reason.Code == unmatched || block.Reason.Code == keyInUse) || v.awaitsNumber(block) {
 				options.Skip = append(options.Skip, block.Address)
 			}
 		}

@@ -54,7 +54,7 @@ func (v *verdict) checkMigrated() {
 	}
 }
 
-const unmatched = "unmatched-object"
+const unmatched, keyInUse = "unmatched-object", "key-in-use"
 
 // awaitsNumber reports whether a block's items hold a product's number, which is a position until the product is migrated.
 func (v *verdict) awaitsNumber(b transform.Block) bool {
@@ -68,6 +68,8 @@ func (v *verdict) mayStay(b transform.Block) bool {
 		return false
 	case b.Reason.Code == "follows", b.Reason.Code == "replace-triggered-by":
 		return v.skip != "" || v.awkward && !v.counted()
+	case b.Reason.Code == keyInUse, b.Reason.Code == unmatched && v.awkward && !v.counted():
+		return v.awkward && !v.counted() // The names "0" and "1" are old keys too.
 	case b.Reason.Code == unmatched:
 		// Only the lead, which a skip holds back, knows which item the removed object stood for.
 		return v.skip != "" && v.block(v.prefixed(lead)).Status != transform.Migrated && missing(v.instancesFor(v.applied), v.instancesFor(v.today)) > 0
@@ -76,8 +78,6 @@ func (v *verdict) mayStay(b transform.Block) bool {
 		return slices.Contains(v.traits, "shape: uneven objects") && strings.HasPrefix(v.list, "(")
 	case b.Reason.Code == "positional-key":
 		return v.awaitsNumber(b)
-	case b.Reason.Code == "key-in-use":
-		return v.awkward && !v.counted() // The names "0" and "1" are old keys too.
 	}
 	return false
 }

@@ -88,6 +88,8 @@ func (m *Member) UseAt(e syntax.Expr, bound syntax.Names, f *Family, s *Source) 
 	case m.Loop != nil && !m.Loop.byPosition:
 		if syntax.Same(l.list, m.Loop.List) {
 			use.Kind = AlignedUse
+		} else if !l.wraps {
+			use.Kind = ParallelUse
 		}
 	case s.Form == Longest && m.d.orderOf(l.list) == m.d.orderOf(s.Parts[0].List), s.Form == Rounds && m.d.orderOf(l.list) == m.d.orderOf(s.List):
 		use.Kind = AlignedUse

@@ -32,10 +32,10 @@ type Shift struct {
 
 // Shifts evaluates the root with each of the two pairings, and compares each object's arguments.
 func Shifts(edit Edit) []Shift {
-	s := &shifts{Edit: edit, causes: map[config.Node][]*config.Block{}, heirs: map[*state.Object]*eval.Instance{}, compared: map[*eval.Instance]fate{}}
+	s := &shifts{Edit: edit, causes: map[config.Node]causes{}, heirs: map[*state.Object]*eval.Instance{}, compared: map[*eval.Instance]fate{}}
 	moved := s.world(edit.Moved, s.outdated)
 	kept := s.world(edit.Kept, func(i *eval.Instance, name string) bool {
-		return s.outdated(i, name) || len(s.causesOf(i.Scope.Tree, i.Block)) > 0 && s.compare(i).pending
+		return s.outdated(i, name) || (isRepeated(i) || s.isAffected(i.Scope.Tree, i.Block)) && s.compare(i).pending
 	})
 	s.eachAffected(moved, func(i *eval.Instance) { s.heirs[edit.Moved(i)] = i })
 	var found []Shift
@@ -45,7 +45,7 @@ func Shifts(edit Edit) []Shift {
 	}
 	seen := map[kind]bool{}
 	s.eachAffected(kept, func(i *eval.Instance) {
-		if c := s.compare(i); c.caused != "" && !seen[kind{i.Block, c.pending}] {
+		if c := s.compare(i); c.caused != "" && !s.causesOf(i.Scope.Tree, i.Block).pinned && !seen[kind{i.Block, c.pending}] {
 			seen[kind{i.Block, c.pending}] = true
 			found = append(found, s.shift(i, c))
 		}
@@ -56,9 +56,15 @@ func Shifts(edit Edit) []Shift {
 type shifts struct {
 	Edit
 	graph    config.Graph
-	causes   map[config.Node][]*config.Block
+	causes   map[config.Node]causes
 	heirs    map[*state.Object]*eval.Instance // The instance that each object is moved to.
 	compared map[*eval.Instance]fate
+}
+
+// causes is what a block depends on.
+type causes struct {
+	shifted []*config.Block
+	pinned  bool // Pins decide some of its values, and those are not known here.
 }
 
 // fate is what becomes of one object: caused names an argument that only the moves change.
@@ -76,36 +82,41 @@ func (s *shifts) world(objects func(*eval.Instance) *state.Object, outdated func
 // outdated reports whether the edit may have overtaken what state holds of an attribute, under either pairing.
 func (s *shifts) outdated(i *eval.Instance, name string) bool {
 	if i.Block.Addr.Mode != addr.Managed {
-		return i.Block.Repeat() != nil || len(s.causesOf(i.Scope.Tree, i.Block)) > 0
+		return i.Block.Repeat() != nil || s.isAffected(i.Scope.Tree, i.Block)
 	}
 	return changesInPlace(i.Block, name) || i.Block.Repeat() == nil && i.Block.Body.Attributes[name] != nil
 }
 
-// causesOf lists the shifted blocks that a block depends on. It is empty where pins decide, whose values are not known here.
-func (s *shifts) causesOf(tree *config.Tree, block *config.Block) []*config.Block {
+func (s *shifts) causesOf(tree *config.Tree, block *config.Block) causes {
 	node := config.Node{Tree: tree, Ref: config.BlockRef(block.Addr)}
-	causes, done := s.causes[node]
+	found, done := s.causes[node]
 	if done {
-		return causes
+		return found
 	}
 	for need := range s.graph.Closure(node) {
 		declared := need.Tree.Module.Blocks[need.Ref.Block]
-		if s.Pinned[declared] && (declared == block || declared.Addr.Mode == addr.Module) {
-			causes = nil
-			break
-		}
+		found.pinned = found.pinned || s.Pinned[declared] && (declared == block || declared.Addr.Mode == addr.Module)
 		if s.Shifted[declared] {
-			causes = append(causes, declared)
+			found.shifted = append(found.shifted, declared)
 		}
 	}
-	s.causes[node] = causes
-	return causes
+	s.causes[node] = found
+	return found
+}
+
+func (s *shifts) isAffected(tree *config.Tree, block *config.Block) bool {
+	return len(s.causesOf(tree, block).shifted) > 0
+}
+
+// isRepeated reports whether an instance is one of several, or inside one.
+func isRepeated(i *eval.Instance) bool {
+	return i != nil && (i.Block.Repeat() != nil || isRepeated(i.Scope.Call))
 }
 
 func (s *shifts) eachAffected(world *eval.World, visit func(*eval.Instance)) {
 	for tree := range s.Tree.All() {
 		for _, block := range tree.Module.Ordered {
-			if block.Addr.Mode != addr.Managed || len(s.causesOf(tree, block)) == 0 {
+			if block.Addr.Mode != addr.Managed || !s.isAffected(tree, block) {
 				continue
 			}
 			scopes, _ := world.Scopes(tree)
@@ -154,7 +165,7 @@ func (s *shifts) shift(i *eval.Instance, c fate) Shift {
 	if s.Shifted[i.Block] {
 		remedy += ", or keep the positions as they are in state with --pin"
 	}
-	return Shift{Blocks: s.causesOf(i.Scope.Tree, i.Block), Pending: c.pending, Reason: &finding.Reason{
+	return Shift{Blocks: s.causesOf(i.Scope.Tree, i.Block).shifted, Pending: c.pending, Reason: &finding.Reason{
 		Code: "pending-edit", At: i.Block.At(), Remedy: remedy,
 		Cause: fmt.Sprintf("the list was edited since the last apply, and %s of %s follows the position: it would change as an object follows its item, which may replace the object", c.caused, i.Block.Addr),
 	}}
