@@ -68,7 +68,7 @@ func (v *Value) inState() bool {
 		if outputs := v.instance.outputs(); outputs != nil {
 			return outputs.inState()
 		}
-		return v.instance.object() != nil
+		return v.instance.objectFor("id") != nil
 	}
 	return v.kind < Whole && !slices.ContainsFunc(v.items, func(item *Value) bool { return !item.Known() && !item.inState() })
 }

@@ -104,10 +104,7 @@ func (i *Instance) compute(name string) *Value {
 		return child.Value(config.Ref{Kind: config.ToOutput, Name: name})
 	}
 	var v *Value
-	object := i.object()
-	if outdated := i.Scope.world.options.Outdated; object != nil && outdated != nil && outdated(i, name) {
-		object = nil
-	}
+	object := i.objectFor(name)
 	if object != nil {
 		if stored, ok := object.Attribute(name); ok && stored.IsWhollyKnown() {
 			v = FromCty(stored)

@@ -18,6 +18,15 @@ func (i *Instance) object() *state.Object {
 	return options.Objects(i)
 }
 
+// objectFor is the object to read an attribute from, or nil.
+func (i *Instance) objectFor(attribute string) *state.Object {
+	object := i.object()
+	if outdated := i.Scope.world.options.Outdated; object != nil && outdated != nil && outdated(i, attribute) {
+		return nil
+	}
+	return object
+}
+
 // Deferred reports whether a plan on an empty state leaves a data source to be read during apply.
 func (i *Instance) Deferred() bool {
 	if i.deferred == nil {
