@@ -45,18 +45,24 @@ func (r *run) planMoves() (left bool, err error) {
 // checkMoves holds the state after the moves against the instances, and objects where they do not fit.
 func (r *run) checkMoves(root *root, blocks []*block) {
 	for _, d := range root.deployments {
+		shifted := map[*config.Block]bool{}
 		for tree := range root.Tree.All() {
 			scopes, _ := d.world.Scopes(tree)
 			for _, b := range blocks {
-				if b.module.Module != tree.Module || b.Addr.Mode != addr.Managed {
+				if b.module.Module != tree.Module {
 					continue
 				}
 				for _, scope := range scopes {
-					r.checkObjects(root, d, scope, b)
+					if b.Addr.Mode == addr.Managed {
+						r.checkObjects(root, d, scope, b)
+					}
+					if isShifted(root.outcome.Was(d.Name, scope.Path, b.Block)) {
+						shifted[b.Block] = true
+					}
 				}
 			}
 		}
-		r.checkShifts(root, d, blocks)
+		r.checkShifts(root, d, blocks, shifted)
 	}
 	root.outcome.Stored, root.outcome.Landed = nil, nil
 }

@@ -12,20 +12,14 @@ import (
 )
 
 // checkShifts objects to moves that, after a list edit, would change what the original leaves alone.
-func (r *run) checkShifts(root *root, d *deployment, blocks []*block) {
+func (r *run) checkShifts(root *root, d *deployment, blocks []*block, shifted map[*config.Block]bool) {
 	stored := root.outcome.Stored[d.Environment]
-	if stored == nil {
+	if stored == nil || len(shifted) == 0 {
 		return
 	}
-	edit := prove.Edit{Tree: root.Tree, Inputs: d.inputs, Shifted: map[*config.Block]bool{}, Pinned: map[*config.Block]bool{}}
+	edit := prove.Edit{Tree: root.Tree, Inputs: d.inputs, Shifted: shifted, Pinned: map[*config.Block]bool{}}
 	for _, b := range blocks {
-		if root.isShifted(d, b) {
-			edit.Shifted[b.Block] = true
-		}
 		edit.Pinned[b.Block] = r.options.Pin && (b.module.rewritten.PinHelps[b.Block] || b.module.rewritten.Pinned[b.Block])
-	}
-	if len(edit.Shifted) == 0 {
-		return
 	}
 	edit.Kept = objectsIn(stored, func(i *eval.Instance) (addr.Key, bool) { return i.Key, true })
 	edit.Moved = objectsIn(stored, func(i *eval.Instance) (addr.Key, bool) {
@@ -48,18 +42,10 @@ func (r *run) checkShifts(root *root, d *deployment, blocks []*block) {
 }
 
 // isShifted reports whether an instance gets another object than the one at its position.
-func (root *root) isShifted(d *deployment, b *block) bool {
-	for _, c := range b.module.callers {
-		if c.root != root {
-			continue
-		}
-		scopes, _ := d.world.Scopes(c.tree)
-		for _, scope := range scopes {
-			for declared, stored := range root.outcome.Was(d.Name, scope.Path, b.Block) {
-				if declared != stored && !stored.IsZero() {
-					return true
-				}
-			}
+func isShifted(was map[addr.Key]addr.Key) bool {
+	for declared, stored := range was {
+		if declared != stored && !stored.IsZero() {
+			return true
 		}
 	}
 	return false

@@ -72,14 +72,13 @@ func (f *Family) splitUnbounded() *Family {
 		f.Sources = slices.DeleteFunc(f.Sources, func(s *Source) bool { return s.Form == Prefix && !f.boundedBy(s, f.Members...) })
 		return rest
 	}
-	whole := &Family{Members: slices.Clone(f.Members)}
-	unbounded := func(s *Source) []*Member {
-		return slices.DeleteFunc(slices.Clone(whole.Members), func(m *Member) bool { return whole.boundedBy(s, m) })
+	bounded := func(s *Source) []*Member {
+		return slices.DeleteFunc(slices.Clone(f.Members), func(m *Member) bool { return !f.boundedBy(s, m) })
 	}
-	slices.SortStableFunc(f.Sources, func(a, b *Source) int { return len(unbounded(a)) - len(unbounded(b)) })
-	rest.Members = unbounded(f.Sources[0])
-	f.Members = slices.DeleteFunc(f.Members, func(m *Member) bool { return slices.Contains(rest.Members, m) })
-	f.Sources = slices.DeleteFunc(f.Sources, func(s *Source) bool { return !whole.boundedBy(s, f.Members...) })
+	slices.SortStableFunc(f.Sources, func(a, b *Source) int { return len(bounded(b)) - len(bounded(a)) })
+	kept := bounded(f.Sources[0])
+	f.Sources = slices.DeleteFunc(f.Sources, func(s *Source) bool { return !f.boundedBy(s, kept...) })
+	f.Members, rest.Members = kept, slices.DeleteFunc(f.Members, func(m *Member) bool { return slices.Contains(kept, m) })
 	return rest
 }
 
