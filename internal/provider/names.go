@@ -1,0 +1,41 @@
+package provider
+
+import (
+	"slices"
+	"strings"
+)
+
+// Prose reports whether the argument, or one around it, describes an object to people: a description, tags or labels.
+// That says nothing of its effect: a description replaces some objects.
+func Prose(path string) bool {
+	for name := range strings.SplitSeq(strings.ToLower(path), ".") {
+		switch name {
+		case "tags", "tags_all", "tag", "labels", "annotations", "description", "comment", "comments", "note", "notes":
+			return true
+		}
+	}
+	return false
+}
+
+// effectByName goes by the last word of the innermost name that tells anything.
+func effectByName(path string) Effect {
+	if Prose(path) {
+		return InPlace
+	}
+	for _, name := range slices.Backward(strings.Split(strings.ToLower(path), ".")) {
+		switch name {
+		case "display_name", "policy_document", "policy_data", "filename":
+			return InPlace
+		case "name_prefix", "keepers", "triggers":
+			return Replaces
+		}
+		switch name[strings.LastIndexByte(name, '_')+1:] {
+		case "tag", "tags", "labels", "annotations", "description", "policy", "policies", "environment", "variables", "settings",
+			"hash", "message", "version", "size", "gb", "capacity", "count", "timeout", "ttl", "seconds", "days", "weight", "enabled":
+			return InPlace
+		case "name", "namespace", "zone", "region", "location", "project", "scope", "id":
+			return Replaces
+		}
+	}
+	return Unknown
+}
