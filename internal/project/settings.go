@@ -13,6 +13,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
@@ -26,6 +27,8 @@ type Settings struct {
 	// Keys and Skip are as in Project.
 	Keys map[string]string
 	Skip []string
+	// Providers has what the files add to the provider table.
+	Providers provider.Table
 
 	absent, undeployed []pattern
 	environments       []declaration
@@ -42,6 +45,8 @@ type settingsSchema struct {
 	Skip         []string            `hcl:"skip,optional"`
 	Keys         map[string]string   `hcl:"keys,optional"`
 	Environments []environmentSchema `hcl:"environment,block"`
+	Resources    []resourceSchema    `hcl:"resource,block"`
+	DataSources  []dataSchema        `hcl:"data,block"`
 }
 
 type environmentSchema struct {
@@ -98,7 +103,8 @@ func (s *Settings) read(path string) error {
 	if diags := gohcl.DecodeBody(body, nil, &file); diags.HasErrors() {
 		first := slices.MinFunc(diags, func(a, b *hcl.Diagnostic) int { return a.Subject.Start.Byte - b.Subject.Start.Byte })
 		return invalidSettings(finding.At(*first.Subject),
-			"the settings are version, absent, undeployed, keys, skip, and environment blocks with root, workspace, state, var_files and backend_config",
+			"the settings are version, absent, undeployed, keys, skip, environment blocks with root, workspace, state, var_files and backend_config, "+
+				"resource blocks with replaces, in_place, sensitive and sets, and data blocks with sensitive and sets",
 			"%s", strings.TrimRight(first.Detail, "."))
 	}
 	return s.merge(filepath.Dir(path), file, body)
@@ -136,7 +142,7 @@ func (s *Settings) merge(dir string, file settingsSchema, body *hclsyntax.Body) 
 		d.at = finding.At(e.Range)
 		s.environments = append(s.environments, d)
 	}
-	return nil
+	return s.addTypes(file)
 }
 
 // qualify checks "ADDRESS" or "FOLDER:ADDRESS", and makes the folder absolute.
