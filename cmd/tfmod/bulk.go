@@ -122,8 +122,8 @@ func (b *bulkCommand) run(cmd *cobra.Command, args []string) error {
 	if b.output.isText() {
 		summary.Out = report.Paths(workingDir()).Relative(summary.Out)
 	}
-	printErr := summary.Print(b.out, report.Format(b.output.format), b.colour(b.out))
-	saveErr := b.output.save(func(w io.Writer, format report.Format) error { return summary.Print(w, format, false) })
+	printErr := summary.Print(b.out, report.Format(b.output.format), b.output.layout(b.console, b.out))
+	saveErr := b.output.save(func(w io.Writer, format report.Format) error { return summary.Print(w, format, wholeReport) })
 	if err := errors.Join(err, printErr, saveErr); err != nil {
 		return err
 	}

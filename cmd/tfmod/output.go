@@ -18,8 +18,9 @@ import (
 
 // outputFlags say how and where a command reports.
 type outputFlags struct {
-	format string
-	file   string
+	format  string
+	file    string
+	verbose bool
 }
 
 func (o *outputFlags) add(cmd *cobra.Command, formats ...report.Format) {
@@ -30,6 +31,14 @@ func (o *outputFlags) add(cmd *cobra.Command, formats ...report.Format) {
 	}
 	cmd.Flags().Var(&choice{&o.format, names}, "format", "the report's `FORMAT`: "+strings.Join(names, ", "))
 	cmd.Flags().StringVar(&o.file, "report", "", "also write the report to `FILE`: Markdown, or by its name .json, .sarif or .txt")
+	cmd.Flags().BoolVarP(&o.verbose, "verbose", "v", false, "print the whole report, however long it is")
+}
+
+// wholeReport is the layout of a file, which has no screen to fit.
+var wholeReport = report.Layout{Verbose: true}
+
+func (o *outputFlags) layout(c *console, w io.Writer) report.Layout {
+	return report.Layout{Colour: c.colour(w), Verbose: o.verbose}
 }
 
 var allFormats = []report.Format{report.Text, report.JSON, report.Markdown, report.SARIF, report.GitHub}
@@ -102,7 +111,7 @@ func (o *outputFlags) save(write func(io.Writer, report.Format) error) error {
 }
 
 type document interface {
-	Write(w io.Writer, format report.Format, colour bool) error
+	Print(w io.Writer, format report.Format, layout report.Layout) error
 }
 
 // show sends a text report to the stream given, and any other to standard output.
@@ -111,12 +120,12 @@ func show[D document](c *console, o *outputFlags, text io.Writer, top string, fa
 	top = cmp.Or(top, workingDir())
 	var err error
 	if o.isText() {
-		err = from(workingDir()).Write(text, report.Text, c.colour(text))
+		err = from(workingDir()).Print(text, report.Text, o.layout(c, text))
 	} else {
 		for _, reason := range failures {
 			c.fail(reason)
 		}
-		err = from(top).Write(c.out, report.Format(o.format), false)
+		err = from(top).Print(c.out, report.Format(o.format), report.Layout{})
 	}
-	return cmp.Or(o.save(func(w io.Writer, format report.Format) error { return from(top).Write(w, format, false) }), err)
+	return cmp.Or(o.save(func(w io.Writer, format report.Format) error { return from(top).Print(w, format, wholeReport) }), err)
 }

@@ -63,7 +63,7 @@ func (j *journal) path() string { return filepath.Join(j.out, ".run"+j.suffix+".
 func (j *journal) finish(summary *report.Fleet) error {
 	for extension, format := range map[string]report.Format{".json": report.JSON, ".md": report.Markdown} {
 		var content bytes.Buffer
-		if err := summary.Print(&content, format, false); err != nil {
+		if err := summary.Print(&content, format, report.Layout{}); err != nil {
 			return err
 		}
 		if err := writeFile(filepath.Join(j.out, "summary"+j.suffix+extension), content.Bytes()); err != nil {

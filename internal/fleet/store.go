@@ -77,7 +77,7 @@ func (s *store) saveReports(d *report.Document) error {
 	}
 	for name, format := range formats {
 		var content bytes.Buffer
-		if err := d.Write(&content, format, false); err != nil {
+		if err := d.Print(&content, format, report.Layout{Verbose: true}); err != nil {
 			return err
 		}
 		if err := writeFile(filepath.Join(s.dir, name), content.Bytes()); err != nil {

@@ -105,7 +105,7 @@ func NewFleet(version string, repositories []Repository) *Fleet {
 }
 
 // Print words the summary as Text, JSON or Markdown.
-func (f *Fleet) Print(w io.Writer, format Format, colour bool) error {
+func (f *Fleet) Print(w io.Writer, format Format, layout Layout) error {
 	out := bufio.NewWriter(w)
 	switch format {
 	case JSON:
@@ -115,7 +115,7 @@ func (f *Fleet) Print(w io.Writer, format Format, colour bool) error {
 	case Markdown:
 		f.markdown(out)
 	default:
-		f.text(&Terminal{out, colour})
+		f.text(&Terminal{W: out, Colour: layout.Colour})
 	}
 	return out.Flush()
 }

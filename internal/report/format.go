@@ -19,13 +19,19 @@ const (
 	GitHub   Format = "github"
 )
 
-// Write words the document. Only Text has colour.
-func (d *Document) Write(w io.Writer, format Format, colour bool) error {
+// Layout is how Text is shown. The other formats have none.
+type Layout struct {
+	Colour  bool
+	Verbose bool // Nothing is folded or cut short.
+}
+
+// Print words the document.
+func (d *Document) Print(w io.Writer, format Format, layout Layout) error {
 	out := bufio.NewWriter(w)
 	var err error
 	switch format {
 	case Text:
-		d.text(&Terminal{out, colour})
+		d.text(&Terminal{W: out, Colour: layout.Colour})
 	case Markdown:
 		d.markdown(out)
 	case GitHub:
@@ -39,6 +45,24 @@ func (d *Document) Write(w io.Writer, format Format, colour bool) error {
 	}
 	if err != nil {
 		return err
+	}
+	return out.Flush()
+}
+
+// Print words the document as Text, JSON or Markdown.
+func (d *MovedDocument) Print(w io.Writer, format Format, layout Layout) error {
+	out := bufio.NewWriter(w)
+	switch format {
+	case Text:
+		d.text(&Terminal{W: out, Colour: layout.Colour})
+	case Markdown:
+		d.markdown(out)
+	case JSON:
+		if err := writeJSON(out, d); err != nil {
+			return err
+		}
+	default:
+		return fmt.Errorf("tfmod moved has no format %q", format)
 	}
 	return out.Flush()
 }

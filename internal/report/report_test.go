@@ -108,7 +108,7 @@ func TestFleetFormats(t *testing.T) {
 	fleet.Write, fleet.Out = true, "out"
 	for name, format := range map[string]Format{"fleet.txt": Text, "fleet.md": Markdown, "fleet.json": JSON} {
 		var out strings.Builder
-		if err := fleet.Print(&out, format, false); err != nil {
+		if err := fleet.Print(&out, format, Layout{}); err != nil {
 			t.Fatal(err)
 		}
 		golden(t, name, out.String())

@@ -66,7 +66,7 @@ func sample(dir string) *transform.Result {
 func render(tb testing.TB, run Run, format Format) string {
 	tb.Helper()
 	var out bytes.Buffer
-	if err := run.Document(run.Result.Top).Write(&out, format, false); err != nil {
+	if err := run.Document(run.Result.Top).Print(&out, format, Layout{}); err != nil {
 		tb.Fatal(err)
 	}
 	return out.String()
