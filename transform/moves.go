@@ -1,15 +1,15 @@
 package transform
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/moves"
-	"github.com/tfmod/tfmod/transform/internal/detect"
-	"github.com/tfmod/tfmod/transform/internal/key"
 	"github.com/tfmod/tfmod/transform/internal/prove"
 )
 
@@ -69,27 +69,26 @@ func (r *run) checkMoves(root *root, blocks []*block) {
 
 func (r *run) checkObjects(root *root, d *deployment, scope *eval.Scope, b *block) {
 	path, _ := r.renamed(root.Tree, d, scope.Path)
-	node := root.outcome.Landed[d.Environment]
-	for _, step := range path {
-		node = node.Instances(step.Block)[step.Key]
-	}
-	keys, objects := d.newKeys(scope.Path, b), node.Instances(b.Addr)
-	var instances []key.Keyed
-	for _, instance := range scope.Expand(b.Addr).Instances {
-		instances = append(instances, key.Keyed{Instance: instance, Key: keys[instance.Key]})
-	}
-	reason := prove.Moves(b.Block, instances, objects)
+	instances, keys := scope.Expand(b.Addr).Instances, d.newKeys(scope.Path, b)
+	after := root.outcome.Landed[d.Environment].Find(path).Instances(b.Addr)
+	reason := prove.Moves(b.Block, instances, keys, after)
 	if reason == nil {
 		return
 	}
-	root.outcome.Objections[b.Block] = reason
-	// A number in a key is a position too: objects cannot follow an edit of a list that it picks from.
-	if slices.ContainsFunc(b.family.choice.Source.Parts, func(part *detect.Source) bool { return part.Form == detect.Range }) {
-		for _, member := range migrated(b.family.blocks) {
-			root.outcome.Objections[member.Block] = &Reason{
-				Code: "pending-edit", At: b.At(), Remedy: "apply the pending edit first",
-				Cause: "a list that the number in its key picks from was edited since the last apply",
-			}
+	// Where objects were out of step with their positions already, the key cannot follow that edit.
+	before, stored := map[addr.Key]*layout.Node{}, root.outcome.Stored[d.Environment].Find(scope.Path).Instances(b.Addr)
+	for position, node := range stored {
+		before[cmp.Or(keys[position], position)] = node
+	}
+	if prove.Moves(b.Block, instances, keys, before) == nil {
+		root.outcome.Objections[b.Block] = reason
+		return
+	}
+	for _, member := range migrated(b.family.blocks) {
+		root.outcome.Objections[member.Block] = &Reason{
+			Code: finding.CodePendingEdit, At: b.At(),
+			Cause:  "a list was edited since the last apply, and the key does not follow the items that changed places",
+			Remedy: "take that edit back and migrate first, or choose a key that names those items with --key; as it stands, the edit may replace objects",
 		}
 	}
 }

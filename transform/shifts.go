@@ -6,7 +6,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/state"
 	"github.com/tfmod/tfmod/transform/internal/prove"
 )

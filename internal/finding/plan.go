@@ -15,6 +15,17 @@ type Destroy struct {
 	Successor string
 }
 
+// Replacement is an object that keeps an instance, and that the next plan would replace.
+type Replacement struct {
+	Root        string // The root's folder.
+	Environment string
+	Address     string // Where the object is after the moves.
+	Cause       string // Such as "cidr_block changes".
+	// Certain is unset where it is not known whether the provider can make that change in place.
+	Certain bool
+	Remedy  string // How to keep the object, if tfmod knows a way.
+}
+
 // Environment says what was read for one deployment of a root.
 type Environment struct {
 	Name      string
@@ -23,4 +34,6 @@ type Environment struct {
 	// State is the file or the command that gave the state. If it is empty, the
 	// moves come from the configuration and are not checked against state.
 	State string
+	// Revision is the state's lineage and serial, which change with every write. It is empty if the state has none.
+	Revision string
 }

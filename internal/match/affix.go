@@ -9,7 +9,7 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 )
 
-// affixes is the text around a key at one place.
+// affixes is the text around a key at one path.
 type affixes struct {
 	at            uint64
 	before, after string
@@ -27,20 +27,20 @@ func (a affixes) qualifies(claimed affixes) bool {
 
 // pairByAffixes is for a block none of whose objects has its key as the arguments spell it: the
 // provider qualifies names, or the text around the key was edited. Most objects must then hold a
-// declared key between the same two texts. An object that gives a key of its own is a stranger,
+// declared key between the same two texts. An object that gives a key of its own is a removed item,
 // unless only a qualifier sets it apart.
 func (t *table) pairByAffixes(recovered map[*object]addr.Key) {
 	if t.g.pairs > 0 || t.keyStored() {
 		return
 	}
-	slots, claimed := map[string]*slot{}, map[uint64]affixes{}
-	for _, s := range t.g.slots {
-		key := normal(s.newKey.Text())
-		if _, twin := slots[key]; twin {
+	instances, claimed := map[string]*instance{}, map[uint64]affixes{}
+	for _, inst := range t.g.instances {
+		key := normal(inst.newKey.Text())
+		if _, twin := instances[key]; twin {
 			return
 		}
-		slots[key] = s
-		for _, c := range t.rows[s.index].claims {
+		instances[key] = inst
+		for _, c := range t.rows[inst.index].claims {
 			if before, after, found := strings.Cut(normal(c.text), key); c.carries && found && key != "" {
 				claimed[c.at.loose] = around(c.at, before, after)
 			}
@@ -52,11 +52,11 @@ func (t *table) pairByAffixes(recovered map[*object]addr.Key) {
 	var best affixes
 	found := map[affixes][]*class{}
 	for _, o := range t.g.objects {
-		t.stored(o, func(at place, text string, _ *eval.Value) {
+		t.stored(o, func(at path, text string, _ *eval.Value) {
 			if want, ok := claimed[at.loose]; ok && o.free() {
-				for a, s := range keysIn(at, normal(text), slots) {
-					if own := recovered[o]; own.IsZero() || own == s.newKey || a.qualifies(want) {
-						found[a] = append(found[a], &class{slots: []*slot{s}, objects: []*object{o}})
+				for a, inst := range keysIn(at, normal(text), instances) {
+					if own := recovered[o]; own.IsZero() || own == inst.newKey || a.qualifies(want) {
+						found[a] = append(found[a], &class{instances: []*instance{inst}, objects: []*object{o}})
 					}
 				}
 			}
@@ -70,7 +70,7 @@ func (t *table) pairByAffixes(recovered map[*object]addr.Key) {
 			tied = true
 		}
 	}
-	if tied || most*2 <= min(len(t.g.slots), len(t.g.objects)) || most < 2 && best != claimed[best.at] && !best.qualifies(claimed[best.at]) {
+	if tied || most*2 <= min(len(t.g.instances), len(t.g.objects)) || most < 2 && best != claimed[best.at] && !best.qualifies(claimed[best.at]) {
 		return
 	}
 	t.pairDistinct(found[best])
@@ -78,15 +78,15 @@ func (t *table) pairByAffixes(recovered map[*object]addr.Key) {
 }
 
 // around hides numbers, which may be positions.
-func around(at place, before, after string) affixes {
+func around(at path, before, after string) affixes {
 	return affixes{at.loose, number.ReplaceAllString(before, "0"), number.ReplaceAllString(after, "0")}
 }
 
-func keysIn(at place, text string, slots map[string]*slot) map[affixes]*slot {
-	found := map[affixes]*slot{}
+func keysIn(at path, text string, instances map[string]*instance) map[affixes]*instance {
+	found := map[affixes]*instance{}
 	for start, end := range spans(text) {
-		if s := slots[text[start:end]]; s != nil {
-			found[around(at, text[:start], text[end:])] = s
+		if inst := instances[text[start:end]]; inst != nil {
+			found[around(at, text[:start], text[end:])] = inst
 		}
 	}
 	return found
@@ -114,7 +114,7 @@ func spans(text string) iter.Seq2[int, int] {
 
 func samePairs(a, b []*class) bool {
 	for i := range a {
-		if a[i].slots[0] != b[i].slots[0] || a[i].objects[0] != b[i].objects[0] {
+		if a[i].instances[0] != b[i].instances[0] || a[i].objects[0] != b[i].objects[0] {
 			return false
 		}
 	}
@@ -123,13 +123,13 @@ func samePairs(a, b []*class) bool {
 
 // pairDistinct leaves out an instance that several objects point to.
 func (t *table) pairDistinct(classes []*class) {
-	count := map[*slot]int{}
+	count := map[*instance]int{}
 	for _, c := range classes {
-		count[c.slots[0]]++
+		count[c.instances[0]]++
 	}
 	var distinct []*class
 	for _, c := range classes {
-		if count[c.slots[0]] == 1 {
+		if count[c.instances[0]] == 1 {
 			distinct = append(distinct, c)
 		}
 	}

@@ -13,27 +13,27 @@ import (
 // pairUnedited pairs by position where every object agrees with the instance there, and the
 // items' own arguments would have shown it if any two had changed places.
 func (t *table) pairUnedited() {
-	if t.g.pairs > 0 || t.g.m.Keyed || !t.still() || slices.ContainsFunc(t.g.mates(), func(m mate) bool { return m.shifted }) {
+	if t.g.pairs > 0 || t.g.m.Keyed || !t.still() || slices.ContainsFunc(t.g.siblings(), func(m sibling) bool { return m.shifted }) {
 		return
 	}
-	seen := make(map[uint64]bool, len(t.g.slots))
-	for _, s := range t.g.slots {
+	seen := make(map[uint64]bool, len(t.g.instances))
+	for _, inst := range t.g.instances {
 		var sum uint64
-		for _, c := range t.rows[s.index].claims {
+		for _, c := range t.rows[inst.index].claims {
 			if c.origin&ofItem != 0 && !c.at.soft {
-				if !t.holds(t.g.atPosition(s), c.exact) {
+				if !t.holds(t.g.atPosition(inst), c.exact) {
 					return
 				}
 				sum += c.exact
 			}
 		}
-		if sum == 0 || seen[sum] || !t.g.atPosition(s).free() {
+		if sum == 0 || seen[sum] || !t.g.atPosition(inst).free() {
 			return
 		}
 		seen[sum] = true
 	}
-	for _, s := range t.g.slots {
-		t.g.pair(s, t.g.atPosition(s))
+	for _, inst := range t.g.instances {
+		t.g.pair(inst, t.g.atPosition(inst))
 	}
 }
 
@@ -46,7 +46,7 @@ func (t *table) dropOverruled(keys map[*object]addr.Key) {
 	for _, exact := range []bool{true, false} {
 		for _, c := range t.classes(func(c claim) bool { return c.origin&(ofItem|fromBoth) != 0 && !c.at.soft }, exact, false) {
 			for _, o := range c.objects {
-				if len(c.objects) <= len(c.slots) && t.g.slotFor[keys[o]] == nil {
+				if len(c.objects) <= len(c.instances) && t.g.instanceFor[keys[o]] == nil {
 					delete(keys, o)
 				}
 			}
@@ -55,12 +55,12 @@ func (t *table) dropOverruled(keys map[*object]addr.Key) {
 }
 
 // sound reports whether the instances that have no object yet would give back their own keys, were their arguments
-// stored as they are. One that would not could be the very object that seems to be a stranger.
+// stored as they are. One that would not could be the very object that seems to be a removed item.
 func (r *recovery) sound(soft bool) bool {
 	x := r.scope.Expand(r.g.block.Addr)
-	for _, s := range r.g.slots {
-		instance := x.Instance(s.key)
-		if s.object != nil || instance == nil || r.env == nil {
+	for _, inst := range r.g.instances {
+		instance := x.Instance(inst.key)
+		if inst.object != nil || instance == nil || r.env == nil {
 			continue
 		}
 		u := &unifier{soft: soft, parentKey: r.parentKey}
@@ -69,7 +69,7 @@ func (r *recovery) sound(soft bool) bool {
 		} else {
 			r.resource(u, r.scope.Phantom(r.g.block.Addr), r.env, instance.Argument)
 		}
-		if key := r.keyOf(u.item()); !key.IsZero() && key != s.newKey {
+		if key := r.keyOf(u.item()); !key.IsZero() && key != inst.newKey {
 			return false
 		}
 	}
@@ -118,8 +118,8 @@ func (t *table) pairByKeyFields() {
 // pairFirstTwin is for a list that had a duplicate: the item keeps the first of its objects.
 func (t *table) pairFirstTwin() {
 	for _, c := range t.classes(func(c claim) bool { return c.origin == fromKey && c.whole && !c.at.soft }, true, false) {
-		if len(c.slots) == 1 && len(c.objects) > 1 && c.objects[0].free() && !t.g.m.Keyed {
-			t.g.pair(c.slots[0], c.objects[0])
+		if len(c.instances) == 1 && len(c.objects) > 1 && c.objects[0].free() && !t.g.m.Keyed {
+			t.g.pair(c.instances[0], c.objects[0])
 		}
 	}
 }

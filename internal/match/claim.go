@@ -29,7 +29,7 @@ const (
 
 // claim is one value that the object of an instance should have.
 type claim struct {
-	at           place
+	at           path
 	exact, loose uint64
 	text         string
 	origin       origin
@@ -45,7 +45,7 @@ type claim struct {
 // want is an argument that is an attribute of an instance whose object is not known yet.
 type want struct {
 	argument string
-	at       place
+	at       path
 	instance *eval.Instance
 	name     string
 }
@@ -69,23 +69,23 @@ func (r *reader) row(instance *eval.Instance, probe func() *eval.Scope, env *eva
 	var result row
 	switch {
 	case instance.Block.Addr.Mode != addr.Module:
-		r.resource(&result, place{}, instance, instance.Key, env)
+		r.resource(&result, path{}, instance, instance.Key, env)
 	case instance.Module() != nil:
-		r.module(&result, place{}, r.g.m.draft(instance.Module(), nil), instance.Key, probe)
+		r.module(&result, path{}, r.g.m.draft(instance.Module(), nil), instance.Key, probe)
 	default:
 		r.unloaded(&result, instance, env)
 	}
 	return result
 }
 
-func (r *reader) resource(result *row, at place, instance *eval.Instance, key addr.Key, env *eval.Env) {
+func (r *reader) resource(result *row, at path, instance *eval.Instance, key addr.Key, env *eval.Env) {
 	block := instance.Block
 	for _, name := range r.argumentsOf(instance) {
 		v := instance.Argument(name)
 		if parts, _ := block.Ignores(name); parts != nil {
 			v = without(v, parts)
 		}
-		flatten(at.field(name), v, r.probe(block, name, env), func(at place, v, probe *eval.Value) {
+		flatten(at.field(name), v, r.probe(block, name, env), func(at path, v, probe *eval.Value) {
 			if operands := v.Operands(); v.Op() == eval.OpGet && operands[0].Kind() == eval.Whole && block == r.g.block {
 				attribute, _ := operands[1].Text()
 				result.wants = append(result.wants, want{name, at, operands[0].Instance(), attribute})
@@ -95,7 +95,7 @@ func (r *reader) resource(result *row, at place, instance *eval.Instance, key ad
 	}
 }
 
-func (w *row) add(at place, v, probe *eval.Value, from origin) {
+func (w *row) add(at path, v, probe *eval.Value, from origin) {
 	if text, ok := v.Text(); ok && text != "" {
 		exact, loose := at.features(text)
 		w.claims = append(w.claims, claim{at: at, exact: exact, loose: loose, text: text, origin: from, probe: probe})
@@ -103,7 +103,7 @@ func (w *row) add(at place, v, probe *eval.Value, from origin) {
 }
 
 // module claims for a module instance what all the resources in it claim.
-func (r *reader) module(result *row, at place, scope *eval.Scope, key addr.Key, probe func() *eval.Scope) {
+func (r *reader) module(result *row, at path, scope *eval.Scope, key addr.Key, probe func() *eval.Scope) {
 	for _, block := range scope.Tree.Module.Ordered {
 		if block.Addr.Mode == addr.Ephemeral {
 			continue
@@ -135,7 +135,7 @@ func (r *reader) module(result *row, at place, scope *eval.Scope, key addr.Key, 
 // unloaded claims for a module that is not installed that its inputs turn up somewhere inside.
 func (r *reader) unloaded(result *row, instance *eval.Instance, env *eval.Env) {
 	for _, name := range instance.ArgumentNames() {
-		flatten(place{}, instance.Argument(name), r.probe(instance.Block, name, env), func(at place, v, probe *eval.Value) {
+		flatten(path{}, instance.Argument(name), r.probe(instance.Block, name, env), func(at path, v, probe *eval.Value) {
 			before := len(result.claims)
 			if result.add(anywhere, v, probe, r.origin(v, probe, instance.Key)); len(result.claims) > before {
 				result.claims[before].at.exact = eval.Mix(hash(name), at.exact)
@@ -144,7 +144,7 @@ func (r *reader) unloaded(result *row, instance *eval.Instance, env *eval.Env) {
 	}
 }
 
-var anywhere = place{}.field("\x00anywhere")
+var anywhere = path{}.field("\x00anywhere")
 
 func (r *reader) argumentsOf(instance *eval.Instance) []string {
 	block := instance.Block

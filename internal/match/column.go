@@ -9,7 +9,7 @@ import (
 // With fewer instances than this, an argument can hold each one's key by chance.
 const beyondChance = 3
 
-// column is the claims of all instances at one place.
+// column is the claims of all instances at one path.
 type column struct {
 	count               int
 	first               uint64
@@ -22,12 +22,12 @@ type column struct {
 func (t *table) classify(scope *eval.Scope) {
 	columns := map[uint64]*column{}
 	for i, w := range t.rows {
-		key := normal(t.g.slots[i].newKey.Text())
+		key := normal(t.g.instances[i].newKey.Text())
 		parts := words(key)
 		for _, c := range w.claims {
 			col := columns[c.at.exact]
 			if col == nil {
-				named := t.g.rekey != nil && t.g.slots[i].newKey.IsString()
+				named := t.g.rekey != nil && t.g.instances[i].newKey.IsString()
 				col = &column{first: c.exact, sample: c, whole: named, part: named}
 				columns[c.at.exact] = col
 			}
@@ -75,7 +75,7 @@ func (t *table) classifyRow(scope *eval.Scope, i int, columns map[uint64]*column
 		for _, c := range parts {
 			all += " " + normal(c.text)
 		}
-		if len(t.rows) < beyondChance && !t.g.keyFollows(scope, parts...) || slices.ContainsFunc(words(normal(t.g.slots[i].newKey.Text())), func(word string) bool { return !mentions(all, word) }) {
+		if len(t.rows) < beyondChance && !t.g.keyFollows(scope, parts...) || slices.ContainsFunc(words(normal(t.g.instances[i].newKey.Text())), func(word string) bool { return !mentions(all, word) }) {
 			carries = func(claim) bool { return false }
 		}
 	}

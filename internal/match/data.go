@@ -18,7 +18,7 @@ func DataSources(s *state.State) func(*eval.Instance) *state.Object {
 			}
 			name := resource.Module.Child(resource.Block, addr.Key{}).WithoutKeys().String()
 			if results[name] == nil {
-				results[name] = &stored{at: map[string]*state.Object{}, read: map[string]bool{}, holders: map[uint64][]*state.Object{}, holds: map[holding]bool{}}
+				results[name] = &stored{at: map[string]*state.Object{}, read: map[string]bool{}, holders: map[uint64][]*state.Object{}, holds: map[objectFeature]bool{}}
 			}
 			for _, o := range resource.Objects {
 				results[name].all = append(results[name].all, o)
@@ -40,10 +40,10 @@ type stored struct {
 	at      map[string]*state.Object
 	read    map[string]bool // The arguments that are indexed.
 	holders map[uint64][]*state.Object
-	holds   map[holding]bool
+	holds   map[objectFeature]bool
 }
 
-type holding struct {
+type objectFeature struct {
 	object  *state.Object
 	feature uint64
 }
@@ -58,12 +58,12 @@ func (b *stored) index(name string) {
 		if !ok {
 			continue
 		}
-		flatten(place{}.field(name), eval.FromCty(v), nil, func(at place, v, _ *eval.Value) {
+		flatten(path{}.field(name), eval.FromCty(v), nil, func(at path, v, _ *eval.Value) {
 			text, _ := v.Text()
 			exact, loose := at.features(text)
 			for _, feature := range []uint64{exact, loose, at.loose} {
-				if text != "" && !b.holds[holding{o, feature}] {
-					b.holds[holding{o, feature}], b.holders[feature] = true, append(b.holders[feature], o)
+				if text != "" && !b.holds[objectFeature{o, feature}] {
+					b.holds[objectFeature{o, feature}], b.holders[feature] = true, append(b.holders[feature], o)
 				}
 			}
 		})
@@ -75,7 +75,7 @@ func (b *stored) find(instance *eval.Instance) *state.Object {
 	known := true
 	for _, name := range instance.ArgumentNames() {
 		b.index(name)
-		flatten(place{}.field(name), instance.Argument(name), nil, func(at place, v, _ *eval.Value) {
+		flatten(path{}.field(name), instance.Argument(name), nil, func(at path, v, _ *eval.Value) {
 			if known = known && v.Known(); b.holders[at.loose] != nil {
 				w.add(at, v, nil, fromItem)
 			}
@@ -106,7 +106,7 @@ func (b *stored) find(instance *eval.Instance) *state.Object {
 
 func (b *stored) bearsOut(o *state.Object, w row, exact bool) bool {
 	for _, c := range w.claims {
-		if !b.holds[holding{o, c.feature(exact)}] {
+		if !b.holds[objectFeature{o, c.feature(exact)}] {
 			return false
 		}
 	}

@@ -6,22 +6,22 @@ import (
 
 // class is the free instances that make the same claims, with the objects that bear them all out.
 type class struct {
-	slots    []*slot
-	features []uint64
-	objects  []*object
+	instances []*instance
+	features  []uint64
+	objects   []*object
 }
 
 // classes sorts the free instances by the chosen claims. Unless all is set, only free objects count.
 func (t *table) classes(chosen func(claim) bool, exact, all bool) []*class {
 	var classes []*class
 	bySum := map[uint64]*class{}
-	for _, s := range t.g.slots {
-		if s.object != nil {
+	for _, inst := range t.g.instances {
+		if inst.object != nil {
 			continue
 		}
 		var features []uint64
 		var sum uint64
-		for _, c := range t.rows[s.index].claims {
+		for _, c := range t.rows[inst.index].claims {
 			if feature := c.feature(exact); chosen(c) {
 				features, sum = append(features, feature), sum+feature
 			}
@@ -33,7 +33,7 @@ func (t *table) classes(chosen func(claim) bool, exact, all bool) []*class {
 			bySum[sum] = &class{features: features}
 			classes = append(classes, bySum[sum])
 		}
-		bySum[sum].slots = append(bySum[sum].slots, s)
+		bySum[sum].instances = append(bySum[sum].instances, inst)
 	}
 	for _, c := range classes {
 		rarest := slices.MinFunc(c.features, func(a, b uint64) int { return len(t.holders[a]) - len(t.holders[b]) })
@@ -65,12 +65,12 @@ func (t *table) pairClasses(classes []*class, twins bool) {
 	}
 	contested := func(o *object) bool { return suitors[o] > 1 || !o.free() }
 	for _, c := range classes {
-		if len(c.slots) != len(c.objects) || len(c.slots) > 1 && !twins || slices.ContainsFunc(c.objects, contested) {
+		if len(c.instances) != len(c.objects) || len(c.instances) > 1 && !twins || slices.ContainsFunc(c.objects, contested) {
 			continue
 		}
-		slices.SortStableFunc(c.slots, func(a, b *slot) int { return a.key.Compare(b.key) })
-		for i, s := range c.slots {
-			t.g.pair(s, c.objects[i])
+		slices.SortStableFunc(c.instances, func(a, b *instance) int { return a.key.Compare(b.key) })
+		for i, inst := range c.instances {
+			t.g.pair(inst, c.objects[i])
 		}
 	}
 }
@@ -81,8 +81,8 @@ func (t *table) pairByKey() {
 	for _, exact := range []bool{true, false} {
 		classes := t.classes(func(c claim) bool { return (c.origin == fromKey || c.beside && !exact) && !c.at.soft }, exact, false)
 		for _, c := range classes {
-			if len(c.slots) == 1 && len(c.objects) > 1 {
-				c.objects = t.closest(c.slots[0], c.objects)
+			if len(c.instances) == 1 && len(c.objects) > 1 {
+				c.objects = t.closest(c.instances[0], c.objects)
 			}
 		}
 		t.pairClasses(classes, false)
@@ -99,11 +99,11 @@ func (t *table) pairByKey() {
 		classes := t.classes(func(c claim) bool { return c.origin == fromKey && c.at.soft }, exact, true)
 		t.pairClasses(t.uncontradicted(classes), false)
 	}
-	for _, s := range t.g.slots {
-		if o := t.g.atPosition(s); o != nil && o.free() {
+	for _, inst := range t.g.instances {
+		if o := t.g.atPosition(inst); o != nil && o.free() {
 			// A moved block that brings it there is overruled only by the key.
-			o.refused = !t.g.vouchedFor(o) && t.contradicts(s, o, ofItem|fromBoth) ||
-				slices.ContainsFunc(t.rows[s.index].claims, func(c claim) bool { return c.carries && !c.at.soft && t.denies(o, c) })
+			o.refused = !t.g.vouchedFor(o) && t.contradicts(inst, o, ofItem|fromBoth) ||
+				slices.ContainsFunc(t.rows[inst.index].claims, func(c claim) bool { return c.carries && !c.at.soft && t.denies(o, c) })
 		}
 	}
 }
@@ -115,21 +115,21 @@ func (t *table) pairBySiblings() {
 
 func (t *table) uncontradicted(classes []*class) []*class {
 	return slices.DeleteFunc(classes, func(c *class) bool {
-		return len(c.objects) == 1 && t.contradicts(c.slots[0], c.objects[0], fromKey)
+		return len(c.objects) == 1 && t.contradicts(c.instances[0], c.objects[0], fromKey)
 	})
 }
 
-func (t *table) closest(s *slot, objects []*object) []*object {
+func (t *table) closest(inst *instance, objects []*object) []*object {
 	var best []*object
 	most := -1
 	for _, o := range objects {
 		agreed := 0
-		for _, c := range t.rows[s.index].claims {
+		for _, c := range t.rows[inst.index].claims {
 			if t.holds(o, c.loose) {
 				agreed += 2
 			}
 		}
-		if t.g.atPosition(s) == o {
+		if t.g.atPosition(inst) == o {
 			agreed++
 		}
 		if agreed > most {
@@ -161,19 +161,19 @@ func (t *table) pairInPart() {
 		}
 	}
 	var classes []*class
-	for _, s := range t.g.slots {
-		if s.object != nil {
+	for _, inst := range t.g.instances {
+		if inst.object != nil {
 			continue
 		}
 		agreed := map[*object]int{}
-		for _, c := range t.rows[s.index].claims {
+		for _, c := range t.rows[inst.index].claims {
 			if holders := t.holders[c.loose]; c.origin&ofItem != 0 && len(holders) == 1 && claimants[c.loose] == 1 {
 				agreed[t.g.objects[holders[0]]] += c.weight()
 			}
 		}
-		candidates := &class{slots: []*slot{s}}
+		candidates := &class{instances: []*instance{inst}}
 		for o, weight := range agreed {
-			if o.free() && weight > t.denied(s, o) {
+			if o.free() && weight > t.denied(inst, o) {
 				candidates.objects = append(candidates.objects, o)
 			}
 		}
@@ -182,8 +182,8 @@ func (t *table) pairInPart() {
 	t.pairClasses(classes, false)
 }
 
-func (t *table) denied(s *slot, o *object) (weight int) {
-	for _, c := range t.rows[s.index].claims {
+func (t *table) denied(inst *instance, o *object) (weight int) {
+	for _, c := range t.rows[inst.index].claims {
 		if c.origin&ofItem != 0 && !c.at.soft && t.denies(o, c) {
 			weight += c.weight()
 		}

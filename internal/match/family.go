@@ -7,23 +7,23 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 )
 
-// mate is another block of the family, with its objects by position.
-type mate struct {
+// sibling is another block of the family, with its objects by position.
+type sibling struct {
 	*group
 	at map[string]*object
 	// inStep is set if it has objects at the very same positions, as it has when both were applied together.
 	inStep bool
 }
 
-// mates lists the members of the family whose pairs do not contradict the group's own.
-func (g *group) mates() []mate {
-	var mates []mate
-	for _, block := range g.home.tree.Module.Ordered {
-		other := g.home.groups[block.Addr]
+// siblings lists the members of the family whose pairs do not contradict the group's own.
+func (g *group) siblings() []sibling {
+	var siblings []sibling
+	for _, block := range g.module.tree.Module.Ordered {
+		other := g.module.groups[block.Addr]
 		if other == nil || other == g || other.rekey == nil || other.rekey.Family != g.rekey.Family || !other.declared || g.m.Keyed && !g.sameKeys(other) {
 			continue
 		}
-		m := mate{group: other, at: make(map[string]*object, len(other.objects)), inStep: len(other.objects) == len(g.objects)}
+		m := sibling{group: other, at: make(map[string]*object, len(other.objects)), inStep: len(other.objects) == len(g.objects)}
 		for _, o := range other.objects {
 			m.at[position(o.key)] = o
 		}
@@ -34,32 +34,32 @@ func (g *group) mates() []mate {
 			agrees = agrees && (theirs == nil || o.free() || theirs.free() || o.newKey() == theirs.newKey())
 		}
 		if agrees {
-			mates = append(mates, m)
+			siblings = append(siblings, m)
 		}
 	}
-	return mates
+	return siblings
 }
 
 func (g *group) sameKeys(other *group) bool {
-	return slices.EqualFunc(g.slots, other.slots, func(a, b *slot) bool { return a.newKey == b.newKey })
+	return slices.EqualFunc(g.instances, other.instances, func(a, b *instance) bool { return a.newKey == b.newKey })
 }
 
 // followFamily gives each free object the key that the family's objects at its position have, if they agree.
 // A member that is not in step was applied with another list, so it counts only where nothing speaks against it.
 func (g *group) followFamily(t *table, inStep bool) {
-	if g.settled() {
+	if g.complete() {
 		return
 	}
-	mates, against := g.mates(), ofItem
-	if anyInStep := slices.ContainsFunc(mates, func(m mate) bool { return m.inStep }); inStep || anyInStep {
-		mates, against = slices.DeleteFunc(mates, func(m mate) bool { return !m.inStep }), fromKey
+	siblings, against := g.siblings(), ofItem
+	if anyInStep := slices.ContainsFunc(siblings, func(m sibling) bool { return m.inStep }); inStep || anyInStep {
+		siblings, against = slices.DeleteFunc(siblings, func(m sibling) bool { return !m.inStep }), fromKey
 	} else {
 		// Objects beyond the member's own would come from a longer list, in which all may have shifted.
-		mates = slices.DeleteFunc(mates, func(m mate) bool { return len(m.objects) < len(g.objects) })
+		siblings = slices.DeleteFunc(siblings, func(m sibling) bool { return len(m.objects) < len(g.objects) })
 	}
 	for _, o := range g.objects {
 		var keys []addr.Key
-		for _, m := range mates {
+		for _, m := range siblings {
 			if theirs := m.at[position(o.key)]; o.free() && theirs != nil && !theirs.free() {
 				keys = append(keys, theirs.newKey())
 			}
@@ -67,16 +67,16 @@ func (g *group) followFamily(t *table, inStep bool) {
 		if keys = slices.Compact(keys); len(keys) != 1 {
 			continue
 		}
-		if s := g.slotFor[keys[0]]; s == nil || !t.contradicts(s, o, against) || t.keyNeverStored(s) {
+		if inst := g.instanceFor[keys[0]]; inst == nil || !t.contradicts(inst, o, against) || t.keyNeverStored(inst) {
 			g.assign(o, keys[0])
 		}
 	}
 }
 
 // keyNeverStored reports whether no object has any instance's key where the arguments put it, so that a miss there says nothing.
-func (t *table) keyNeverStored(s *slot) bool {
+func (t *table) keyNeverStored(inst *instance) bool {
 	carried := false
-	for _, c := range t.rows[s.index].claims {
+	for _, c := range t.rows[inst.index].claims {
 		carried = carried || c.origin == fromKey
 	}
 	return carried && !t.keyStored()
@@ -85,18 +85,18 @@ func (t *table) keyNeverStored(s *slot) bool {
 // vouch pairs the parents of paired objects: an object that holds an id knows whose it is.
 func (t *table) vouch() {
 	known := owners{}
-	for _, s := range t.g.slots {
-		for _, w := range t.rows[s.index].wants {
+	for _, inst := range t.g.instances {
+		for _, w := range t.rows[inst.index].wants {
 			parent := t.g.m.groupOf(w.instance)
-			if s.object == nil || parent == nil || parent.rekey == nil || parent.block.Addr.Mode == addr.Module {
+			if inst.object == nil || parent == nil || parent.rekey == nil || parent.block.Addr.Mode == addr.Module {
 				continue
 			}
 			// Before the migration, an instance of another list is reached by position, which says nothing.
-			wanted := parent.slotAt[w.instance.Key]
-			if wanted == nil || wanted.object != nil || !t.g.m.Keyed && (!t.g.isMate(w.instance) || wanted.newKey != s.newKey) {
+			wanted := parent.instanceAt[w.instance.Key]
+			if wanted == nil || wanted.object != nil || !t.g.m.Keyed && (!t.g.inFamily(w.instance) || wanted.newKey != inst.newKey) {
 				continue
 			}
-			flatten(place{}.field(w.argument), attribute(s.object.node, w.argument), nil, func(at place, v, _ *eval.Value) {
+			flatten(path{}.field(w.argument), attribute(inst.object.node, w.argument), nil, func(at path, v, _ *eval.Value) {
 				if o := known.find(parent, w.name, v); at.exact == w.at.exact && o != nil && o.free() && wanted.object == nil {
 					parent.pair(wanted, o)
 				}
@@ -107,29 +107,29 @@ func (t *table) vouch() {
 
 // pairByPosition is the last resort. It is what Terraform would do, and is right if the list was not edited.
 func (g *group) pairByPosition(t *table) {
-	mates := slices.DeleteFunc(g.mates(), func(m mate) bool { return !m.inStep })
-	var pairs []*slot
-	for _, s := range g.slots {
-		o := g.atPosition(s)
+	siblings := slices.DeleteFunc(g.siblings(), func(m sibling) bool { return !m.inStep })
+	var pairs []*instance
+	for _, inst := range g.instances {
+		o := g.atPosition(inst)
 		switch {
-		case s.object != nil || o == nil || !o.free() || o.refused:
-		case slices.ContainsFunc(mates, func(m mate) bool { return m.disputes(s, o) }):
+		case inst.object != nil || o == nil || !o.free() || o.refused:
+		case slices.ContainsFunc(siblings, func(m sibling) bool { return m.disputes(inst, o) }):
 		case g.vouchedFor(o):
-			g.pair(s, o) // A moved block says so, and nothing strong denies it.
+			g.pair(inst, o) // A moved block says so, and nothing strong denies it.
 		default:
-			pairs = append(pairs, s)
+			pairs = append(pairs, inst)
 		}
 	}
-	if len(mates) == 0 && !t.still() {
+	if len(siblings) == 0 && !t.still() {
 		// Lists that are read side by side are usually edited side by side.
 		before := g.pairs
 		if t.pairInFull(varying, true); g.pairs > before {
 			return
 		}
 	}
-	for _, s := range pairs {
+	for _, inst := range pairs {
 		if !g.shifted {
-			g.pair(s, g.atPosition(s))
+			g.pair(inst, g.atPosition(inst))
 		}
 	}
 	if g.m.Keyed {
@@ -138,11 +138,11 @@ func (g *group) pairByPosition(t *table) {
 }
 
 // disputes reports whether a member of the family knows that the object at a position is not that of the instance there.
-func (m mate) disputes(s *slot, o *object) bool {
+func (m sibling) disputes(inst *instance, o *object) bool {
 	theirs := m.at[position(o.key)]
 	if !theirs.free() {
-		return theirs.newKey() != s.newKey
+		return theirs.newKey() != inst.newKey
 	}
-	other := m.slotFor[s.newKey]
+	other := m.instanceFor[inst.newKey]
 	return theirs.refused || other != nil && other.object != nil
 }

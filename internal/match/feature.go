@@ -17,8 +17,8 @@ var seed = maphash.MakeSeed()
 
 func hash(text string) uint64 { return maphash.String(seed, text) }
 
-// place is where a value stands among the arguments of an object.
-type place struct {
+// path is where a value stands among the arguments of an object.
+type path struct {
 	// Providers reorder lists and wrap blocks in them, so only the exact path has indexes.
 	exact, loose uint64
 	// soft marks tags and descriptions, which people change by hand.
@@ -27,27 +27,27 @@ type place struct {
 	protocol bool
 }
 
-func (p place) field(name string) place {
+func (p path) field(name string) path {
 	h := hash(name)
-	return place{eval.Mix(p.exact, h), eval.Mix(p.loose, h), p.soft || descriptive(name), strings.HasSuffix(name, "protocol")}
+	return path{eval.Mix(p.exact, h), eval.Mix(p.loose, h), p.soft || descriptive(name), strings.HasSuffix(name, "protocol")}
 }
 
-func (p place) element(i int) place {
+func (p path) element(i int) path {
 	p.exact = eval.Mix(p.exact, uint64(i))
 	return p
 }
 
-// keyed is the place of one instance of a block inside a module.
-func (p place) keyed(key string) place {
+// keyed is the path of one instance of a block inside a module.
+func (p path) keyed(key string) path {
 	p.exact = eval.Mix(p.exact, hash(key))
 	return p
 }
 
 // names is where the keys of a map stand, since they can be data too.
-func (p place) names() place { return p.field("\x00keys") }
+func (p path) names() path { return p.field("\x00keys") }
 
-// features are the two hashes of a text at a place: as it is, and as a provider might store it.
-func (p place) features(text string) (exact, loose uint64) {
+// features are the two hashes of a text at a path: as it is, and as a provider might store it.
+func (p path) features(text string) (exact, loose uint64) {
 	stored := normal(text)
 	if number, named := protocolNumbers[stored]; p.protocol && named {
 		stored = number
@@ -71,10 +71,10 @@ func normal(text string) string {
 }
 
 // leaf receives each part of a value that is not a collection, with the symbolic value that made it, if one is known.
-type leaf func(at place, v, probe *eval.Value)
+type leaf func(at path, v, probe *eval.Value)
 
 // flatten visits the parts of v. JSON text counts as the value that it spells.
-func flatten(at place, v, probe *eval.Value, visit leaf) {
+func flatten(at path, v, probe *eval.Value, visit leaf) {
 	switch {
 	case v.IsSequence():
 		for i := range v.Len() {

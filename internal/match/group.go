@@ -4,29 +4,29 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/state"
 )
 
-// site is a declared module instance with the one in state that it is paired with.
-type site struct {
+// moduleInstance is a declared module instance with the one in state that it is paired with.
+type moduleInstance struct {
 	tree   *config.Tree
 	stored *layout.Node
 	groups map[addr.Block]*group
 }
 
-// group is the instances and the objects of one block in one site. It outlives the rounds.
+// group is the instances and the objects of one block in one module instance. It outlives the rounds.
 type group struct {
-	m     *matcher
-	home  *site
-	block *config.Block
-	rekey *Rekey // Nil if the block keeps its addresses.
+	m      *matcher
+	module *moduleInstance
+	block  *config.Block
+	rekey  *Rekey // Nil if the block keeps its addresses.
 
-	slots   []*slot
-	objects []*object
+	instances []*instance
+	objects   []*object
 	// The same by old key, new key and stored key.
-	slotAt, slotFor map[addr.Key]*slot
-	objectAt        map[addr.Key]*object
+	instanceAt, instanceFor map[addr.Key]*instance
+	objectAt                map[addr.Key]*object
 
 	table            *table
 	round, pairs     int
@@ -41,8 +41,8 @@ type group struct {
 	reshaped bool
 }
 
-// slot is a declared instance.
-type slot struct {
+// instance is a declared instance.
+type instance struct {
 	key, newKey addr.Key
 	index       int
 	object      *object
@@ -51,11 +51,11 @@ type slot struct {
 
 // object is an instance in state: of a resource, or of a module with all that it holds.
 type object struct {
-	key   addr.Key
-	index int
-	node  *layout.Node
-	slot  *slot
-	inner *site
+	key      addr.Key
+	index    int
+	node     *layout.Node
+	instance *instance
+	inner    *moduleInstance
 	// ownKey is the key of an object whose item is not declared.
 	ownKey addr.Key
 	// refused is set if it cannot be that of the instance at its position.
@@ -70,32 +70,32 @@ func (o *object) current() *state.Object {
 }
 
 // free reports whether nothing is known about whose the object is.
-func (o *object) free() bool { return o.slot == nil && o.ownKey.IsZero() }
+func (o *object) free() bool { return o.instance == nil && o.ownKey.IsZero() }
 
 // newKey is zero for a free object.
 func (o *object) newKey() addr.Key {
-	if o.slot != nil {
-		return o.slot.newKey
+	if o.instance != nil {
+		return o.instance.newKey
 	}
 	return o.ownKey
 }
 
-func (m *matcher) group(s *site, block *config.Block) *group {
-	if g := s.groups[block.Addr]; g != nil {
+func (m *matcher) group(mod *moduleInstance, block *config.Block) *group {
+	if g := mod.groups[block.Addr]; g != nil {
 		return g
 	}
-	g := &group{m: m, home: s, block: block, rekey: m.Rekeys[block], objectAt: map[addr.Key]*object{}}
-	for _, key := range s.stored.Keys(block.Addr) {
-		node := s.stored.Instances(block.Addr)[key]
+	g := &group{m: m, module: mod, block: block, rekey: m.Rekeys[block], objectAt: map[addr.Key]*object{}}
+	for _, key := range mod.stored.Keys(block.Addr) {
+		node := mod.stored.Instances(block.Addr)[key]
 		if block.Addr.Mode != addr.Module || g.rekey == nil || node.HoldsManaged() {
 			g.objectAt[key] = &object{key: key, index: len(g.objects), node: node}
 			g.objects = append(g.objects, g.objectAt[key])
 		}
 	}
-	if s.groups == nil {
-		s.groups = map[addr.Block]*group{}
+	if mod.groups == nil {
+		mod.groups = map[addr.Block]*group{}
 	}
-	s.groups[block.Addr] = g
+	mod.groups[block.Addr] = g
 	return g
 }
 
@@ -112,19 +112,19 @@ func (g *group) declare(scope *eval.Scope) bool {
 	if g.rekey != nil && g.rekey.Keys != nil {
 		keys = g.rekey.Keys(scope.Path)
 	}
-	slots := make([]*slot, len(x.Instances))
-	g.slotAt, g.slotFor = make(map[addr.Key]*slot, len(slots)), make(map[addr.Key]*slot, len(slots))
-	for i, instance := range x.Instances {
-		newKey, ok := keys[instance.Key]
+	instances := make([]*instance, len(x.Instances))
+	g.instanceAt, g.instanceFor = make(map[addr.Key]*instance, len(instances)), make(map[addr.Key]*instance, len(instances))
+	for i, declared := range x.Instances {
+		newKey, ok := keys[declared.Key]
 		if g.rekey == nil || g.m.Keyed {
-			newKey = instance.Key
+			newKey = declared.Key
 		} else if !ok {
 			return false
 		}
-		slots[i] = &slot{key: instance.Key, newKey: newKey, index: i}
-		g.slotAt[instance.Key], g.slotFor[newKey] = slots[i], slots[i]
+		instances[i] = &instance{key: declared.Key, newKey: newKey, index: i}
+		g.instanceAt[declared.Key], g.instanceFor[newKey] = instances[i], instances[i]
 	}
-	g.slots, g.declared = slots, true
+	g.instances, g.declared = instances, true
 	if g.m.Keyed && g.rekey != nil {
 		g.keepApplied()
 	}
@@ -133,11 +133,11 @@ func (g *group) declare(scope *eval.Scope) bool {
 
 // unloaded reports whether the block calls a module that is not installed.
 func (g *group) unloaded() bool {
-	return g.block.Addr.Mode == addr.Module && g.home.tree.Child(g.block.Addr) == nil
+	return g.block.Addr.Mode == addr.Module && g.module.tree.Child(g.block.Addr) == nil
 }
 
-// settled reports whether every object is accounted for.
-func (g *group) settled() bool {
+// complete reports whether every object is accounted for.
+func (g *group) complete() bool {
 	for _, o := range g.objects {
 		if o.free() {
 			return false
@@ -146,37 +146,37 @@ func (g *group) settled() bool {
 	return true
 }
 
-func (g *group) pair(s *slot, o *object) {
-	s.object, o.slot, o.ownKey = o, s, addr.Key{}
+func (g *group) pair(inst *instance, o *object) {
+	inst.object, o.instance, o.ownKey = o, inst, addr.Key{}
 	g.pairs++
-	g.shifted = g.shifted || g.atPosition(s) != o
+	g.shifted = g.shifted || g.atPosition(inst) != o
 	g.m.progress = g.m.progress || g.rekey != nil
-	g.m.stale = g.m.stale || s.missedIn == g.m.world
+	g.m.stale = g.m.stale || inst.missedIn == g.m.world
 }
 
 // assign gives an object a key: that of an instance, which must be free, or one that is not declared.
 func (g *group) assign(o *object, key addr.Key) {
-	switch s := g.slotFor[key]; {
-	case s == nil:
+	switch inst := g.instanceFor[key]; {
+	case inst == nil:
 		o.ownKey, g.m.progress = key, true
-	case s.object == nil:
-		g.pair(s, o)
+	case inst.object == nil:
+		g.pair(inst, o)
 	}
 }
 
 func (g *group) objectOf(key addr.Key) *object {
-	s := g.slotAt[key]
-	if s == nil {
+	inst := g.instanceAt[key]
+	if inst == nil {
 		return nil
 	}
-	if s.object == nil {
-		s.missedIn = g.m.world
+	if inst.object == nil {
+		inst.missedIn = g.m.world
 	}
-	return s.object
+	return inst.object
 }
 
-// site is that of an instance of a module call, or nil if it has no objects.
-func (g *group) site(key addr.Key) *site {
+// moduleOf is that of an instance of a module call, or nil if it has no objects.
+func (g *group) moduleOf(key addr.Key) *moduleInstance {
 	o := g.objectOf(key)
 	if o == nil {
 		return nil
@@ -184,9 +184,9 @@ func (g *group) site(key addr.Key) *site {
 	return g.inside(o)
 }
 
-func (g *group) inside(o *object) *site {
+func (g *group) inside(o *object) *moduleInstance {
 	if o.inner == nil {
-		o.inner = &site{tree: g.home.tree.Child(g.block.Addr), stored: o.node}
+		o.inner = &moduleInstance{tree: g.module.tree.Child(g.block.Addr), stored: o.node}
 	}
 	return o.inner
 }
@@ -205,11 +205,11 @@ func (g *group) atAddress(key addr.Key) *object {
 }
 
 // atPosition is the object that an instance has if nothing was edited.
-func (g *group) atPosition(s *slot) *object {
-	if o := g.atAddress(s.key); o != nil {
+func (g *group) atPosition(inst *instance) *object {
+	if o := g.atAddress(inst.key); o != nil {
 		return o
 	}
-	return g.objectAt[s.newKey]
+	return g.objectAt[inst.newKey]
 }
 
 // position is the same for [1] and ["1"], so that the members of a family can be compared.

@@ -77,14 +77,14 @@ func keyOfEach(block *config.Block) func(*eval.Scope, *eval.Value) (addr.Key, bo
 // block would bring there has yet to show that it belongs.
 func (g *group) keepApplied() {
 	for _, o := range g.objects {
-		// Under count, an object past the end is no stranger to be placed: the list has shrunk.
-		if _, counted := o.key.Int(); counted && g.block.Count != nil && g.slotAt[o.key] == nil {
+		// Under count, an object past the end is not to be given another key: the list has shrunk.
+		if _, counted := o.key.Int(); counted && g.block.Count != nil && g.instanceAt[o.key] == nil {
 			o.ownKey = o.key
 		}
 	}
-	for _, s := range g.slots {
-		if o := g.atAddress(s.key); o != nil && !g.vouchedFor(o) {
-			g.pair(s, o)
+	for _, inst := range g.instances {
+		if o := g.atAddress(inst.key); o != nil && !g.vouchedFor(o) {
+			g.pair(inst, o)
 		}
 	}
 }
@@ -96,11 +96,11 @@ func (g *group) vouchedFor(o *object) bool {
 
 // pairSingle pairs the only instance of a block with its only object.
 func (g *group) pairSingle(t *table) {
-	if len(g.slots) != 1 || len(g.objects) != 1 {
+	if len(g.instances) != 1 || len(g.objects) != 1 {
 		return
 	}
-	if s, o := g.slots[0], g.objects[0]; o.free() && IsPosition(o.key) && !t.contradicts(s, o, ofItem) {
-		g.pair(s, o)
+	if inst, o := g.instances[0], g.objects[0]; o.free() && IsPosition(o.key) && !t.contradicts(inst, o, ofItem) {
+		g.pair(inst, o)
 	}
 }
 

@@ -68,7 +68,7 @@ func (r *reader) sources(v *eval.Value) origin {
 	default:
 		for _, part := range slices.Concat(v.Operands(), v.Items()) {
 			found |= r.sources(part)
-			if part.Len() > 0 && part.At(0).Instance() != nil && r.g.isMate(part.At(0).Instance()) {
+			if part.Len() > 0 && part.At(0).Instance() != nil && r.g.inFamily(part.At(0).Instance()) {
 				found |= fromSibling
 			}
 		}
@@ -77,24 +77,24 @@ func (r *reader) sources(v *eval.Value) origin {
 	return found
 }
 
-// isMate reports whether an instance is of another block of the family.
-func (g *group) isMate(instance *eval.Instance) bool {
+// inFamily reports whether an instance is of another block of the family.
+func (g *group) inFamily(instance *eval.Instance) bool {
 	other := g.m.Rekeys[instance.Block]
-	return g.rekey != nil && other != nil && other.Family == g.rekey.Family && instance.Block != g.block && instance.Scope.Tree.Module == g.home.tree.Module
+	return g.rekey != nil && other != nil && other.Family == g.rekey.Family && instance.Block != g.block && instance.Scope.Tree.Module == g.module.tree.Module
 }
 
 // isSibling reports whether an instance has an object, and stands for the same item as the one with the given key.
 func (g *group) isSibling(instance *eval.Instance, key addr.Key) bool {
-	for g.rekey != nil && instance.Scope.Call != nil && !g.isMate(instance) {
+	for g.rekey != nil && instance.Scope.Call != nil && !g.inFamily(instance) {
 		if g.m.object(instance) == nil {
 			return false
 		}
 		instance = instance.Scope.Call
 	}
-	other := g.home.groups[instance.Block.Addr]
-	if !g.isMate(instance) || other == nil {
+	other := g.module.groups[instance.Block.Addr]
+	if !g.inFamily(instance) || other == nil {
 		return false
 	}
-	theirs := other.slotAt[instance.Key]
-	return theirs != nil && theirs.object != nil && theirs.newKey == g.slotAt[key].newKey
+	theirs := other.instanceAt[instance.Key]
+	return theirs != nil && theirs.object != nil && theirs.newKey == g.instanceAt[key].newKey
 }

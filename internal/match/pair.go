@@ -6,7 +6,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/state"
 )
 
@@ -27,19 +27,19 @@ type Input struct {
 type stage uint8
 
 const (
-	byKey      stage = iota // The key itself, the ids of siblings, and the family.
-	byStranger              // An undeclared key, read from a place where no declared one was found.
-	byItem                  // The item's other fields.
-	byIgnored               // The arguments under ignore_changes.
-	byPosition              // Parallel lists, and at last the position.
-	byTags                  // A key in the tags of an object that is left over.
+	byKey           stage = iota // The key itself, the ids of siblings, and the family.
+	byUndeclaredKey              // An undeclared key, read from a path where no declared one was found.
+	byItem                       // The item's other fields.
+	byIgnored                    // The arguments under ignore_changes.
+	byPosition                   // Parallel lists, and at last the position.
+	byTags                       // A key in the tags of an object that is left over.
 )
 
 // matcher pairs in rounds. What one round decides, the next can read from state, but an
 // evaluation remembers what it found missing, so each round may need a new one.
 type matcher struct {
 	Input
-	root  *site
+	root  *moduleInstance
 	world *eval.World
 	stage stage
 	round int
@@ -52,7 +52,7 @@ type matcher struct {
 
 // Pair finds the object of each instance, and a key for each object of the re-keyed blocks.
 func Pair(in Input) (*Result, error) {
-	m := &matcher{Input: in, root: &site{tree: in.Tree, stored: in.State}, stale: true}
+	m := &matcher{Input: in, root: &moduleInstance{tree: in.Tree, stored: in.State}, stale: true}
 	if in.Keyed {
 		m.Rekeys = rekeysOf(in.Tree)
 	}
@@ -103,19 +103,19 @@ func asConfigured(scope *eval.Scope, leaf eval.Leaf, stored *eval.Value) *eval.V
 	return stored
 }
 
-func (m *matcher) solveAll(s *site, scope *eval.Scope) {
-	for _, block := range s.tree.Module.Ordered {
-		child := s.tree.Child(block.Addr)
+func (m *matcher) solveAll(mod *moduleInstance, scope *eval.Scope) {
+	for _, block := range mod.tree.Module.Ordered {
+		child := mod.tree.Child(block.Addr)
 		inside := child != nil && m.rekeysIn(child)
 		if m.Rekeys[block] == nil && !inside {
 			continue
 		}
-		g := m.solved(s, scope, block)
+		g := m.solved(mod, scope, block)
 		if !inside {
 			continue
 		}
 		for _, instance := range scope.Expand(block.Addr).Instances {
-			if inner := g.site(instance.Key); inner != nil {
+			if inner := g.moduleOf(instance.Key); inner != nil {
 				m.solveAll(inner, instance.Module())
 			}
 		}
@@ -147,7 +147,7 @@ func (m *matcher) object(instance *eval.Instance) *state.Object {
 
 // groupOf is nil where the module instance around has no objects, or none yet.
 func (m *matcher) groupOf(instance *eval.Instance) *group {
-	scope, s := instance.Scope, m.root
+	scope, mod := instance.Scope, m.root
 	if m.drafts[scope] {
 		return nil
 	}
@@ -156,16 +156,16 @@ func (m *matcher) groupOf(instance *eval.Instance) *group {
 		if call == nil {
 			return nil
 		}
-		if s = call.site(scope.Call.Key); s == nil {
+		if mod = call.moduleOf(scope.Call.Key); mod == nil {
 			return nil
 		}
 	}
-	return m.solved(s, scope, instance.Block)
+	return m.solved(mod, scope, instance.Block)
 }
 
 // solved gives the group of a block, paired as far as this round allows.
-func (m *matcher) solved(s *site, scope *eval.Scope, block *config.Block) *group {
-	g := m.group(s, block)
+func (m *matcher) solved(mod *moduleInstance, scope *eval.Scope, block *config.Block) *group {
+	g := m.group(mod, block)
 	if g.round == m.round || g.closed {
 		return g
 	}
@@ -178,10 +178,10 @@ func (m *matcher) solved(s *site, scope *eval.Scope, block *config.Block) *group
 	case g.rekey == nil:
 		g.recognise(scope)
 		g.closed = true
-	case !g.settled():
+	case !g.complete():
 		g.solve(scope)
 	}
-	if g.closed = g.closed || g.settled(); g.closed {
+	if g.closed = g.closed || g.complete(); g.closed {
 		g.table = nil
 	} else {
 		m.open++
@@ -218,7 +218,7 @@ func (g *group) solve(scope *eval.Scope) {
 
 // recognise pairs a block that keeps its addresses, so that its dependants are told by the ids that they hold.
 func (g *group) recognise(scope *eval.Scope) {
-	child := g.home.tree.Child(g.block.Addr)
+	child := g.module.tree.Child(g.block.Addr)
 	var t *table
 	if positional(scope.Expand(g.block.Addr)) && (child == nil || len(g.objects) > 1 && !g.m.rekeysIn(child)) {
 		if t = g.tabulate(scope); !t.still() {
@@ -226,9 +226,9 @@ func (g *group) recognise(scope *eval.Scope) {
 			t.pairInPart()
 		}
 	}
-	for _, s := range g.slots {
-		if o := g.atAddress(s.key); s.object == nil && o != nil && o.slot == nil && (t == nil || !t.contradicts(s, o, varying)) {
-			g.pair(s, o)
+	for _, inst := range g.instances {
+		if o := g.atAddress(inst.key); inst.object == nil && o != nil && o.instance == nil && (t == nil || !t.contradicts(inst, o, varying)) {
+			g.pair(inst, o)
 		}
 	}
 }

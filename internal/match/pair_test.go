@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/match/matchtest"
-	"github.com/tfmod/tfmod/internal/moves/layout"
 )
 
 const variables = `
@@ -75,13 +75,13 @@ var pairings = []struct {
 	{about: "a key only in tags", root: `a: tags = merge({Team = "x"}, {Name = ITEM})`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
 	{about: "a tag changed by hand", root: `a: tags = {Name = ITEM}`, applied: abc, now: abc, drift: []string{`"bob"`, `"renamed"`}, want: "a: ann bob cyd"},
 	{about: "a hash hides the key", root: `a: name = md5(ITEM)`, applied: abc, now: bc, want: "a: () bob cyd"},
-	{about: "a stranger at the position", root: `a: name = md5(ITEM)`, applied: abc, now: `items = ["dee", "bob", "cyd"]`, want: "a: () bob cyd"},
+	{about: "a removed item at the position", root: `a: name = md5(ITEM)`, applied: abc, now: `items = ["dee", "bob", "cyd"]`, want: "a: () bob cyd"},
 	{about: "a secret argument", root: `a: password = ITEM`, applied: abc, now: bc, want: "a: () bob cyd"},
 	{about: "a secret's shape", root: `a: url = ITEM`, applied: `items = ["https://u:hunter2@h/x", "bob"]`, now: `items = ["bob"]`, want: "a: () bob"},
 	{about: "marked sensitive in state", root: `a: name = ITEM`, applied: abc, now: bc, drift: []string{`"attributes":`, `"sensitive_attributes":[[{"type":"get_attr","value":"name"}]],"attributes":`}, want: "a: () bob cyd"},
 	{about: "a provider lowers the case", root: `a: name = ITEM`, applied: `items = ["ann", "bob", "cyd"]`, now: `items = ["Bob", "Cyd"]`, want: "a: () Bob Cyd"},
 	{about: "a provider qualifies names", root: `a: name = ITEM`, applied: abc, now: cab, drift: []string{`"name":"ann"`, `"name":"p/x/ann"`, `"name":"bob"`, `"name":"p/x/bob"`, `"name":"cyd"`, `"name":"p/x/cyd"`}, want: "a: ann bob cyd"},
-	{about: "a stranger among qualified names", root: `a: name = ITEM`, applied: abc, now: bc, drift: []string{`"name":"ann"`, `"name":"ann.x.io."`, `"name":"bob"`, `"name":"bob.x.io."`, `"name":"cyd"`, `"name":"cyd.x.io."`}, want: "a: () bob cyd"},
+	{about: "a removed item among qualified names", root: `a: name = ITEM`, applied: abc, now: bc, drift: []string{`"name":"ann"`, `"name":"ann.x.io."`, `"name":"bob"`, `"name":"bob.x.io."`, `"name":"cyd"`, `"name":"cyd.x.io."`}, want: "a: () bob cyd"},
 	{about: "other text around the key", root: `a: name = "${var.env}-${ITEM}"`, applied: abc + `, env = "prod"`, now: cab, want: "a: ann bob cyd"},
 	{about: "a name with its position", root: `a: name = "${ITEM}-${count.index + 1}"`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
 	{about: "a hash with its position", root: `a: name = "${md5(ITEM)}-${count.index}"`, applied: abc, now: cab, want: "a: () () ()"},
@@ -103,13 +103,13 @@ var pairings = []struct {
 	{about: "a list made from the items", root: `a: name = [for x in var.items : "x-${x}"][count.index]`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
 	{about: "a parent that is switched off", root: "resource \"t\" \"net\" { count = length(var.items) > 0 ? 1 : 0 }\na: of = [t.net[0].id, ITEM]", applied: abc, now: `items = []`, want: "a: (ann) (bob) (cyd)"},
 	{about: "a parent with real keys", root: "resource \"t\" \"p\" { for_each = toset(var.items) }\na: of = t.p[ITEM].id", applied: abc, now: bc, want: "a: (ann) bob cyd"},
-	{about: "a stranger's dependant", root: "a: size = 1\nb: name = md5(ITEM)", applied: abc, now: `items = ["dee", "bob", "cyd"]`, want: "a: () bob cyd; b: () bob cyd"},
+	{about: "a removed item's dependant", root: "a: size = 1\nb: name = md5(ITEM)", applied: abc, now: `items = ["dee", "bob", "cyd"]`, want: "a: () bob cyd; b: () bob cyd"},
 	{about: "the parent keeps its count", root: "a: name = ITEM # tfmod:ignore\nb: of = t.a[count.index].id", applied: abc, now: cab, want: "b: ann bob cyd"},
 	{about: "lists edited side by side", root: `a: zone = var.zones[count.index]`, applied: abc, now: cab + `, zones = ["z3", "z1", "z2"]`, want: "a: ann bob cyd"},
 
 	{about: "other fields edited", root: `a: name = ITEM.name; size = ITEM.size; net = ITEM.net`, key: "item.name", applied: sized,
 		now: `items = [{name = "bob", size = 1, net = "n1"}, {name = "ann", size = 2, net = "n2"}]`, want: "a: ann bob (cyd)"},
-	{about: "a stranger with the same fields", root: `a: name = ITEM.name; size = ITEM.size; net = ITEM.net`, key: "item.name", applied: sized,
+	{about: "a removed item with the same fields", root: `a: name = ITEM.name; size = ITEM.size; net = ITEM.net`, key: "item.name", applied: sized,
 		now: `items = [{name = "dee", size = 1, net = "n1"}]`, want: "a: (ann) (bob) (cyd)"},
 	{about: "another field repeats the keys", root: `a: name = ITEM.name; text = ITEM.text`, key: "item.name",
 		applied: `items = [{name = "ann", text = "for ann"}, {name = "bob", text = "bob or dee"}, {name = "cyd", text = "for cyd"}]`,

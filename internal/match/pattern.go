@@ -8,7 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/secret"
 )
 
-// pattern is the text around the key that every paired object has at one place.
+// pattern is the text around the key that every paired object has at one path.
 type pattern struct {
 	before, after string
 	count         int
@@ -19,14 +19,14 @@ type pattern struct {
 func (t *table) patterns(soft bool) map[uint64]*pattern {
 	const shortestAlone = 3
 	found := map[uint64]*pattern{}
-	for _, s := range t.g.slots {
-		key := s.newKey.Text()
-		if s.object == nil || !s.newKey.IsString() || t.g.pairs == 1 && len(key) < shortestAlone {
+	for _, inst := range t.g.instances {
+		key := inst.newKey.Text()
+		if inst.object == nil || !inst.newKey.IsString() || t.g.pairs == 1 && len(key) < shortestAlone {
 			continue
 		}
-		for _, c := range t.rows[s.index].claims {
+		for _, c := range t.rows[inst.index].claims {
 			before, after, holds := strings.Cut(c.text, key)
-			if !holds || strings.Contains(after, key) || c.at.soft && !soft || c.origin&varying == 0 || !t.holds(s.object, c.exact) {
+			if !holds || strings.Contains(after, key) || c.at.soft && !soft || c.origin&varying == 0 || !t.holds(inst.object, c.exact) {
 				continue
 			}
 			p := found[c.at.exact]
@@ -54,7 +54,7 @@ func (t *table) keyByPattern(patterns map[uint64]*pattern, o *object) addr.Key {
 	}
 	var key addr.Key
 	agreed := true
-	t.stored(o, func(at place, text string, v *eval.Value) {
+	t.stored(o, func(at path, text string, v *eval.Value) {
 		p := patterns[at.exact]
 		if p == nil {
 			return

@@ -21,7 +21,7 @@ func (g *group) probe(scope *eval.Scope, v *eval.Value) *eval.Env {
 
 // probeInside is the module that a call opens when its arguments are evaluated in env, or nil.
 func (g *group) probeInside(scope *eval.Scope, env *eval.Env) *eval.Scope {
-	if env == nil || g.home.tree.Child(g.block.Addr) == nil {
+	if env == nil || g.module.tree.Child(g.block.Addr) == nil {
 		return nil
 	}
 	return g.m.draft(scope.Phantom(g.block.Addr).Module(), func(_ *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/match/matchtest"
-	"github.com/tfmod/tfmod/internal/moves/layout"
 )
 
 var (

@@ -9,11 +9,11 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/secret"
 )
 
-// recovery reads items back from objects, by holding the block's arguments for a symbolic item against the stored values.
+// recovery reads items back from objects, by objectFeature the block's arguments for a symbolic item against the stored values.
 type recovery struct {
 	g      *group
 	scope  *eval.Scope
@@ -134,11 +134,11 @@ func (r *recovery) module(u *unifier, scope *eval.Scope, node *layout.Node) {
 func (r *recovery) trusted(soft bool) bool {
 	const samples = 16
 	tried, wrong := 0, 0
-	for _, s := range r.g.slots {
-		if s.object == nil || tried == samples {
+	for _, inst := range r.g.instances {
+		if inst.object == nil || tried == samples {
 			continue
 		}
-		if tried++; !slices.Contains([]addr.Key{{}, s.newKey}, r.key(s.object, soft)) {
+		if tried++; !slices.Contains([]addr.Key{{}, inst.newKey}, r.key(inst.object, soft)) {
 			wrong++
 		}
 	}
@@ -146,9 +146,9 @@ func (r *recovery) trusted(soft bool) bool {
 }
 
 // pairByRecoveredKey asks the free objects for their keys. That also finds an item whose name
-// is mixed with its position, and keeps a stranger from being taken for an item that drifted.
+// is mixed with its position, and keeps a removed item from being taken for an item that drifted.
 func (g *group) pairByRecoveredKey(scope *eval.Scope, t *table) {
-	if g.settled() {
+	if g.complete() {
 		return
 	}
 	r := g.recovery(scope)
@@ -160,7 +160,7 @@ func (g *group) pairByRecoveredKey(scope *eval.Scope, t *table) {
 				continue
 			}
 			// Where each.key has taken the place of count.index, state gives back the position.
-			if key := cmp.Or(r.key(o, false), t.keyByPattern(patterns, o)); !g.m.Keyed || g.slotFor[key] != nil || !IsPosition(o.key) || key.Text() != o.key.Text() {
+			if key := cmp.Or(r.key(o, false), t.keyByPattern(patterns, o)); !g.m.Keyed || g.instanceFor[key] != nil || !IsPosition(o.key) || key.Text() != o.key.Text() {
 				g.recovered[o] = key
 			}
 		}
@@ -169,9 +169,9 @@ func (g *group) pairByRecoveredKey(scope *eval.Scope, t *table) {
 	// If no object has a declared key, the provider may store keys in a form of its own. The family would know.
 	keys := maps.Clone(g.recovered)
 	t.dropOverruled(keys)
-	if g.m.stage < byStranger && len(g.slots) > 0 && !t.keyStored() {
-		maps.DeleteFunc(keys, func(_ *object, key addr.Key) bool { return g.slotFor[key] == nil })
-	} else if g.m.stage >= byStranger {
+	if g.m.stage < byUndeclaredKey && len(g.instances) > 0 && !t.keyStored() {
+		maps.DeleteFunc(keys, func(_ *object, key addr.Key) bool { return g.instanceFor[key] == nil })
+	} else if g.m.stage >= byUndeclaredKey {
 		g.followFamily(t, true)
 	}
 	if r.trusted(false) {
@@ -181,7 +181,7 @@ func (g *group) pairByRecoveredKey(scope *eval.Scope, t *table) {
 
 // recoverFromTags gives a key to the objects that nothing else accounts for.
 func (g *group) recoverFromTags(scope *eval.Scope, t *table) {
-	if g.settled() {
+	if g.complete() {
 		return
 	}
 	r := g.recovery(scope)

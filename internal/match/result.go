@@ -4,14 +4,14 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/layout"
 )
 
 // Result is the pairing of one environment.
 type Result struct {
 	// Groups holds each re-keyed block in each module instance, outer ones first.
 	Groups []*Group
-	// Missing lists the declared resource instances that have no object.
+	// Missing lists the declared resource instances that have no object, by their new addresses.
 	Missing []addr.Path
 	// Strays lists what no instance claims in the blocks that keep their addresses, and in those that are gone.
 	Strays []Stray
@@ -52,21 +52,21 @@ type Stray struct {
 	At   addr.Path
 }
 
-// collect reads the decisions. The site is nil for a new module instance.
-func (m *matcher) collect(result *Result, s *site, scope *eval.Scope, newScope addr.Path) {
-	if s == nil {
-		s = &site{tree: scope.Tree}
+// collect reads the decisions. It is given nil for a new module instance.
+func (m *matcher) collect(result *Result, mod *moduleInstance, scope *eval.Scope, newScope addr.Path) {
+	if mod == nil {
+		mod = &moduleInstance{tree: scope.Tree}
 	}
-	for _, block := range s.tree.Module.Ordered {
+	for _, block := range mod.tree.Module.Ordered {
 		if block.Addr.Mode == addr.Data || block.Addr.Mode == addr.Ephemeral {
 			continue
 		}
-		unread := s.groups[block.Addr] == nil
-		g := m.group(s, block)
+		unread := mod.groups[block.Addr] == nil
+		g := m.group(mod, block)
 		if unread && g.rekey == nil && block.Addr.Mode == addr.Managed {
 			// Most of a large state is in such blocks, so nothing is kept of them.
 			m.collectKept(result, g, scope, newScope)
-			delete(s.groups, block.Addr)
+			delete(mod.groups, block.Addr)
 			continue
 		}
 		known := g.declare(scope)
@@ -82,12 +82,12 @@ func (m *matcher) collect(result *Result, s *site, scope *eval.Scope, newScope a
 			continue
 		}
 		g.describe(group)
-		for _, slot := range g.slots {
-			m.collectInstance(result, g, scope.Expand(block.Addr).Instance(slot.key), slot.object, newScope.Child(block.Addr, slot.newKey))
+		for _, inst := range g.instances {
+			m.collectInstance(result, g, scope.Expand(block.Addr).Instance(inst.key), inst.object, newScope.Child(block.Addr, inst.newKey))
 		}
 		m.collectOrphans(result, g, scope, newScope)
 	}
-	m.collectGone(result, s, newScope)
+	m.collectGone(result, mod, newScope)
 }
 
 func whyUnknown(x *eval.Expansion) string {
@@ -105,7 +105,7 @@ func (m *matcher) collectInstance(result *Result, g *group, instance *eval.Insta
 	case instance.Module() != nil:
 		m.collect(result, nil, instance.Module(), at)
 	case o == nil && m.State != nil && g.block.Addr.Mode == addr.Managed:
-		result.Missing = append(result.Missing, instance.Path())
+		result.Missing = append(result.Missing, at)
 	}
 }
 
@@ -129,19 +129,19 @@ func (m *matcher) collectKept(result *Result, g *group, scope *eval.Scope, newSc
 		if x.Unknown == nil {
 			result.Strays = append(result.Strays, Stray{o.node, at})
 		}
-		if g.home.tree.Child(g.block.Addr) != nil {
+		if g.module.tree.Child(g.block.Addr) != nil {
 			m.collectUndeclared(result, g.inside(o), m.draft(scope.Phantom(g.block.Addr).Module(), nil), at, x.Unknown != nil)
 		}
 	}
 }
 
-func (m *matcher) collectGone(result *Result, s *site, newScope addr.Path) {
-	if s.stored == nil {
+func (m *matcher) collectGone(result *Result, mod *moduleInstance, newScope addr.Path) {
+	if mod.stored == nil {
 		return
 	}
-	for block, instances := range s.stored.Blocks {
+	for block, instances := range mod.stored.Blocks {
 		for key, node := range instances {
-			if s.tree.Module.Blocks[block] == nil {
+			if mod.tree.Module.Blocks[block] == nil {
 				result.Strays = append(result.Strays, Stray{node, newScope.Child(block, key)})
 			}
 		}
@@ -150,11 +150,11 @@ func (m *matcher) collectGone(result *Result, s *site, newScope addr.Path) {
 
 // collectOrphans looks into the instances of a re-keyed call that have a key but no item.
 func (m *matcher) collectOrphans(result *Result, g *group, scope *eval.Scope, newScope addr.Path) {
-	if g.home.tree.Child(g.block.Addr) == nil {
+	if g.module.tree.Child(g.block.Addr) == nil {
 		return
 	}
 	for _, o := range g.objects {
-		if o.slot == nil && !o.ownKey.IsZero() {
+		if o.instance == nil && !o.ownKey.IsZero() {
 			inside := g.probeInside(scope, g.probe(scope, g.recovery(scope).openItem(o)))
 			if inside == nil {
 				inside = m.draft(scope.Phantom(g.block.Addr).Module(), nil)
@@ -165,10 +165,10 @@ func (m *matcher) collectOrphans(result *Result, g *group, scope *eval.Scope, ne
 }
 
 // collectUndeclared finds keys for what a module instance holds that is not declared, or not known to be.
-func (m *matcher) collectUndeclared(result *Result, s *site, scope *eval.Scope, at addr.Path, unknown bool) {
+func (m *matcher) collectUndeclared(result *Result, mod *moduleInstance, scope *eval.Scope, at addr.Path, unknown bool) {
 	var groups []*group
-	for _, block := range s.tree.Module.Ordered {
-		if g := m.group(s, block); len(g.objects) > 0 {
+	for _, block := range mod.tree.Module.Ordered {
+		if g := m.group(mod, block); len(g.objects) > 0 {
 			groups, g.declared = append(groups, g), true
 			if g.rekey != nil && !unknown {
 				g.pairByRecoveredKey(scope, &table{g: g})
@@ -195,7 +195,7 @@ func (m *matcher) collectUndeclared(result *Result, s *site, scope *eval.Scope, 
 			g.describe(group)
 			result.Groups = append(result.Groups, group)
 			m.collectOrphans(result, g, scope, at)
-		} else if s.tree.Child(g.block.Addr) != nil {
+		} else if mod.tree.Child(g.block.Addr) != nil {
 			for _, o := range g.objects {
 				m.collectUndeclared(result, g.inside(o), scope.Phantom(g.block.Addr).Module(), at.Child(g.block.Addr, o.key), unknown)
 			}
@@ -206,12 +206,12 @@ func (m *matcher) collectUndeclared(result *Result, s *site, scope *eval.Scope, 
 func (g *group) describe(group *Group) {
 	group.Reshaped = g.reshaped
 	successors := map[*object]addr.Key{}
-	for _, s := range g.slots {
-		group.Declared = append(group.Declared, s.newKey)
+	for _, inst := range g.instances {
+		group.Declared = append(group.Declared, inst.newKey)
 		if g.m.State == nil {
-			group.Entries = append(group.Entries, Entry{Stored: s.key, Key: s.newKey, Paired: true, Instance: s.key})
-		} else if s.object == nil {
-			successors[g.atPosition(s)] = s.newKey
+			group.Entries = append(group.Entries, Entry{Stored: inst.key, Key: inst.newKey, Paired: true, Instance: inst.key})
+		} else if inst.object == nil {
+			successors[g.atPosition(inst)] = inst.newKey
 		}
 	}
 	holders := map[addr.Key]int{}
@@ -228,10 +228,10 @@ func (g *group) describe(group *Group) {
 		if holders[o.ownKey] > 1 {
 			o.ownKey = addr.Key{}
 		}
-		entry := Entry{Node: o.node, Stored: o.key, Key: o.newKey(), Paired: o.slot != nil}
+		entry := Entry{Node: o.node, Stored: o.key, Key: o.newKey(), Paired: o.instance != nil}
 		if entry.Paired {
-			entry.Instance = o.slot.key
-			if g.m.Keyed && g.atAddress(o.slot.key) == o {
+			entry.Instance = o.instance.key
+			if g.m.Keyed && g.atAddress(o.instance.key) == o {
 				entry.Key = o.key // Terraform itself moves `a` to `a[0]`.
 			}
 		} else {

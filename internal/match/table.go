@@ -7,15 +7,15 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/layout"
 )
 
 // table holds the claims of a group's instances, and which objects bear each out.
 type table struct {
 	g     *group
 	world *eval.World
-	rows  []row // By slot.
-	// holders lists, in order, the objects that have a claimed feature, or any value at a claimed place.
+	rows  []row // By instance.
+	// holders lists, in order, the objects that have a claimed feature, or any value at a claimed path.
 	holders   map[uint64][]int32
 	arguments map[addr.Block][]string
 	probed    bool
@@ -27,13 +27,13 @@ func (g *group) tabulate(scope *eval.Scope) *table {
 		return g.table
 	}
 	r := &reader{g: g, origins: map[*eval.Value]origin{}, probes: map[*config.Block]map[string]*eval.Value{}, arguments: map[addr.Block][]string{}}
-	t := &table{g: g, world: g.m.world, rows: make([]row, len(g.slots)), holders: map[uint64][]int32{}, arguments: r.arguments}
+	t := &table{g: g, world: g.m.world, rows: make([]row, len(g.instances)), holders: map[uint64][]int32{}, arguments: r.arguments}
 	env := g.probe(scope, eval.Input(item))
 	inside := sync.OnceValue(func() *eval.Scope { return g.probeInside(scope, env) })
 	t.probed = env != nil
 	x := scope.Expand(g.block.Addr)
-	for i, s := range g.slots {
-		if instance := x.Instance(s.key); instance != nil {
+	for i, inst := range g.instances {
+		if instance := x.Instance(inst.key); instance != nil {
 			t.rows[i] = r.row(instance, inside, env)
 		}
 	}
@@ -60,7 +60,7 @@ func (t *table) index() {
 				t.holders[feature] = append(list, int32(o.index))
 			}
 		}
-		t.stored(o, func(at place, text string, _ *eval.Value) {
+		t.stored(o, func(at path, text string, _ *eval.Value) {
 			exact, loose := at.features(text)
 			hold(exact)
 			hold(loose)
@@ -74,7 +74,7 @@ func (t *table) index() {
 			}
 		})
 	}
-	// No object has anything at the place of a write-only argument, or of one that is new.
+	// No object has anything at the path of a write-only argument, or of one that is new.
 	for i := range t.rows {
 		t.rows[i].claims = slices.DeleteFunc(t.rows[i].claims, func(c claim) bool {
 			// Nor need an input of a module that is not installed turn up at all.
@@ -84,10 +84,10 @@ func (t *table) index() {
 }
 
 // stored visits the values that an object has for the claimed arguments.
-func (t *table) stored(o *object, visit func(at place, text string, v *eval.Value)) {
+func (t *table) stored(o *object, visit func(at path, text string, v *eval.Value)) {
 	unloaded := t.g.unloaded()
-	var walk func(at place, block addr.Block, node *layout.Node)
-	walk = func(at place, block addr.Block, node *layout.Node) {
+	var walk func(at path, block addr.Block, node *layout.Node)
+	walk = func(at path, block addr.Block, node *layout.Node) {
 		for inner, instances := range node.Blocks {
 			within := at.field(inner.String())
 			for key, child := range instances {
@@ -105,7 +105,7 @@ func (t *table) stored(o *object, visit func(at place, text string, v *eval.Valu
 			names = node.Objects[0].Names()
 		}
 		for _, name := range names {
-			flatten(at.field(name), attribute(node, name), nil, func(at place, v, _ *eval.Value) {
+			flatten(at.field(name), attribute(node, name), nil, func(at path, v, _ *eval.Value) {
 				if unloaded {
 					at = anywhere
 				}
@@ -115,7 +115,7 @@ func (t *table) stored(o *object, visit func(at place, text string, v *eval.Valu
 			})
 		}
 	}
-	walk(place{}, t.g.block.Addr, o.node)
+	walk(path{}, t.g.block.Addr, o.node)
 }
 
 var absent = eval.Mapping(eval.Object, nil)
@@ -138,17 +138,17 @@ func (t *table) denies(o *object, c claim) bool {
 }
 
 // contradicts reports whether an object denies a claim of one of the origins, tags and descriptions aside.
-func (t *table) contradicts(s *slot, o *object, origins origin) bool {
-	return slices.ContainsFunc(t.rows[s.index].claims, func(c claim) bool {
+func (t *table) contradicts(inst *instance, o *object, origins origin) bool {
+	return slices.ContainsFunc(t.rows[inst.index].claims, func(c claim) bool {
 		return c.origin&origins != 0 && !c.at.soft && t.denies(o, c)
 	})
 }
 
 // still reports whether each instance has an object at its position that denies none of its claims, and no other is left.
 func (t *table) still() bool {
-	return len(t.g.slots) == len(t.g.objects) && !slices.ContainsFunc(t.g.slots, func(s *slot) bool {
-		o := t.g.atPosition(s)
-		return o == nil || slices.ContainsFunc(t.rows[s.index].claims, func(c claim) bool { return t.denies(o, c) })
+	return len(t.g.instances) == len(t.g.objects) && !slices.ContainsFunc(t.g.instances, func(inst *instance) bool {
+		o := t.g.atPosition(inst)
+		return o == nil || slices.ContainsFunc(t.rows[inst.index].claims, func(c claim) bool { return t.denies(o, c) })
 	})
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
-	"github.com/tfmod/tfmod/internal/moves/layout"
 )
 
 // environment is a deployment with its pairing.

@@ -15,7 +15,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/edit"
-	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/layout"
 )
 
 // The blocks between these comments are tfmod's own. Later releases look for the same words.

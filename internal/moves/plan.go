@@ -8,8 +8,8 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
-	"github.com/tfmod/tfmod/internal/moves/layout"
 	"github.com/tfmod/tfmod/internal/project"
 )
 
@@ -32,13 +32,15 @@ type Options struct {
 
 // Outcome is the moves of one root. With Objections it has no Changes: drop those blocks and plan again.
 type Outcome struct {
-	Moves      []finding.Move
-	Count      map[*config.Block]int
-	MovesFile  string
-	Scripts    []string
-	Changes    []edit.Change // Old is the content on disk.
-	Destroys   []finding.Destroy
-	Objections map[*config.Block]*finding.Reason
+	Moves     []finding.Move
+	Count     map[*config.Block]int
+	MovesFile string
+	Scripts   []string
+	Changes   []edit.Change // Old is the content on disk.
+	Destroys  []finding.Destroy
+	// Replacements are the objects that the next plan replaces, with the Changes made.
+	Replacements []finding.Replacement
+	Objections   map[*config.Block]*finding.Reason
 	// Stored is each state as the existing moved blocks leave it, and Landed as the new ones do. Landed is empty for scripts.
 	Stored, Landed map[*project.Environment]*layout.Node
 	// Missing lists, by environment name, the declared managed instances that have no object.

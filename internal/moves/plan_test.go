@@ -142,7 +142,7 @@ func TestPlanReportsWhatTheEditDoes(t *testing.T) {
 	if diff := cmp.Diff(destroys, outcome.Destroys); diff != "" {
 		t.Error(diff)
 	}
-	if got := fmt.Sprint(outcome.Missing); got != "map[prod:[t.a[0]]]" {
+	if got := fmt.Sprint(outcome.Missing); got != "map[prod:[t.a[\"new\"]]]" {
 		t.Errorf("missing: %s", got)
 	}
 	was := outcome.Was("prod", nil, root.Tree.Module.Ordered[0])

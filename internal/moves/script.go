@@ -12,7 +12,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/layout"
 )
 
 var (

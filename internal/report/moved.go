@@ -1,12 +1,6 @@
 package report
 
-import (
-	"bufio"
-	"fmt"
-	"io"
-
-	"github.com/tfmod/tfmod/moved"
-)
+import "github.com/tfmod/tfmod/moved"
 
 // MovedRun is what `tfmod moved` did.
 type MovedRun struct {
@@ -81,22 +75,4 @@ func (r MovedRun) Document(base string) *MovedDocument {
 		}
 	}
 	return d
-}
-
-// Write words the document as Text, JSON or Markdown.
-func (d *MovedDocument) Write(w io.Writer, format Format, colour bool) error {
-	out := bufio.NewWriter(w)
-	switch format {
-	case Text:
-		d.text(&Terminal{out, colour})
-	case Markdown:
-		d.markdown(out)
-	case JSON:
-		if err := writeJSON(out, d); err != nil {
-			return err
-		}
-	default:
-		return fmt.Errorf("tfmod moved has no format %q", format)
-	}
-	return out.Flush()
 }

@@ -5,10 +5,9 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match/matchtest"
-	"github.com/tfmod/tfmod/internal/moves/layout"
 	"github.com/tfmod/tfmod/internal/state"
-	"github.com/tfmod/tfmod/transform/internal/key"
 	"github.com/tfmod/tfmod/transform/internal/prove"
 )
 
@@ -26,9 +25,9 @@ resource "t" "user" {
 		t.Fatal(err)
 	}
 	block := tree.Module.Ordered[0]
-	var instances []key.Keyed
-	for i, instance := range eval.New(tree, eval.Options{}).Root.Expand(block.Addr).Instances {
-		instances = append(instances, key.Keyed{Instance: instance, Key: addr.StringKey([]string{"kim", "ada", "bob"}[i])})
+	instances, keys := eval.New(tree, eval.Options{}).Root.Expand(block.Addr).Instances, map[addr.Key]addr.Key{}
+	for i, name := range []string{"kim", "ada", "bob"} {
+		keys[addr.IntKey(i)] = addr.StringKey(name)
 	}
 	for about, c := range map[string]struct {
 		keys    []string
@@ -48,7 +47,7 @@ resource "t" "user" {
 			}
 			landed := layout.Of(stored)
 			layout.NewSet(statements).Apply(landed)
-			if reason := prove.Moves(block, instances, landed.Instances(block.Addr)); (reason != nil) != c.refused {
+			if reason := prove.Moves(block, instances, keys, landed.Instances(block.Addr)); (reason != nil) != c.refused {
 				t.Errorf("got %v, want refused = %t", reason, c.refused)
 			}
 		})

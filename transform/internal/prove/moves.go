@@ -9,19 +9,18 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/syntax"
-	"github.com/tfmod/tfmod/transform/internal/key"
 )
 
 // Moves is a second opinion on the matching, by a rule too simple to share its faults: no object may end
 // up anywhere else while it has all the arguments of an instance that gets none like it.
-// objects is what state holds of one resource block after the moves.
-func Moves(block *config.Block, instances []key.Keyed, objects map[addr.Key]*layout.Node) *finding.Reason {
+// keys gives each instance its new key, and objects is what state holds of one resource block after the moves.
+func Moves(block *config.Block, instances []*eval.Instance, keys map[addr.Key]addr.Key, objects map[addr.Key]*layout.Node) *finding.Reason {
 	if len(instances) == 0 || len(objects) == 0 {
 		return nil
 	}
-	names := slices.DeleteFunc(instances[0].Instance.ArgumentNames(), func(name string) bool {
+	names := slices.DeleteFunc(instances[0].ArgumentNames(), func(name string) bool {
 		_, ignored := block.Ignores(name)
 		return ignored || block.Body.Attributes[name] == nil || !readsInstance(block.Body.Attributes[name].Expr)
 	})
@@ -30,9 +29,9 @@ func Moves(block *config.Block, instances []key.Keyed, objects map[addr.Key]*lay
 	for _, name := range names {
 		values := make([]uint64, 0, len(instances))
 		known := true
-		for _, k := range instances {
+		for _, instance := range instances {
 			// What comes from the position fits the instance that stands there now, whoever's object it is.
-			v := k.Instance.Argument(name)
+			v := instance.Argument(name)
 			if known = v.Known() && !v.Holds(eval.Positional); !known {
 				break
 			}
@@ -40,13 +39,13 @@ func Moves(block *config.Block, instances []key.Keyed, objects map[addr.Key]*lay
 		}
 		if known {
 			compared = append(compared, name)
-			for i, k := range instances {
-				wanted[k.Key] = eval.Mix(wanted[k.Key], values[i])
+			for i, instance := range instances {
+				wanted[keys[instance.Key]] = eval.Mix(wanted[keys[instance.Key]], values[i])
 			}
 		}
 	}
 	// A block that stores only settings may have had them exchanged.
-	if !namesItems(instances, compared) {
+	if !namesItems(instances, keys, compared) {
 		return nil
 	}
 	has := make(map[addr.Key]uint64, len(objects))
@@ -68,7 +67,7 @@ func Moves(block *config.Block, instances []key.Keyed, objects map[addr.Key]*lay
 	for at, stored := range has {
 		if owner, ok := waiting[stored]; ok && wanted[at] != stored {
 			return &finding.Reason{
-				Code: "not-proven", At: block.At(), Remedy: "report this as a fault of tfmod",
+				Code: finding.CodeNotProven, At: block.At(), Remedy: "report this as a fault of tfmod",
 				Cause: fmt.Sprintf("the moves are not proven: the object that has the arguments of %s%s would get another key", block.Addr, owner),
 			}
 		}
@@ -79,10 +78,12 @@ func Moves(block *config.Block, instances []key.Keyed, objects map[addr.Key]*lay
 func readsInstance(e syntax.Expr) bool { return syntax.Uses(e, "count") || syntax.Uses(e, "each") }
 
 // namesItems reports whether the arguments hold a word of each instance's key.
-func namesItems(instances []key.Keyed, arguments []string) bool {
+func namesItems(instances []*eval.Instance, keys map[addr.Key]addr.Key, arguments []string) bool {
 	const looked = 8
-	return !slices.ContainsFunc(instances[:min(len(instances), looked)], func(k key.Keyed) bool {
-		return !slices.ContainsFunc(arguments, func(name string) bool { return holdsPart(k.Instance.Argument(name), strings.Split(k.Key.Text(), "/")) })
+	return !slices.ContainsFunc(instances[:min(len(instances), looked)], func(instance *eval.Instance) bool {
+		return !slices.ContainsFunc(arguments, func(name string) bool {
+			return holdsPart(instance.Argument(name), strings.Split(keys[instance.Key].Text(), "/"))
+		})
 	})
 }
 

@@ -28,7 +28,7 @@ func (n *Node) instancesOf(module addr.Path) []*Node {
 }
 
 func (s *Statement) applyIn(module *Node) {
-	source, from, to := module.find(s.From.Parent()), s.From.Last(), s.To.Last()
+	source, from, to := module.Find(s.From.Parent()), s.From.Last(), s.To.Last()
 	instances := source.Instances(from.Block)
 	switch {
 	case len(instances) == 0 || slices.Equal(s.From, s.To):
@@ -42,7 +42,7 @@ func (s *Statement) applyIn(module *Node) {
 		if node := instances[from.Key]; node != nil && transfer(source, from, module.ensure(s.To.Parent()), to) {
 			node.MovedBy, node.MovedFrom = s, from.Key
 		}
-	case from.Block.Mode == addr.Module || len(module.find(s.To.Parent()).Instances(to.Block)) == 0:
+	case from.Block.Mode == addr.Module || len(module.Find(s.To.Parent()).Instances(to.Block)) == 0:
 		target := module.ensure(s.To.Parent())
 		for _, key := range slices.Collect(maps.Keys(instances)) {
 			transfer(source, addr.Step{Block: from.Block, Key: key}, target, addr.Step{Block: to.Block, Key: key})

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tfmod/tfmod/internal/addr"
-	"github.com/tfmod/tfmod/internal/moves/layout"
+	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/state"
 )
 

@@ -96,7 +96,8 @@ func (n *Node) HoldsManaged() bool {
 	return false
 }
 
-func (n *Node) find(path addr.Path) *Node {
+// Find is the node at an address from n on, or nil.
+func (n *Node) Find(path addr.Path) *Node {
 	for _, step := range path {
 		n = n.Instances(step.Block)[step.Key]
 	}
