@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
@@ -31,6 +32,8 @@ type Module struct {
 	Backend *hclsyntax.Block
 	// HasProvider reports whether it configures a provider, as roots do.
 	HasProvider bool
+	// Providers says what providers do with a change, with what the settings add. It may be nil.
+	Providers *provider.Table
 }
 
 // Block is a resource, data source or module call.
