@@ -52,6 +52,7 @@ func (r *run) result() *Result {
 		if outcome := root.outcome; outcome != nil {
 			described.MovesFile, described.Moves, described.Scripts = outcome.MovesFile, outcome.Moves, outcome.Scripts
 			result.Destroys = append(result.Destroys, outcome.Destroys...)
+			result.Replacements = append(result.Replacements, outcome.Replacements...)
 			r.notes = append(r.notes, outcome.Notes...)
 			if root.Library && len(outcome.Moves) > 0 && root.deployments[0].State == nil {
 				r.note(Note{At: Location{File: outcome.MovesFile}, Text: "these moves come from the defaults, and would harm a caller with other lists: if this is a module for others, use --undeployed instead"})

@@ -19,6 +19,8 @@ type (
 	Move = finding.Move
 	// Destroy is an object that the next plan would destroy.
 	Destroy = finding.Destroy
+	// Replacement is an object that the next plan would replace.
+	Replacement = finding.Replacement
 	// Environment says what was read for one deployment of a root.
 	Environment = finding.Environment
 	// Hazard is a cause of replacements other than position.
@@ -39,6 +41,8 @@ type Result struct {
 	Errors   []*Reason // What failed. No change touches a root that failed.
 	Proof    Proof
 	Hazards  []Hazard
+	// Replacements lists the objects that the next plan would replace, whatever the cause.
+	Replacements []Replacement
 	// Verifications is set by Options.Verify. If one fails, Errors says so and there are no Changes.
 	Verifications []Verification
 }

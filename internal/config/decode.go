@@ -48,6 +48,10 @@ func decodeModule(dir string, files []*File) (*Module, error) {
 					return nil, err
 				}
 				if block.Type == "terraform" {
+					// An override file replaces the constraints of the others.
+					if file.Override && block.Body.Attributes["required_version"] != nil {
+						inventory.Blocks = nil
+					}
 					inventory.Blocks = append(inventory.Blocks, withAttribute(block, block.Body, "required_version"))
 				}
 			}
