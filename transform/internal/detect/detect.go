@@ -16,6 +16,8 @@ import (
 type Oracle interface {
 	// Kind is that of an expression's value, or eval.Symbol if nothing shows it.
 	Kind(e syntax.Expr) eval.Kind
+	// Never reports whether a condition is known to have the other truth for every input in sight.
+	Never(condition syntax.Expr, truth bool) bool
 	// SameLength reports whether two collections are equally long for every input in sight.
 	SameLength(a, b syntax.Expr) bool
 	// Measures reports whether every caller computes a number with length(), and it is that of the list.

@@ -16,6 +16,7 @@ type lookup struct {
 	wraps       bool // It is element().
 	padded      bool // The list stood in concat(list, [""]).
 	optional    bool // It is not always evaluated, or its failure is caught.
+	dormant     bool // It stands in a branch that no input in sight takes.
 }
 
 // Indexing splits L[i], element(L, i) and lookup(L, i).
@@ -112,21 +113,23 @@ func (m *Member) Sites() []syntax.Site {
 
 func (m *Member) findLookups() []lookup {
 	var found []lookup
-	var walk func(e syntax.Expr, bound syntax.Names, optional bool)
-	walk = func(e syntax.Expr, bound syntax.Names, optional bool) {
+	var walk func(e syntax.Expr, bound syntax.Names, optional, dormant bool)
+	walk = func(e syntax.Expr, bound syntax.Names, optional, dormant bool) {
 		if l, ok := m.lookupAt(e, bound); ok {
-			l.optional = optional
+			l.optional, l.dormant = optional, dormant
 			found = append(found, l)
 		}
+		branches, _ := e.(*hclsyntax.ConditionalExpr)
 		for i, child := range syntax.Children(e) {
-			walk(child, bound.Inside(e, child), optional || maySkip(e, i))
+			off := branches != nil && i > 0 && syntax.Contains(child, m.IsPosition) && closed(branches.Condition, bound) && m.d.oracle.Never(branches.Condition, i == 1)
+			walk(child, bound.Inside(e, child), optional || maySkip(e, i), dormant || off)
 		}
 	}
 	for _, site := range m.Sites() {
 		// A provisioner runs only once, and an error message only on failure.
 		late := site.Name == "error_message" || len(site.Within) > 0 && (site.Within[0].Type == "provisioner" || site.Within[0].Type == "connection")
 		inDynamic := slices.ContainsFunc(site.Bound, func(iterator string) bool { return iterator != "" })
-		walk(site.Expr, site.Bound, late || inDynamic)
+		walk(site.Expr, site.Bound, late || inDynamic, false)
 	}
 	return found
 }

@@ -44,14 +44,19 @@ func (m *Member) findOrder() string {
 }
 
 // ownLists lists what the member reads at its position that is as long as its count, other than blocks.
+// What it reads today comes first, since that is what its objects stand for.
 func (m *Member) ownLists() []syntax.Expr {
-	var lists []syntax.Expr
+	var lists, dormant []syntax.Expr
 	for _, l := range m.lookups {
-		if m.atPosition(l.index) && m.d.counted(l.list) == nil && m.d.lengthOf(l.list).id == m.size.id {
+		switch {
+		case !m.atPosition(l.index) || m.d.counted(l.list) != nil || m.d.lengthOf(l.list).id != m.size.id:
+		case l.dormant:
+			dormant = append(dormant, l.list)
+		default:
 			lists = append(lists, l.list)
 		}
 	}
-	return lists
+	return append(lists, dormant...)
 }
 
 // boundingLists lists what must have an item for each instance, since the member fails otherwise.

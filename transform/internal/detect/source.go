@@ -112,6 +112,40 @@ func (s *Source) IsDerived() bool { return s.Form == Longest || s.Form == Rounds
 // MakesObjects reports whether the items are objects that tfmod makes, with a field for each part.
 func (s *Source) MakesObjects() bool { return s.Form == Product || s.Form == Rows }
 
+// IsUnique reports whether the items are strings that differ by construction.
+func (s *Source) IsUnique() bool { return s.Form == MapKeys || s.Form == Rounds }
+
+// Combines reports whether the items are all combinations of their fields, so that each field is needed to tell them apart.
+func (s *Source) Combines() bool { return s.Form == Product }
+
+// Limit is the number of items that are taken from a list that may have more, or nil.
+func (s *Source) Limit() syntax.Expr {
+	if s.Form != Prefix {
+		return nil
+	}
+	return s.Count
+}
+
+// Written is the collection in the configuration whose elements are the items, or nil.
+func (s *Source) Written() syntax.Expr {
+	switch s.Form {
+	case Elements, SetMembers, Prefix:
+		return s.List
+	case Longest:
+		return s.Parts[0].Written()
+	default:
+		return nil
+	}
+}
+
+// Fields lists the sources of the fields, each named by its Noun, if tfmod makes the items.
+func (s *Source) Fields() []*Source {
+	if !s.MakesObjects() {
+		return nil
+	}
+	return s.Parts
+}
+
 func (s *Source) rows(text Texter) string {
 	first := s.Parts[0]
 	fields := []string{first.Noun + " = " + first.Noun}

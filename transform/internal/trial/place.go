@@ -63,6 +63,15 @@ func (o *Oracle) Kind(e syntax.Expr) eval.Kind {
 	return eval.Symbol
 }
 
+// Never reports whether a condition is known to have the other truth for every input in sight.
+func (o *Oracle) Never(condition syntax.Expr, truth bool) bool {
+	return !slices.ContainsFunc(o.Places, func(place Place) bool {
+		v := place.Scope.Eval(condition)
+		is, known := v.Truth()
+		return !known || is == truth || v.Has(eval.Sampled)
+	})
+}
+
 // SameLength reports whether two collections are equally long for every input in sight.
 func (o *Oracle) SameLength(a, b syntax.Expr) bool {
 	return !slices.ContainsFunc(o.Places, func(place Place) bool { return place.Scope.Eval(a).Len() != place.Scope.Eval(b).Len() })
