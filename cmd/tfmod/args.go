@@ -37,7 +37,7 @@ func doubleDashes(root *cobra.Command, args []string) []string {
 }
 
 func usageError(cmd *cobra.Command, format string, args ...any) error {
-	return &finding.Reason{Code: "usage", Cause: fmt.Sprintf(format, args...), Remedy: "see `" + cmd.CommandPath() + " --help`"}
+	return &finding.Reason{Code: finding.CodeUsage, Cause: fmt.Sprintf(format, args...), Remedy: "see `" + cmd.CommandPath() + " --help`"}
 }
 
 // flagError never repeats what was typed as a value, which may be a secret.

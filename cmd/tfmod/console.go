@@ -45,7 +45,7 @@ func (c *console) fail(err error) {
 
 func reasonOf(err error) *finding.Reason {
 	if errors.Is(err, context.Canceled) {
-		return &finding.Reason{Code: "cancelled", Cause: "stopped by a signal", Remedy: "run it again"}
+		return &finding.Reason{Code: finding.CodeCancelled, Cause: "stopped by a signal", Remedy: "run it again"}
 	}
 	return finding.AsReason(err)
 }

@@ -95,7 +95,7 @@ func (o *outputFlags) unwritable(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &finding.Reason{Code: "unwritable", Cause: fmt.Sprintf("cannot write the report: %v", err), Remedy: "give --report a file that you can write"}
+	return &finding.Reason{Code: finding.CodeUnwritable, Cause: fmt.Sprintf("cannot write the report: %v", err), Remedy: "give --report a file that you can write"}
 }
 
 // save writes the report file, if one is asked for.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/git"
 )
 
 // pendingRef holds the commit from before the files are written until the branch is checked out,
@@ -17,7 +18,7 @@ const pendingRef = "refs/tfmod/pending"
 
 // brancher commits changes on a new branch, with git's plumbing alone.
 type brancher struct {
-	*git
+	*git.Repository
 	name string
 }
 
@@ -26,39 +27,39 @@ func (b brancher) ref() string { return "refs/heads/" + b.name }
 // prepare makes the commit, and changes neither files, index nor any branch.
 // If the branch exists and holds these very changes, done is set.
 func (b brancher) prepare(ctx context.Context, changes []edit.Change, message string) (commit string, done bool, err error) {
-	if b.resolve(ctx, "HEAD") == "" {
-		return "", false, &finding.Reason{Code: "git", Cause: "the repository has no commit yet", Remedy: "commit its files first"}
+	if b.Resolve(ctx, "HEAD") == "" {
+		return "", false, &finding.Reason{Code: finding.CodeGit, Cause: "the repository has no commit yet", Remedy: "commit its files first"}
 	}
 	tree, err := b.tree(ctx, changes)
 	if err != nil {
 		return "", false, err
 	}
-	if existing := b.resolve(ctx, b.ref()); existing != "" {
-		if b.resolve(ctx, existing+"^{tree}") == tree {
+	if existing := b.Resolve(ctx, b.ref()); existing != "" {
+		if b.Resolve(ctx, existing+"^{tree}") == tree {
 			return existing, true, nil
 		}
-		return "", false, &finding.Reason{Code: "branch-exists", Cause: fmt.Sprintf("the branch %s exists, and holds something else", b.name), Remedy: "delete it, or choose another --branch"}
+		return "", false, &finding.Reason{Code: finding.CodeBranchExists, Cause: fmt.Sprintf("the branch %s exists, and holds something else", b.name), Remedy: "delete it, or choose another --branch"}
 	}
 	// A branch named a keeps a/b from being made, and the other way round.
-	branches, err := b.run(ctx, "for-each-ref", "--format=%(refname)", "refs/heads/")
+	branches, err := b.Run(ctx, "for-each-ref", "--format=%(refname)", "refs/heads/")
 	for other := range strings.FieldsSeq(branches) {
 		if strings.HasPrefix(other, b.ref()+"/") || strings.HasPrefix(b.ref(), other+"/") {
-			return "", false, &finding.Reason{Code: "branch-exists", Cause: fmt.Sprintf("%s is in the way of the branch %s", other, b.name), Remedy: "choose another --branch"}
+			return "", false, &finding.Reason{Code: finding.CodeBranchExists, Cause: fmt.Sprintf("%s is in the way of the branch %s", other, b.name), Remedy: "choose another --branch"}
 		}
 	}
 	if err != nil {
 		return "", false, err
 	}
-	commit, err = b.identified(ctx).feed(ctx, []byte(message), "commit-tree", "--no-gpg-sign", "-p", "HEAD", tree)
+	commit, err = b.identified(ctx).Feed(ctx, []byte(message), "commit-tree", "--no-gpg-sign", "-p", "HEAD", tree)
 	return commit, false, err
 }
 
 // identified falls back on the tool's own name, since a CI runner often has none.
-func (b brancher) identified(ctx context.Context) *git {
-	g := b.git
+func (b brancher) identified(ctx context.Context) *git.Repository {
+	g := b.Repository
 	for _, role := range []string{"AUTHOR", "COMMITTER"} {
-		if _, err := b.run(ctx, "var", "GIT_"+role+"_IDENT"); err != nil {
-			g = g.with("GIT_"+role+"_NAME=tfmod", "GIT_"+role+"_EMAIL=tfmod@localhost")
+		if _, err := b.Run(ctx, "var", "GIT_"+role+"_IDENT"); err != nil {
+			g = g.With("GIT_"+role+"_NAME=tfmod", "GIT_"+role+"_EMAIL=tfmod@localhost")
 		}
 	}
 	return g
@@ -71,8 +72,8 @@ func (b brancher) tree(ctx context.Context, changes []edit.Change) (string, erro
 		return "", err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	g := b.with("GIT_INDEX_FILE=" + filepath.Join(scratch, "index"))
-	if _, err := g.run(ctx, "read-tree", "HEAD"); err != nil {
+	g := b.With("GIT_INDEX_FILE=" + filepath.Join(scratch, "index"))
+	if _, err := g.Run(ctx, "read-tree", "HEAD"); err != nil {
 		return "", err
 	}
 	for _, change := range changes {
@@ -80,19 +81,19 @@ func (b brancher) tree(ctx context.Context, changes []edit.Change) (string, erro
 			return "", err
 		}
 	}
-	return g.run(ctx, "write-tree")
+	return g.Run(ctx, "write-tree")
 }
 
-func stage(ctx context.Context, g *git, change edit.Change) error {
-	path, err := filepath.Rel(g.dir, change.Path)
+func stage(ctx context.Context, g *git.Repository, change edit.Change) error {
+	path, err := filepath.Rel(g.Dir, change.Path)
 	if err != nil {
 		return err
 	}
 	path = filepath.ToSlash(path)
 	refuse := func(cause string) error {
-		return &finding.Reason{Code: "uncommittable", Cause: cause, Remedy: "run `tfmod migrate --write` in this repository, and commit by hand", At: finding.Location{File: change.Path}}
+		return &finding.Reason{Code: finding.CodeUncommittable, Cause: cause, Remedy: "run `tfmod migrate --write` in this repository, and commit by hand", At: finding.Location{File: change.Path}}
 	}
-	entry, err := g.run(ctx, "ls-files", "--stage", "--", path)
+	entry, err := g.Run(ctx, "ls-files", "--stage", "--", path)
 	if err != nil {
 		return err
 	}
@@ -101,7 +102,7 @@ func stage(ctx context.Context, g *git, change edit.Change) error {
 	case !tracked && change.Old != nil:
 		return refuse("this file would change, but git does not track it here")
 	case change.New == nil:
-		_, err := g.run(ctx, "update-index", "--force-remove", "--", path)
+		_, err := g.Run(ctx, "update-index", "--force-remove", "--", path)
 		return err
 	case !tracked && change.Executable:
 		mode = "100755"
@@ -109,25 +110,25 @@ func stage(ctx context.Context, g *git, change edit.Change) error {
 		mode = "100644"
 	}
 	// Without its filter, a file that git-crypt or the like protects would be committed in the clear.
-	attribute, err := g.run(ctx, "check-attr", "filter", "--", path)
+	attribute, err := g.Run(ctx, "check-attr", "filter", "--", path)
 	if err != nil {
 		return err
 	}
 	if !strings.HasSuffix(attribute, ": filter: unspecified") && !strings.HasSuffix(attribute, ": filter: unset") {
 		return refuse("git passes this file through a filter, and bulk runs none")
 	}
-	blob, err := g.feed(ctx, change.New, "hash-object", "-w", "--stdin", "--path="+path)
+	blob, err := g.Feed(ctx, change.New, "hash-object", "-w", "--stdin", "--path="+path)
 	if err != nil {
 		return err
 	}
-	_, err = g.run(ctx, "update-index", "--add", "--cacheinfo", mode+","+blob+","+path)
+	_, err = g.Run(ctx, "update-index", "--add", "--cacheinfo", mode+","+blob+","+path)
 	return err
 }
 
 // land writes the files, and switches to the branch.
 func (b brancher) land(ctx context.Context, commit string, write func() error) error {
 	ctx = context.WithoutCancel(ctx)
-	if _, err := b.run(ctx, "update-ref", pendingRef, commit); err != nil {
+	if _, err := b.Run(ctx, "update-ref", pendingRef, commit); err != nil {
 		return err
 	}
 	if err := write(); err != nil {
@@ -140,10 +141,10 @@ func (b brancher) land(ctx context.Context, commit string, write func() error) e
 func (b brancher) finish(ctx context.Context, commit string) error {
 	steps := [][]string{{"read-tree", "-i", "-m", commit + "^", commit}, {"update-ref", b.ref(), commit, ""}, {"symbolic-ref", "-m", "tfmod bulk", "HEAD", b.ref()}, {"update-ref", "-d", pendingRef}}
 	for _, step := range steps {
-		if step[1] == b.ref() && b.resolve(ctx, b.ref()) == commit {
+		if step[1] == b.ref() && b.Resolve(ctx, b.ref()) == commit {
 			continue
 		}
-		if _, err := b.run(ctx, step...); err != nil {
+		if _, err := b.Run(ctx, step...); err != nil {
 			return err
 		}
 	}
@@ -153,21 +154,21 @@ func (b brancher) finish(ctx context.Context, commit string) error {
 // resume finishes a run that was cut off after it wrote the files, and returns its commit.
 // It forgets one that was cut off before.
 func (b brancher) resume(ctx context.Context) (commit string, err error) {
-	if commit = b.resolve(ctx, pendingRef); commit == "" {
+	if commit = b.Resolve(ctx, pendingRef); commit == "" {
 		return "", nil
 	}
-	if head := b.resolve(ctx, "HEAD"); head == commit || head == b.resolve(ctx, commit+"^") && b.filesHold(ctx, commit) {
+	if head := b.Resolve(ctx, "HEAD"); head == commit || head == b.Resolve(ctx, commit+"^") && b.filesHold(ctx, commit) {
 		return commit, b.finish(ctx, commit)
 	}
-	_, err = b.run(ctx, "update-ref", "-d", pendingRef)
+	_, err = b.Run(ctx, "update-ref", "-d", pendingRef)
 	return "", err
 }
 
 func (b brancher) filesHold(ctx context.Context, commit string) bool {
-	paths, err := b.run(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", commit+"^", commit)
-	for _, path := range records(paths) {
-		blob, _ := b.run(ctx, "hash-object", "--", path) // Empty for a deleted file, as is its id.
-		if blob != b.resolve(ctx, commit+":"+path) {
+	paths, err := b.Run(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", commit+"^", commit)
+	for _, path := range git.Records(paths) {
+		blob, _ := b.Run(ctx, "hash-object", "--", path) // Empty for a deleted file, as is its id.
+		if blob != b.Resolve(ctx, commit+":"+path) {
 			return false
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tfmod/tfmod/internal/edit"
+	"github.com/tfmod/tfmod/internal/git"
 )
 
 func TestBranch(t *testing.T) {
@@ -77,7 +78,7 @@ func TestInterruptedBranchIsFinished(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
 			s.repo("repos/a", "main.tf", "count")
-			g, err := openGit(t.Context(), s.path("repos/a"))
+			g, err := git.Open(t.Context(), s.path("repos/a"))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -89,7 +90,7 @@ func TestInterruptedBranchIsFinished(t *testing.T) {
 			}
 			err = b.land(t.Context(), commit, func() error {
 				if written {
-					return errors.Join(edit.Write(g.dir, nil, changes), cut)
+					return errors.Join(edit.Write(g.Dir, nil, changes), cut)
 				}
 				return cut
 			})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/git"
 )
 
 // Not ext, which runs the command in its URL, nor a helper program of any other name.
@@ -17,23 +18,23 @@ func obtain(ctx context.Context, t target, refresh bool) error {
 	if !exists(t.Dir) {
 		return clone(ctx, t)
 	}
-	g, err := openGit(ctx, t.Dir)
+	g, err := git.Open(ctx, t.Dir)
 	if err != nil {
 		return err
 	}
-	if !exists(filepath.Join(t.Dir, ".git")) || withoutCredentials(g.config["remote.origin.url"]) != t.source() {
-		return &finding.Reason{Code: "clone", Cause: "this folder is not a clone of " + t.source(), Remedy: "remove it, or choose another --out", At: finding.Location{File: t.Dir}}
+	if !exists(filepath.Join(t.Dir, ".git")) || git.WithoutCredentials(g.Config["remote.origin.url"]) != t.source() {
+		return &finding.Reason{Code: finding.CodeClone, Cause: "this folder is not a clone of " + t.source(), Remedy: "remove it, or choose another --out", At: finding.Location{File: t.Dir}}
 	}
-	if !refresh || g.resolve(ctx, "HEAD") != g.resolve(ctx, "@{upstream}") {
+	if !refresh || g.Resolve(ctx, "HEAD") != g.Resolve(ctx, "@{upstream}") {
 		return nil
 	}
-	if dirty, err := g.uncommitted(ctx); err != nil || len(dirty) > 0 {
+	if dirty, err := g.Uncommitted(ctx); err != nil || len(dirty) > 0 {
 		return err
 	}
-	if _, err := g.with(transports).run(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", t.URL, g.config["remote.origin.fetch"]); err != nil {
+	if _, err := g.With(transports).Run(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", t.URL, g.Config["remote.origin.fetch"]); err != nil {
 		return err
 	}
-	_, err = g.run(ctx, "reset", "--quiet", "--keep", "@{upstream}")
+	_, err = g.Run(ctx, "reset", "--quiet", "--keep", "@{upstream}")
 	return err
 }
 
@@ -48,17 +49,17 @@ func clone(ctx context.Context, t target) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(partial) }()
-	g, err := openGit(ctx, partial)
+	g, err := git.Open(ctx, partial)
 	if err != nil {
 		return err
 	}
-	if _, err := g.with(transports).run(ctx, "clone", "--quiet", "--depth=1", "--no-tags", "--origin=origin", "--template=", "--no-recurse-submodules", "--", t.URL, "clone"); err != nil {
+	if _, err := g.With(transports).Run(ctx, "clone", "--quiet", "--depth=1", "--no-tags", "--origin=origin", "--template=", "--no-recurse-submodules", "--", t.URL, "clone"); err != nil {
 		return err
 	}
 	made := filepath.Join(partial, "clone")
 	// The output folder is often kept as an artefact, so a token must not stay in the clone.
 	if url := storedURL(t.URL); url != t.URL {
-		if _, err := g.run(ctx, "config", "--file", filepath.Join(made, ".git", "config"), "remote.origin.url", url); err != nil {
+		if _, err := g.Run(ctx, "config", "--file", filepath.Join(made, ".git", "config"), "remote.origin.url", url); err != nil {
 			return err
 		}
 		if err := os.RemoveAll(filepath.Join(made, ".git", "logs")); err != nil {
@@ -74,7 +75,7 @@ func clone(ctx context.Context, t target) error {
 // storedURL keeps the user of an SSH address, which is no secret and is needed to push.
 func storedURL(url string) string {
 	if strings.HasPrefix(url, "http") {
-		return withoutCredentials(url)
+		return git.WithoutCredentials(url)
 	}
 	return url
 }

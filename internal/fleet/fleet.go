@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/git"
 	"github.com/tfmod/tfmod/internal/report"
 )
 
@@ -85,18 +86,18 @@ func (o *Options) resolve(ctx context.Context) error {
 	}
 	if o.StateDir != "" {
 		if o.StateDir = absolute(o.StateDir); !isDir(o.StateDir) {
-			return &finding.Reason{Code: "usage", Cause: "there is no such folder", Remedy: "check --state-dir", At: finding.Location{File: o.StateDir}}
+			return &finding.Reason{Code: finding.CodeUsage, Cause: "there is no such folder", Remedy: "check --state-dir", At: finding.Location{File: o.StateDir}}
 		}
 	}
 	if o.Branch == "" {
 		return nil
 	}
-	g, err := openGit(ctx, "")
+	g, err := git.Open(ctx, "")
 	if err != nil {
 		return err
 	}
-	if _, err := g.run(ctx, "check-ref-format", "refs/heads/"+o.Branch); err != nil || o.Branch[0] == '-' || o.Branch == "HEAD" {
-		return &finding.Reason{Code: "usage", Cause: fmt.Sprintf("git takes no branch named %q", o.Branch), Remedy: "choose another --branch"}
+	if _, err := g.Run(ctx, "check-ref-format", "refs/heads/"+o.Branch); err != nil || o.Branch[0] == '-' || o.Branch == "HEAD" {
+		return &finding.Reason{Code: finding.CodeUsage, Cause: fmt.Sprintf("git takes no branch named %q", o.Branch), Remedy: "choose another --branch"}
 	}
 	return nil
 }
@@ -115,12 +116,12 @@ func (o *Options) list() ([]target, []string, error) {
 	}
 	targets := l.finish()
 	if len(targets) == 0 {
-		return nil, nil, &finding.Reason{Code: "list", Cause: "no repository is listed", Remedy: "name folders, globs or git URLs, or a file that lists them"}
+		return nil, nil, &finding.Reason{Code: finding.CodeList, Cause: "no repository is listed", Remedy: "name folders, globs or git URLs, or a file that lists them"}
 	}
 	// A migration would take the clones for a part of the repository around them.
 	around := slices.IndexFunc(targets, func(t target) bool { return edit.Within(t.Dir, o.Out) })
 	if around >= 0 && slices.ContainsFunc(targets, func(t target) bool { return t.URL != "" }) {
-		return nil, nil, &finding.Reason{Code: "usage", Cause: "the clones would lie inside " + targets[around].Name, Remedy: "choose an --out outside the listed repositories"}
+		return nil, nil, &finding.Reason{Code: finding.CodeUsage, Cause: "the clones would lie inside " + targets[around].Name, Remedy: "choose an --out outside the listed repositories"}
 	}
 	return targets, l.notes, nil
 }
@@ -166,7 +167,7 @@ func (r *run) survey(ctx context.Context) {
 func (r *run) refuseSharedTrees() {
 	sharing := map[string][]int{}
 	for i, t := range r.targets {
-		if top := gitTop(t.Dir); top != "" && r.surveys[i].Error == nil {
+		if top := git.Top(t.Dir); top != "" && r.surveys[i].Error == nil {
 			sharing[top] = append(sharing[top], i)
 		}
 	}
@@ -174,7 +175,7 @@ func (r *run) refuseSharedTrees() {
 		for _, i := range indexes {
 			if len(indexes) > 1 && r.targets[i].Dir != top {
 				r.surveys[i].Error = &finding.Reason{
-					Code: "shared-repository", Cause: "several listed folders are in the git repository " + top,
+					Code: finding.CodeSharedRepository, Cause: "several listed folders are in the git repository " + top,
 					Remedy: "list that repository once: tfmod finds every root in it",
 				}
 			}
@@ -213,7 +214,7 @@ func (r *run) migrate(ctx context.Context) *report.Fleet {
 func (r *run) notes() []string {
 	var notes []string
 	for i, answer := range r.surveys {
-		if t := r.targets[i]; answer.Error != nil && answer.Error.Code != "shared-repository" && len(r.targets) > 1 {
+		if t := r.targets[i]; answer.Error != nil && answer.Error.Code != finding.CodeSharedRepository && len(r.targets) > 1 {
 			notes = append(notes, t.Name+" could not be read, so the modules that it calls in other repositories are not known")
 		}
 	}

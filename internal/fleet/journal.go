@@ -46,7 +46,7 @@ func openJournal(settings Settings, suffix string) (*journal, error) {
 	if held, err := j.lock.TryLock(); err != nil {
 		return nil, unwritable(j.out, err)
 	} else if !held {
-		return nil, &finding.Reason{Code: "busy", Cause: "another run is using this folder", Remedy: "wait for it, or choose another --out", At: finding.Location{File: j.out}}
+		return nil, &finding.Reason{Code: finding.CodeBusy, Cause: "another run is using this folder", Remedy: "wait for it, or choose another --out", At: finding.Location{File: j.out}}
 	}
 	if earlier := readRecord[journalRecord](j.path()); earlier.Version == recordVersion && reflect.DeepEqual(earlier.Settings, settings) {
 		j.id, j.resumed = earlier.ID, true
@@ -115,5 +115,5 @@ func unwritable(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &finding.Reason{Code: "unwritable", Cause: fmt.Sprintf("cannot write it: %v", err), Remedy: "check the space and permissions of --out", At: finding.Location{File: path}}
+	return &finding.Reason{Code: finding.CodeUnwritable, Cause: fmt.Sprintf("cannot write it: %v", err), Remedy: "check the space and permissions of --out", At: finding.Location{File: path}}
 }

@@ -31,17 +31,6 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// gitTop is the top of the git repository that holds dir, or "".
-func gitTop(dir string) string {
-	for !exists(filepath.Join(dir, ".git")) {
-		if filepath.Dir(dir) == dir {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
-	return dir
-}
-
 var cacheFolders = []string{".git", ".terraform", ".terragrunt-cache", "node_modules"}
 
 // walkFiles visits the files below dir, but none in caches or in the folder except.

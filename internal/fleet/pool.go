@@ -58,7 +58,7 @@ func (p *pool) ask(ctx context.Context, slot int, r request) response {
 	if p.workers[slot] == nil {
 		started, err := start(p.options.Worker, p.hello)
 		if err != nil {
-			return response{Error: &finding.Reason{Code: "worker", Cause: "cannot start a worker process: " + err.Error(), Remedy: "lower --jobs, and run again"}}
+			return response{Error: &finding.Reason{Code: finding.CodeWorker, Cause: "cannot start a worker process: " + err.Error(), Remedy: "lower --jobs, and run again"}}
 		}
 		p.workers[slot] = started
 	}
@@ -76,13 +76,13 @@ func (p *pool) ask(ctx context.Context, slot int, r request) response {
 	}
 	stopped := !keep()
 	// After a panic, nothing in that process can be trusted.
-	if stopped || err != nil || answer.Error != nil && answer.Error.Code == "internal" {
+	if stopped || err != nil || answer.Error != nil && answer.Error.Code == finding.CodeInternal {
 		w.stop()
 		p.workers[slot] = nil
 	}
 	switch {
 	case stopped && (err != nil || answer.Error != nil):
-		return response{Error: &finding.Reason{Code: "timeout", Cause: fmt.Sprintf("timed out after %s", p.options.Timeout), Remedy: "raise --timeout, or run `tfmod migrate` on this repository alone"}}
+		return response{Error: &finding.Reason{Code: finding.CodeTimeout, Cause: fmt.Sprintf("timed out after %s", p.options.Timeout), Remedy: "raise --timeout, or run `tfmod migrate` on this repository alone"}}
 	case err != nil:
 		return response{Error: p.causeOfDeath(w)}
 	}
@@ -91,9 +91,9 @@ func (p *pool) ask(ctx context.Context, slot int, r request) response {
 
 func (p *pool) causeOfDeath(w *process) *finding.Reason {
 	if exit, ok := errors.AsType[*exec.ExitError](w.result); ok && exit.ExitCode() == outOfMemory {
-		return &finding.Reason{Code: "memory", Cause: fmt.Sprintf("it needs more than %d MiB of memory", p.options.MaxMemory>>20), Remedy: "raise --max-memory"}
+		return &finding.Reason{Code: finding.CodeMemory, Cause: fmt.Sprintf("it needs more than %d MiB of memory", p.options.MaxMemory>>20), Remedy: "raise --max-memory"}
 	}
-	return &finding.Reason{Code: "internal", Cause: fmt.Sprintf("its worker process crashed (%v)", w.result), Remedy: "run `tfmod migrate` on this repository alone to see why"}
+	return &finding.Reason{Code: finding.CodeInternal, Cause: fmt.Sprintf("its worker process crashed (%v)", w.result), Remedy: "run `tfmod migrate` on this repository alone to see why"}
 }
 
 func (p *pool) close() {

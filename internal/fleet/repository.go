@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/git"
 	"github.com/tfmod/tfmod/internal/report"
 	"github.com/tfmod/tfmod/transform"
 )
@@ -24,7 +25,7 @@ type job struct {
 	request
 	migrate Migrate
 	store   *store
-	git     *git // Set if the run writes and the folder is in git.
+	git     *git.Repository // Set if the run writes and the folder is in git.
 	notes   []finding.Note
 }
 
@@ -95,7 +96,7 @@ func (j *job) settle(ctx context.Context) error {
 	dir := j.Target.Dir
 	if !j.Write {
 		if edit.Interrupted(dir) {
-			return &finding.Reason{Code: edit.CodeInterrupted, Cause: "an earlier write here was interrupted", Remedy: "run again with --write, or run `tfmod recover` in the repository"}
+			return &finding.Reason{Code: finding.CodeInterruptedWrite, Cause: "an earlier write here was interrupted", Remedy: "run again with --write, or run `tfmod recover` in the repository"}
 		}
 		return nil
 	}
@@ -106,14 +107,14 @@ func (j *job) settle(ctx context.Context) error {
 	if outcome != "" {
 		j.notes = append(j.notes, finding.Note{Text: "this run first " + outcome})
 	}
-	top := gitTop(dir)
+	top := git.Top(dir)
 	switch {
 	case top == "" && j.Branch != "":
-		return &finding.Reason{Code: "not-git", Cause: "the folder is in no git repository, so it can have no branch", Remedy: "leave out --branch"}
+		return &finding.Reason{Code: finding.CodeNotGit, Cause: "the folder is in no git repository, so it can have no branch", Remedy: "leave out --branch"}
 	case top == "":
 		return nil
 	}
-	if j.git, err = openGit(ctx, top); err != nil || j.Branch == "" {
+	if j.git, err = git.Open(ctx, top); err != nil || j.Branch == "" {
 		return err
 	}
 	_, err = brancher{j.git, j.Branch}.resume(ctx)
@@ -124,7 +125,7 @@ func (j *job) plan(ctx context.Context) (report.Run, error) {
 	if j.Empty {
 		return j.store.newRun(&transform.Result{}), nil
 	}
-	top := cmp.Or(gitTop(j.Target.Dir), j.Target.Dir)
+	top := cmp.Or(git.Top(j.Target.Dir), j.Target.Dir)
 	options := transform.Options{
 		Inputs: transform.Inputs{
 			Dir: j.Target.Dir, Confined: true, Engine: j.Engine, Init: j.Init, NoEngine: j.Engine == "" && !j.Init,
@@ -146,7 +147,7 @@ func (j *job) plan(ctx context.Context) (report.Run, error) {
 	for _, change := range result.Changes {
 		if !edit.Within(top, change.Path) {
 			return run, &finding.Reason{
-				Code: "outside-repository", Cause: "the migration would change this file, which is outside the repository",
+				Code: finding.CodeOutsideRepository, Cause: "the migration would change this file, which is outside the repository",
 				Remedy: "run `tfmod migrate` on this repository alone", At: finding.Location{File: change.Path},
 			}
 		}
@@ -186,7 +187,7 @@ func (j *job) write(ctx context.Context, run report.Run) error {
 	if err == nil {
 		err = land()
 	}
-	if err != nil && finding.AsReason(err).Code != "git" && !edit.Interrupted(j.Target.Dir) {
+	if err != nil && finding.AsReason(err).Code != finding.CodeGit && !edit.Interrupted(j.Target.Dir) {
 		s.Written = earlier
 		_ = s.saveRecord() // The first error is the one to report.
 	}
@@ -197,13 +198,13 @@ func (j *job) requireClean(ctx context.Context) error {
 	if j.git == nil {
 		return nil
 	}
-	dirty, err := j.git.uncommitted(ctx)
-	dirty = slices.DeleteFunc(dirty, func(path string) bool { return edit.Within(j.Out, filepath.Join(j.git.dir, path)) })
+	dirty, err := j.git.Uncommitted(ctx)
+	dirty = slices.DeleteFunc(dirty, func(path string) bool { return edit.Within(j.Out, filepath.Join(j.git.Dir, path)) })
 	if err != nil || len(dirty) == 0 {
 		return err
 	}
 	return &finding.Reason{
-		Code: "dirty", Cause: fmt.Sprintf("the tree is dirty: it has uncommitted changes in %s, such as %s", report.Count(len(dirty), "file"), dirty[0]),
+		Code: finding.CodeDirty, Cause: fmt.Sprintf("the tree is dirty: it has uncommitted changes in %s, such as %s", report.Count(len(dirty), "file"), dirty[0]),
 		Remedy: "commit or stash them, and run again",
 	}
 }

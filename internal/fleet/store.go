@@ -106,7 +106,7 @@ func (s *store) saveRecord() error { return writeRecord(filepath.Join(s.dir, rec
 func (s *store) saveFailure(reason *finding.Reason) report.Repository {
 	d := s.document(s.newRun(&transform.Result{Errors: []*finding.Reason{reason}}))
 	s.Run, s.Outcome = "", s.outcome(d)
-	if err := cmp.Or(s.saveReports(d), s.saveRecord()); err != nil && reason.Code != "unwritable" {
+	if err := cmp.Or(s.saveReports(d), s.saveRecord()); err != nil && reason.Code != finding.CodeUnwritable {
 		s.Outcome.Errors = append(s.Outcome.Errors, report.Paths(s.dir).Reason(finding.AsReason(err)))
 		s.Outcome.Summary.Errors++
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/git"
 )
 
 // survey is what the other repositories need to know of one.
@@ -42,7 +43,7 @@ var (
 
 func surveyOf(ctx context.Context, t target, out string) (survey, error) {
 	if !isDir(t.Dir) {
-		return survey{}, &finding.Reason{Code: "not-a-folder", Cause: "there is no such folder as " + t.Dir, Remedy: "check the list"}
+		return survey{}, &finding.Reason{Code: finding.CodeNotAFolder, Cause: "there is no such folder as " + t.Dir, Remedy: "check the list"}
 	}
 	var s survey
 	eachSource(t.Dir, out, func(dir, source string) {
@@ -130,16 +131,16 @@ func identity(address string) string {
 
 // identities has the repository's bare name too if no remote gives it an owner.
 func identities(ctx context.Context, t target) ([]string, error) {
-	top, addresses := gitTop(t.Dir), []string{t.URL}
+	top, addresses := git.Top(t.Dir), []string{t.URL}
 	if t.URL == "" {
 		addresses = []string{t.Dir}
 	}
 	if t.URL == "" && top != "" {
-		g, err := openGit(ctx, top)
+		g, err := git.Open(ctx, top)
 		if err != nil {
 			return nil, err
 		}
-		addresses = append(g.remotes(), top)
+		addresses = append(g.Remotes(), top)
 	}
 	hosted := slices.ContainsFunc(addresses, func(a string) bool { return gitURL.MatchString(a) && !strings.HasPrefix(a, "file:") })
 	var names []string

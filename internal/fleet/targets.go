@@ -15,9 +15,12 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/git"
 )
 
 const maxListSize = 16 << 20
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // target is one listed repository.
 type target struct {
@@ -26,19 +29,10 @@ type target struct {
 	URL  string
 }
 
-var (
-	gitURL   = regexp.MustCompile(`^(?:[a-z][a-z0-9+]*://|\w[\w.-]*@[\w.-]+:)`)
-	userInfo = regexp.MustCompile(`(://)[^/\s]*@`)
-	urlQuery = regexp.MustCompile(`(://[^\s?]*)\?[^\s']*`)
-)
-
-// withoutCredentials removes user, password and query from every URL in the text. A token can stand in each.
-func withoutCredentials(text string) string {
-	return urlQuery.ReplaceAllString(userInfo.ReplaceAllString(text, "$1"), "$1")
-}
+var gitURL = regexp.MustCompile(`^(?:[a-z][a-z0-9+]*://|\w[\w.-]*@[\w.-]+:)`)
 
 // source is the target as reports show it.
-func (t target) source() string { return cmp.Or(withoutCredentials(t.URL), t.Dir) }
+func (t target) source() string { return cmp.Or(git.WithoutCredentials(t.URL), t.Dir) }
 
 // lister gathers targets.
 type lister struct {
@@ -65,7 +59,7 @@ func (l *lister) argument(arg string, sole bool) error {
 func (l *lister) file(path string) error {
 	in, at := l.stdin, finding.Location{}
 	unreadable := func(err error) error {
-		return &finding.Reason{Code: "list", Cause: "cannot read the list of repositories: " + err.Error(), Remedy: "give a text file with a folder, glob or git URL on each line", At: at}
+		return &finding.Reason{Code: finding.CodeList, Cause: "cannot read the list of repositories: " + err.Error(), Remedy: "give a text file with a folder, glob or git URL on each line", At: at}
 	}
 	if path != "-" {
 		at.File = absolute(path)
@@ -83,7 +77,7 @@ func (l *lister) file(path string) error {
 	if err != nil {
 		return unreadable(err)
 	}
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(lineEnds.Replace(string(text))) {
 		at.Line++
 		line, _, _ = strings.Cut(" "+strings.ReplaceAll(line, "\t#", " #"), " #")
 		if line = strings.TrimSpace(line); line != "" {
@@ -116,7 +110,7 @@ func (l *lister) entry(text string, at finding.Location, bases ...string) error 
 		}
 	}
 	if strings.ContainsAny(text, "*?[{") {
-		return &finding.Reason{Code: "list", Cause: fmt.Sprintf("%q matches no folder", text), Remedy: "check the pattern", At: at}
+		return &finding.Reason{Code: finding.CodeList, Cause: fmt.Sprintf("%q matches no folder", text), Remedy: "check the pattern", At: at}
 	}
 	// A missing folder fails by itself, and does not stop the others.
 	l.targets = append(l.targets, target{Dir: absolute(filepath.Join(bases[0], text))})
@@ -141,7 +135,7 @@ func (l *lister) folders(pattern string) []string {
 func (l *lister) finish() []target {
 	seen := map[string]bool{l.out: true}
 	targets := slices.DeleteFunc(l.targets, func(t target) bool {
-		key := strings.TrimSuffix(strings.TrimSuffix(withoutCredentials(t.URL), "/"), ".git") + t.Dir
+		key := strings.TrimSuffix(strings.TrimSuffix(git.WithoutCredentials(t.URL), "/"), ".git") + t.Dir
 		repeat := seen[key]
 		seen[key] = true
 		return repeat

@@ -22,7 +22,7 @@ func Crash(value any) *finding.Reason {
 		cause += fmt.Sprintf("\n%v\n%s", value, strings.ReplaceAll(string(debug.Stack()), "\t", "    "))
 	}
 	return &finding.Reason{
-		Code: "internal", Cause: cause,
+		Code: finding.CodeInternal, Cause: cause,
 		Remedy: "this is a bug: please report it; TFMOD_DEBUG=1 shows the details, which may hold secrets",
 	}
 }
