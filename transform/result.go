@@ -39,8 +39,10 @@ type Result struct {
 	Destroys []Destroy
 	Notes    []Note    // Remarks that concern no single block.
 	Errors   []*Reason // What failed. No change touches a root that failed.
-	Proof    Proof
-	Hazards  []Hazard
+	// Gaps name the code, callers and states that may exist and could not be read. What depends on one is left.
+	Gaps    []*Reason
+	Proof   Proof
+	Hazards []Hazard
 	// Replacements lists the objects that the next plan would replace, whatever the cause.
 	Replacements []Replacement
 	// Verifications is set by Options.Verify. If one fails, Errors says so and there are no Changes.

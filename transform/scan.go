@@ -14,12 +14,37 @@ import (
 // directory. It reads no state and runs no program. A block is Migrated if Migrate would migrate
 // it, as far as that can be told without state. A broken file is in Result.Errors, and the scan goes on.
 func Scan(ctx context.Context, dirs ...string) (*Result, error) {
-	if len(dirs) == 0 {
-		dirs = []string{"."}
+	return ScanWith(ctx, ScanOptions{Dirs: dirs})
+}
+
+// ScanOptions say what to scan.
+type ScanOptions struct {
+	Dirs []string
+	// Exclude leaves files and folders out: a name or glob without a slash at any depth, and
+	// a path or glob with one from the working directory or from one of Dirs.
+	Exclude []string
+	// Confined distrusts the repository, as in Inputs.
+	Confined bool
+}
+
+// Validate reports a pattern that cannot be read.
+func (o ScanOptions) Validate() error {
+	_, err := newExclusion(o)
+	return err
+}
+
+// ScanWith is Scan with options.
+func ScanWith(ctx context.Context, o ScanOptions) (*Result, error) {
+	if len(o.Dirs) == 0 {
+		o.Dirs = []string{"."}
+	}
+	excluded, err := newExclusion(o)
+	if err != nil {
+		return nil, err
 	}
 	all := &Result{}
-	for _, dir := range dirs {
-		results, err := scanDir(ctx, dir)
+	for _, dir := range o.Dirs {
+		results, err := scanDir(ctx, Inputs{Dir: dir, Confined: o.Confined}, excluded)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -29,23 +54,23 @@ func Scan(ctx context.Context, dirs ...string) (*Result, error) {
 		for _, result := range results {
 			all.Top = cmp.Or(all.Top, result.Top)
 			all.Blocks, all.Errors = append(all.Blocks, result.Blocks...), append(all.Errors, result.Errors...)
-			all.Hazards = append(all.Hazards, result.Hazards...)
+			all.Hazards, all.Gaps = append(all.Hazards, result.Hazards...), append(all.Gaps, result.Gaps...)
 		}
 	}
 	sortBlocks(all.Blocks)
 	all.Blocks = slices.CompactFunc(all.Blocks, func(a, b Block) bool { return a.At == b.At })
 	all.Hazards = distinctHazards(all.Hazards)
-	all.Errors = distinctReasons(all.Errors)
+	all.Errors, all.Gaps = distinctReasons(all.Errors), distinctReasons(all.Gaps)
 	return all, nil
 }
 
 // scanDir gives one result for each group of roots.
-func scanDir(ctx context.Context, dir string) ([]*Result, error) {
+func scanDir(ctx context.Context, inputs Inputs, excluded exclusion) ([]*Result, error) {
 	var once sync.Once
 	var rules *hazardRules
-	parts, err := project.InParts(ctx, dir, func(p *project.Project) ([]*Result, error) {
+	parts, err := project.InParts(ctx, inputs.Dir, func(p *project.Project) ([]*Result, error) {
 		once.Do(func() { rules = newHazardRules(p.Top) })
-		return scanProject(ctx, p, rules)
+		return scanProject(ctx, p, rules, excluded)
 	})
 	if err != nil {
 		return nil, err
@@ -53,8 +78,8 @@ func scanDir(ctx context.Context, dir string) ([]*Result, error) {
 	return slices.Concat(parts...), nil
 }
 
-func scanProject(ctx context.Context, p *project.Project, rules *hazardRules) ([]*Result, error) {
-	roots := slices.Concat(p.Roots, p.Stranded())
+func scanProject(ctx context.Context, p *project.Project, rules *hazardRules, excluded exclusion) ([]*Result, error) {
+	roots := slices.DeleteFunc(slices.Concat(p.Roots, p.Stranded()), excluded.coversAllOf)
 	results, err := parallel.Map(independent(roots), func(group []*project.Root) (*Result, error) {
 		r := newRun(p, group, Options{})
 		r.scanning = true
@@ -64,9 +89,9 @@ func scanProject(ctx context.Context, p *project.Project, rules *hazardRules) ([
 		if err := r.settle(ctx); err != nil {
 			return nil, err
 		}
-		return r.result(), nil
+		return excluded.filter(r.result(), group), nil
 	})
-	return append(results, &Result{Top: p.Top, Hazards: rules.check(roots)}), err
+	return append(results, excluded.filter(&Result{Top: p.Top, Hazards: rules.check(roots)}, nil)), err
 }
 
 // independent groups the roots so that no two groups share a module.

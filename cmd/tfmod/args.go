@@ -12,6 +12,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/git"
+	"github.com/tfmod/tfmod/internal/report"
+	"github.com/tfmod/tfmod/internal/suggest"
 )
 
 var longFlag = regexp.MustCompile(`(?s)^--?([a-z][a-z-]+)(=.*)?$`)
@@ -36,6 +39,25 @@ func doubleDashes(root *cobra.Command, args []string) []string {
 	return args
 }
 
+var plainArgument = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// commandToWrite is the command line with --write. It is "" if that holds a value, which may be a secret, or cannot be copied.
+func commandToWrite(cmd *cobra.Command, args []string) string {
+	words := []string{cmd.Root().Name()}
+	for _, arg := range doubleDashes(cmd.Root(), args) {
+		flag, _, _ := strings.Cut(arg, "=")
+		if flag == "--var" || flag == "--write" || flag == "--" || strings.Contains(strings.ReplaceAll(arg, "_", "-"), "backend-config=") ||
+			git.WithoutCredentials(arg) != arg || report.Plain(arg) != arg {
+			return ""
+		}
+		if !plainArgument.MatchString(arg) {
+			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+		words = append(words, arg)
+	}
+	return strings.Join(append(words, "--write"), " ")
+}
+
 func usageError(cmd *cobra.Command, format string, args ...any) error {
 	return &finding.Reason{Code: finding.CodeUsage, Cause: fmt.Sprintf(format, args...), Remedy: "see `" + cmd.CommandPath() + " --help`"}
 }
@@ -51,6 +73,10 @@ func flagError(cmd *cobra.Command, err error) error {
 			return usageError(cmd, "there is no -chdir: give the folder as an argument")
 		case unknown.GetSpecifiedShortnames() != "":
 			return usageError(cmd, "unknown flag -%s", name)
+		default:
+			var known []string
+			cmd.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, flag.Name) })
+			return usageError(cmd, "%v%s", err, strings.Replace(suggest.DidYouMean(name, known), "mean ", "mean --", 1))
 		}
 	}
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tfmod/tfmod/internal/fleet"
 	"github.com/tfmod/tfmod/internal/report"
@@ -29,19 +30,22 @@ func newBulk(c *console) *cobra.Command {
 	b := &bulkCommand{console: c, emit: "moved"}
 	cmd := &cobra.Command{
 		Use:   "bulk FOLDER|GLOB|URL|LIST...",
-		Short: "Migrate many repositories",
-		Long: `Migrate many repositories in parallel: folders, globs, git URLs, or a file that
-lists them (- is standard input). Each gets a patch and a report in --out, and
-one's failure never stops the others. An interrupted run resumes. Nothing is
-pushed, and no engine runs unless --engine or --init asks for one.`,
+		Short: "Run migrate, moved or scan on many repositories",
+		Long: `Run migrate, moved or scan on many repositories in parallel: folders, globs, git
+URLs, or a file that lists them (- is standard input). Each gets a patch and a
+report in --out, and one's failure never stops the others. An interrupted run
+resumes. Nothing is pushed, and no engine runs unless --engine or --init asks.`,
 		Example: `  tfmod bulk 'repos/*' --out out                 # patches and reports only
   tfmod bulk repos.txt --state-dir states        # states/NAME/terraform.tfstate
   tfmod bulk repos.txt --init --write --branch tfmod/keys
+  tfmod bulk repos.txt --command moved --init    # after a module upgrade
   tfmod bulk repos.txt --shard 2/8 --format json`,
 		RunE: b.run,
 	}
 	o, flags := &b.options, cmd.Flags()
 	flags.SortFlags = false
+	o.Command = report.CommandMigrate
+	flags.Var(&choice{&o.Command, []string{report.CommandMigrate, report.CommandMoved, report.CommandScan}}, "command", "the `COMMAND` to run: migrate, moved or scan")
 	flags.StringArrayVar(&o.Lists, "from", nil, "read folders, globs and URLs from `FILE`, one a line (repeatable)")
 	flags.StringVar(&o.Out, "out", "tfmod-out", "keep patches, reports and clones in `DIR`")
 	flags.BoolVar(&o.Write, "write", false, "change the files of each repository whose tree is clean")
@@ -57,6 +61,7 @@ pushed, and no engine runs unless --engine or --init asks for one.`,
 	flags.BoolVar(&o.Strict, "strict", false, "do not change a repository with a block left or a destroy ahead, and exit 2")
 	flags.StringArrayVar(&o.Undeployed, "undeployed", nil, "declare that the roots at `PATTERN` in each repository are never deployed (repeatable)")
 	flags.StringArrayVar(&o.Absent, "absent", nil, "declare that the environment or var file `NAME` is not deployed (repeatable)")
+	flags.StringArrayVar(&o.Exclude, "exclude", nil, "with --command scan, "+excludeUsage)
 	flags.Var(parsed(b.setShard), "shard", "take only the share `I/N` of the list, with I from 1 to N")
 	flags.IntVarP(&o.Jobs, "jobs", "j", 0, "work on `N` repositories at once (default: one for each core, and up to two more)")
 	flags.DurationVar(&o.Timeout, "timeout", 10*time.Minute, "give up on a repository after this `DURATION`; 0 is no limit")
@@ -76,7 +81,29 @@ func (b *bulkCommand) setShard(text string) error {
 	return nil
 }
 
+// checkCommandHasFlags refuses a flag that bulk passes on for one command, if the chosen command lacks it.
+func (b *bulkCommand) checkCommandHasFlags(cmd *cobra.Command) (err error) {
+	has := func(command, flag string) bool {
+		sub, _, _ := cmd.Root().Find([]string{command})
+		return sub.Flag(flag) != nil
+	}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		name := strings.Replace(flag.Name, "branch", "write", 1)
+		passedOn := name != "timeout" && (has(report.CommandMigrate, name) || has(report.CommandScan, name))
+		if passedOn && !has(b.options.Command, name) || name == "no-state" && b.options.Command == report.CommandMoved {
+			err = usageError(cmd, "--%s does not go with --command %s", flag.Name, b.options.Command)
+		}
+	})
+	return err
+}
+
 func (b *bulkCommand) check(cmd *cobra.Command) error {
+	if err := b.checkCommandHasFlags(cmd); err != nil {
+		return err
+	}
+	if err := (transform.ScanOptions{Exclude: b.options.Exclude}).Validate(); err != nil {
+		return err
+	}
 	switch o := &b.options; {
 	case len(o.Arguments)+len(o.Lists) == 0:
 		return usageError(cmd, "name folders, globs or git URLs, or a file that lists them")
@@ -111,7 +138,7 @@ func (b *bulkCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	meter := &report.Meter{Terminal: b.stderr(), Bar: isTerminal(b.err)}
+	meter := &report.Meter{Terminal: b.stderr(), Command: o.Command, Bar: isTerminal(b.err)}
 	o.Worker = []string{self, workerCommand}
 	o.Progress = func(s fleet.Step) { meter.Step(s.Done, s.Total, s.Name, s.Outcome, s.Resumed) }
 	summary, err := fleet.Run(cmd.Context(), *o)
@@ -127,15 +154,15 @@ func (b *bulkCommand) run(cmd *cobra.Command, args []string) error {
 	if err := errors.Join(err, printErr, saveErr); err != nil {
 		return err
 	}
-	return bulkStatus(summary)
+	return b.status(summary)
 }
 
-func bulkStatus(summary *report.Fleet) error {
+func (b *bulkCommand) status(summary *report.Fleet) error {
 	if summary.Pending+summary.Totals[report.Failed]+summary.Totals[report.Partial] > 0 {
 		return exitFailed
 	}
 	for _, repository := range summary.Repositories {
-		if repository.Withheld {
+		if repository.Withheld || b.options.Command == report.CommandScan && scanFinds(repository.Summary, b.options.Strict) {
 			return exitFound
 		}
 	}

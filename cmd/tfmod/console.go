@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -28,13 +29,26 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" && !oldConsole
 }
 
+// widthOf is 0 for a file or pipe, whose lines stay whole for grep.
+func widthOf(w io.Writer) int {
+	file, ok := w.(*os.File)
+	if !ok {
+		return 0
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	return cmp.Or(width, 80)
+}
+
 func (c *console) colour(w io.Writer) bool {
 	return !c.noColour && os.Getenv("NO_COLOR") == "" && isTerminal(w)
 }
 
 // stderr is where a command talks to a person.
 func (c *console) stderr() *report.Terminal {
-	return &report.Terminal{W: c.err, Colour: c.colour(c.err)}
+	return &report.Terminal{W: c.err, Layout: report.Layout{Colour: c.colour(c.err), Width: widthOf(c.err)}}
 }
 
 func (c *console) progress(step string) { c.stderr().Line(report.Faint, step, "") }

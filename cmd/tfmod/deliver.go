@@ -37,13 +37,16 @@ func (c *console) deliver(d *delivery, output *outputFlags, write bool) error {
 		if d.written = err == nil; err != nil {
 			d.failure, d.diff = reasonOf(err), ""
 		}
-	case output.isText() && !d.quiet:
+	case output.isText() && !d.quiet && !output.stat:
 		if err := edit.Diff(c.out, d.top, d.changes, c.colour(c.out)); err != nil {
 			return err
 		}
 		if isTerminal(c.out) {
 			c.progress("")
 		}
+	}
+	if output.stat && len(d.changes) > 0 && d.failure == nil {
+		return c.stat(d.top, d.changes)
 	}
 	return nil
 }

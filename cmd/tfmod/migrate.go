@@ -56,6 +56,7 @@ is a diff for git apply, and the report goes to standard error.`,
 	flags.BoolVar(&m.strict, "strict", false, "change nothing and exit 2 if a block is left or a destroy is ahead")
 	addInputFlags(cmd, &m.options.Inputs)
 	m.output.add(cmd, allFormats...)
+	m.output.addStat(cmd)
 	return cmd
 }
 

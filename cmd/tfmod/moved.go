@@ -46,6 +46,7 @@ report goes to standard error.`,
 	flags.BoolVar(&m.strict, "strict", false, "change nothing and exit 2 if a destroy is ahead")
 	addInputFlags(cmd, &m.options.Inputs)
 	m.output.add(cmd, report.Text, report.JSON, report.Markdown)
+	m.output.addStat(cmd)
 	return cmd
 }
 

@@ -21,6 +21,9 @@ type outputFlags struct {
 	format  string
 	file    string
 	verbose bool
+	stat    bool
+	// writeCommand makes the changes of a dry run.
+	writeCommand string
 }
 
 func (o *outputFlags) add(cmd *cobra.Command, formats ...report.Format) {
@@ -34,11 +37,16 @@ func (o *outputFlags) add(cmd *cobra.Command, formats ...report.Format) {
 	cmd.Flags().BoolVarP(&o.verbose, "verbose", "v", false, "print the whole report, however long it is")
 }
 
+// addStat is for the commands that print a diff.
+func (o *outputFlags) addStat(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.stat, "stat", false, "list the files that change, in place of the diff")
+}
+
 // wholeReport is the layout of a file, which has no screen to fit.
 var wholeReport = report.Layout{Verbose: true}
 
 func (o *outputFlags) layout(c *console, w io.Writer) report.Layout {
-	return report.Layout{Colour: c.colour(w), Verbose: o.verbose}
+	return report.Layout{Colour: c.colour(w), Width: widthOf(w), Verbose: o.verbose, WriteCommand: o.writeCommand}
 }
 
 var allFormats = []report.Format{report.Text, report.JSON, report.Markdown, report.SARIF, report.GitHub}
@@ -66,6 +74,10 @@ var terraformFile = regexp.MustCompile(`(?i)\.(tf|tofu|tfvars|tfstate|tftest|tof
 // prepare finds out, before anything else is written, whether the report file can be.
 // The inputs are the files that the command line names for reading.
 func (o *outputFlags) prepare(cmd *cobra.Command, inputs ...string) error {
+	if o.stat && !o.isText() {
+		return usageError(cmd, "--stat and --format %s both take the place of the diff; a report file can go with --stat", o.format)
+	}
+	o.writeCommand = commandToWrite(cmd, os.Args[1:])
 	if o.file == "" {
 		return nil
 	}

@@ -24,34 +24,45 @@ type brancher struct {
 
 func (b brancher) ref() string { return "refs/heads/" + b.name }
 
-// prepare makes the commit, and changes neither files, index nor any branch.
-// If the branch exists and holds these very changes, done is set.
-func (b brancher) prepare(ctx context.Context, changes []edit.Change, message string) (commit string, done bool, err error) {
-	if b.Resolve(ctx, "HEAD") == "" {
-		return "", false, &finding.Reason{Code: finding.CodeGit, Cause: "the repository has no commit yet", Remedy: "commit its files first"}
+// branchCommit is a commit that holds the changes.
+type branchCommit struct {
+	id       string
+	exists   bool   // The branch has it already.
+	replaces string // The branch's present commit, which an earlier run made from an older commit or state.
+}
+
+// prepare makes the commit, and changes neither files, index nor any branch. A branch that exists may
+// only be extended, if it is checked out, or be replaced, if it is still at an earlier run's own commit.
+func (b brancher) prepare(ctx context.Context, changes []edit.Change, message, own string, extends bool) (c branchCommit, err error) {
+	head := b.Resolve(ctx, "HEAD")
+	if head == "" {
+		return c, &finding.Reason{Code: finding.CodeGit, Cause: "the repository has no commit yet", Remedy: "commit its files first"}
 	}
 	tree, err := b.tree(ctx, changes)
 	if err != nil {
-		return "", false, err
+		return c, err
 	}
-	if existing := b.Resolve(ctx, b.ref()); existing != "" {
-		if b.Resolve(ctx, existing+"^{tree}") == tree {
-			return existing, true, nil
-		}
-		return "", false, &finding.Reason{Code: finding.CodeBranchExists, Cause: fmt.Sprintf("the branch %s exists, and holds something else", b.name), Remedy: "delete it, or choose another --branch"}
+	switch existing := b.Resolve(ctx, b.ref()); {
+	case existing == "" || extends:
+	case b.Resolve(ctx, existing+"^{tree}") == tree && (existing != own || b.Contains(ctx, existing, head)):
+		return branchCommit{id: existing, exists: true}, nil
+	case existing == own:
+		c.replaces = own
+	default:
+		return c, &finding.Reason{Code: finding.CodeBranchExists, Cause: fmt.Sprintf("the branch %s exists, and holds something else", b.name), Remedy: "delete it, or choose another --branch"}
 	}
 	// A branch named a keeps a/b from being made, and the other way round.
 	branches, err := b.Run(ctx, "for-each-ref", "--format=%(refname)", "refs/heads/")
 	for other := range strings.FieldsSeq(branches) {
 		if strings.HasPrefix(other, b.ref()+"/") || strings.HasPrefix(b.ref(), other+"/") {
-			return "", false, &finding.Reason{Code: finding.CodeBranchExists, Cause: fmt.Sprintf("%s is in the way of the branch %s", other, b.name), Remedy: "choose another --branch"}
+			return c, &finding.Reason{Code: finding.CodeBranchExists, Cause: fmt.Sprintf("%s is in the way of the branch %s", other, b.name), Remedy: "choose another --branch"}
 		}
 	}
 	if err != nil {
-		return "", false, err
+		return c, err
 	}
-	commit, err = b.identified(ctx).Feed(ctx, []byte(message), "commit-tree", "--no-gpg-sign", "-p", "HEAD", tree)
-	return commit, false, err
+	c.id, err = b.identified(ctx).Feed(ctx, []byte(message), "commit-tree", "--no-gpg-sign", "-p", "HEAD", tree)
+	return c, err
 }
 
 // identified falls back on the tool's own name, since a CI runner often has none.
@@ -91,7 +102,7 @@ func stage(ctx context.Context, g *git.Repository, change edit.Change) error {
 	}
 	path = filepath.ToSlash(path)
 	refuse := func(cause string) error {
-		return &finding.Reason{Code: finding.CodeUncommittable, Cause: cause, Remedy: "run `tfmod migrate --write` in this repository, and commit by hand", At: finding.Location{File: change.Path}}
+		return &finding.Reason{Code: finding.CodeUncommittable, Cause: cause, Remedy: "run tfmod with --write in this repository alone, and commit by hand", At: finding.Location{File: change.Path}}
 	}
 	entry, err := g.Run(ctx, "ls-files", "--stage", "--", path)
 	if err != nil {
@@ -126,24 +137,34 @@ func stage(ctx context.Context, g *git.Repository, change edit.Change) error {
 }
 
 // land writes the files, and switches to the branch.
-func (b brancher) land(ctx context.Context, commit string, write func() error) error {
+func (b brancher) land(ctx context.Context, c branchCommit, write func() error) error {
 	ctx = context.WithoutCancel(ctx)
-	if _, err := b.Run(ctx, "update-ref", pendingRef, commit); err != nil {
+	if c.replaces != "" {
+		if _, err := b.Run(ctx, "update-ref", "-d", b.ref(), c.replaces); err != nil {
+			return err
+		}
+	}
+	if _, err := b.Run(ctx, "update-ref", pendingRef, c.id); err != nil {
 		return err
 	}
 	if err := write(); err != nil {
 		return err // The next run finds out whether the files hold the commit.
 	}
-	return b.finish(ctx, commit)
+	return b.finish(ctx, c.id)
 }
 
 // finish can be repeated from any point.
 func (b brancher) finish(ctx context.Context, commit string) error {
-	steps := [][]string{{"read-tree", "-i", "-m", commit + "^", commit}, {"update-ref", b.ref(), commit, ""}, {"symbolic-ref", "-m", "tfmod bulk", "HEAD", b.ref()}, {"update-ref", "-d", pendingRef}}
-	for _, step := range steps {
-		if step[1] == b.ref() && b.Resolve(ctx, b.ref()) == commit {
-			continue
-		}
+	from := b.Resolve(ctx, b.ref())
+	if from != "" && from != commit {
+		from = commit + "^" // Git refuses to move the branch from anywhere else.
+	}
+	for _, step := range [][]string{
+		{"read-tree", "-i", "-m", commit + "^", commit},
+		{"update-ref", b.ref(), commit, from},
+		{"symbolic-ref", "-m", "tfmod bulk", "HEAD", b.ref()},
+		{"update-ref", "-d", pendingRef},
+	} {
 		if _, err := b.Run(ctx, step...); err != nil {
 			return err
 		}
@@ -151,17 +172,17 @@ func (b brancher) finish(ctx context.Context, commit string) error {
 	return nil
 }
 
-// resume finishes a run that was cut off after it wrote the files, and returns its commit.
-// It forgets one that was cut off before.
-func (b brancher) resume(ctx context.Context) (commit string, err error) {
-	if commit = b.Resolve(ctx, pendingRef); commit == "" {
-		return "", nil
+// resume finishes a run that was cut off after it wrote the files. It forgets one that was cut off before.
+func (b brancher) resume(ctx context.Context) error {
+	commit := b.Resolve(ctx, pendingRef)
+	if commit == "" {
+		return nil
 	}
 	if head := b.Resolve(ctx, "HEAD"); head == commit || head == b.Resolve(ctx, commit+"^") && b.filesHold(ctx, commit) {
-		return commit, b.finish(ctx, commit)
+		return b.finish(ctx, commit)
 	}
-	_, err = b.Run(ctx, "update-ref", "-d", pendingRef)
-	return "", err
+	_, err := b.Run(ctx, "update-ref", "-d", pendingRef)
+	return err
 }
 
 func (b brancher) filesHold(ctx context.Context, commit string) bool {

@@ -84,7 +84,7 @@ func TestInterruptedBranchIsFinished(t *testing.T) {
 			}
 			changes := []edit.Change{{Path: s.path("repos/a/main.tf"), Old: []byte("count"), New: []byte("for_each")}, {Path: s.path("repos/a/moved.tf"), New: []byte("moved\n")}}
 			b, cut := brancher{g, "tfmod/keys"}, errors.New("cut off")
-			commit, _, err := b.prepare(t.Context(), changes, "Migrate")
+			commit, err := b.prepare(t.Context(), changes, "Migrate", "", false)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -13,8 +13,8 @@ import (
 // Not ext, which runs the command in its URL, nor a helper program of any other name.
 const transports = "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh"
 
-// obtain makes sure that a URL has its clone. With refresh, one that nobody has touched is brought up to date.
-func obtain(ctx context.Context, t target, refresh bool) error {
+// obtain makes sure that a URL has its clone. One with no work of its own on the default branch is brought up to date.
+func obtain(ctx context.Context, t target) error {
 	if !exists(t.Dir) {
 		return clone(ctx, t)
 	}
@@ -25,16 +25,31 @@ func obtain(ctx context.Context, t target, refresh bool) error {
 	if !exists(filepath.Join(t.Dir, ".git")) || git.WithoutCredentials(g.Config["remote.origin.url"]) != t.source() {
 		return &finding.Reason{Code: finding.CodeClone, Cause: "this folder is not a clone of " + t.source(), Remedy: "remove it, or choose another --out", At: finding.Location{File: t.Dir}}
 	}
-	if !refresh || g.Resolve(ctx, "HEAD") != g.Resolve(ctx, "@{upstream}") {
-		return nil
+	branch, upstream := defaultBranch(g)
+	was := g.Resolve(ctx, upstream)
+	if _, err := g.With(transports).Run(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", t.URL, g.Config["remote.origin.fetch"]); err != nil {
+		return err
+	}
+	local := g.Resolve(ctx, "refs/heads/"+branch)
+	if local == g.Resolve(ctx, upstream) || local != was && g.Resolve(ctx, local+"^") != "" {
+		return nil // What is fetched has no parent here, so one that has is the user's.
 	}
 	if dirty, err := g.Uncommitted(ctx); err != nil || len(dirty) > 0 {
 		return err
 	}
-	if _, err := g.With(transports).Run(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", t.URL, g.Config["remote.origin.fetch"]); err != nil {
-		return err
-	}
-	_, err = g.Run(ctx, "reset", "--quiet", "--keep", "@{upstream}")
+	return rewind(ctx, g)
+}
+
+// defaultBranch is the one branch that a clone fetches.
+func defaultBranch(g *git.Repository) (name, upstream string) {
+	_, upstream, _ = strings.Cut(g.Config["remote.origin.fetch"], ":")
+	return strings.TrimPrefix(upstream, "refs/remotes/origin/"), upstream
+}
+
+// rewind checks out what was last fetched. The branch of an earlier run stays, to be replaced.
+func rewind(ctx context.Context, g *git.Repository) error {
+	branch, upstream := defaultBranch(g)
+	_, err := g.Run(ctx, "checkout", "--quiet", "-B", branch, upstream, "--")
 	return err
 }
 

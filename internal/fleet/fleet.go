@@ -1,4 +1,4 @@
-// Package fleet migrates many repositories. The work is done in worker processes,
+// Package fleet runs a command on many repositories. The work is done in worker processes,
 // so that no repository's crash, appetite or hang reaches another.
 package fleet
 
@@ -36,13 +36,14 @@ type Options struct {
 
 // Settings are the options that decide a repository's outcome. A run resumes only one that had the same.
 type Settings struct {
+	Command                                string // By default migrate.
 	Version, Out, Branch, StateDir, Engine string
 	Write, Strict, Init, Verify, NoState   bool
 	Pin, AllowDestroy, StateMv             bool
-	Undeployed, Absent                     []string
+	Undeployed, Absent, Exclude            []string
 }
 
-// Step is the end of the survey of one repository, or of its migration.
+// Step is the end of the survey of one repository, or of the command on it.
 type Step struct {
 	Done, Total int
 	Name        string
@@ -50,7 +51,7 @@ type Step struct {
 	Resumed     bool
 }
 
-// Run migrates the repositories and stores the summary. If the context ends, it returns what is done so far.
+// Run works through the repositories and stores the summary. If the context ends, it returns what is done so far.
 func Run(ctx context.Context, o Options) (*report.Fleet, error) {
 	if err := o.resolve(ctx); err != nil {
 		return nil, err
@@ -69,7 +70,7 @@ func Run(ctx context.Context, o Options) (*report.Fleet, error) {
 
 	r := &run{Options: o, targets: targets, journal: journal, workers: workers, calls: callIndex{}}
 	r.survey(ctx)
-	summary := r.migrate(ctx)
+	summary := r.runCommand(ctx)
 	summary.Write, summary.Out, summary.Notes = o.Write, o.Out, slices.Concat(notes, r.notes())
 	if o.Shards > 0 {
 		summary.Shard = fmt.Sprintf("%d/%d", o.Shard, o.Shards)
@@ -81,6 +82,7 @@ func (o *Options) resolve(ctx context.Context) error {
 	// The spare workers use the cores while others wait for git or an engine.
 	cores := runtime.GOMAXPROCS(0)
 	o.Out, o.Jobs = absolute(o.Out), cmp.Or(o.Jobs, cores+min(cores, 2))
+	o.Command = cmp.Or(o.Command, report.CommandMigrate)
 	if o.Progress == nil {
 		o.Progress = func(Step) {}
 	}
@@ -133,9 +135,6 @@ func (o *Options) suffix() string {
 	return fmt.Sprintf("-%d-of-%d", o.Shard, o.Shards)
 }
 
-// owns deals the repositories, sorted by name, to the shards in turn.
-func (o *Options) owns(index int) bool { return o.Shards == 0 || index%o.Shards == o.Shard-1 }
-
 type run struct {
 	Options
 	targets []target
@@ -145,18 +144,19 @@ type run struct {
 	calls   callIndex
 }
 
-// survey also covers the other shards' repositories, since they may be callers.
+// survey also covers the other shards' repositories for a migration, since they may be callers.
 func (r *run) survey(ctx context.Context) {
 	r.surveys = make([]response, len(r.targets))
+	wanted := r.indexes(r.Command == report.CommandMigrate)
 	done := 0
-	r.workers.each(ctx, len(r.targets), func(i int) request {
-		return request{Target: r.targets[i], Survey: true, Refresh: !r.journal.resumed}
-	}, func(i int, answer response) {
+	r.workers.each(ctx, len(wanted), func(n int) request {
+		return request{Target: r.targets[wanted[n]], Survey: true}
+	}, func(n int, answer response) {
 		r.calls.add(answer.Survey.Calls)
 		answer.Survey.Calls = nil
-		r.surveys[i] = answer
+		r.surveys[wanted[n]] = answer
 		done++
-		r.Progress(Step{Done: done, Total: len(r.targets), Name: r.targets[i].Name})
+		r.Progress(Step{Done: done, Total: len(wanted), Name: r.targets[wanted[n]].Name})
 	})
 	if r.Write {
 		r.refuseSharedTrees()
@@ -183,13 +183,19 @@ func (r *run) refuseSharedTrees() {
 	}
 }
 
-func (r *run) migrate(ctx context.Context) *report.Fleet {
-	var own []int
+// indexes deals the repositories, sorted by name, to the shards in turn.
+func (r *run) indexes(allShards bool) []int {
+	var indexes []int
 	for i := range r.targets {
-		if r.owns(i) {
-			own = append(own, i)
+		if allShards || r.Shards == 0 || i%r.Shards == r.Shard-1 {
+			indexes = append(indexes, i)
 		}
 	}
+	return indexes
+}
+
+func (r *run) runCommand(ctx context.Context) *report.Fleet {
+	own := r.indexes(false)
 	outcomes := make([]report.Repository, 0, len(own))
 	r.workers.each(ctx, len(own), func(n int) request {
 		surveyed := r.surveys[own[n]]
@@ -206,7 +212,7 @@ func (r *run) migrate(ctx context.Context) *report.Fleet {
 		r.Progress(Step{Done: len(outcomes), Total: len(own), Name: t.Name, Outcome: &answer.Outcome, Resumed: answer.Resumed})
 	})
 	slices.SortFunc(outcomes, func(a, b report.Repository) int { return cmp.Compare(a.Name, b.Name) })
-	summary := report.NewFleet(r.Version, outcomes)
+	summary := report.NewFleet(r.Version, r.Command, outcomes)
 	summary.Pending = len(own) - len(outcomes)
 	return summary
 }
@@ -214,7 +220,7 @@ func (r *run) migrate(ctx context.Context) *report.Fleet {
 func (r *run) notes() []string {
 	var notes []string
 	for i, answer := range r.surveys {
-		if t := r.targets[i]; answer.Error != nil && answer.Error.Code != finding.CodeSharedRepository && len(r.targets) > 1 {
+		if t := r.targets[i]; answer.Error != nil && answer.Error.Code != finding.CodeSharedRepository && len(r.targets) > 1 && r.Command == report.CommandMigrate {
 			notes = append(notes, t.Name+" could not be read, so the modules that it calls in other repositories are not known")
 		}
 	}

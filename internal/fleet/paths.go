@@ -47,3 +47,11 @@ func walkFiles(dir, except string, visit func(path string, entry fs.DirEntry)) {
 		return nil
 	})
 }
+
+// relative names a path from a folder that holds it, with forward slashes.
+func relative(dir, path string) string {
+	if name, err := filepath.Rel(dir, path); err == nil {
+		path = name
+	}
+	return filepath.ToSlash(path)
+}

@@ -38,10 +38,10 @@ func (p *pool) each(ctx context.Context, n int, requestFor func(int) request, re
 		turn  sync.Mutex
 		group sync.WaitGroup
 	)
-	for slot := range p.workers {
+	for worker := range p.workers {
 		group.Go(func() {
 			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				answer := p.ask(ctx, slot, requestFor(i))
+				answer := p.ask(ctx, worker, requestFor(i))
 				if ctx.Err() != nil && answer.Error != nil {
 					return
 				}
@@ -54,20 +54,20 @@ func (p *pool) each(ctx context.Context, n int, requestFor func(int) request, re
 	group.Wait()
 }
 
-func (p *pool) ask(ctx context.Context, slot int, r request) response {
-	if p.workers[slot] == nil {
+func (p *pool) ask(ctx context.Context, worker int, r request) response {
+	if p.workers[worker] == nil {
 		started, err := start(p.options.Worker, p.hello)
 		if err != nil {
 			return response{Error: &finding.Reason{Code: finding.CodeWorker, Cause: "cannot start a worker process: " + err.Error(), Remedy: "lower --jobs, and run again"}}
 		}
-		p.workers[slot] = started
+		p.workers[worker] = started
 	}
 	if p.options.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, p.options.Timeout)
 		defer cancel()
 	}
-	w := p.workers[slot]
+	w := p.workers[worker]
 	keep := context.AfterFunc(ctx, w.stop)
 	var answer response
 	err := w.requests.Encode(r)
@@ -78,11 +78,11 @@ func (p *pool) ask(ctx context.Context, slot int, r request) response {
 	// After a panic, nothing in that process can be trusted.
 	if stopped || err != nil || answer.Error != nil && answer.Error.Code == finding.CodeInternal {
 		w.stop()
-		p.workers[slot] = nil
+		p.workers[worker] = nil
 	}
 	switch {
 	case stopped && (err != nil || answer.Error != nil):
-		return response{Error: &finding.Reason{Code: finding.CodeTimeout, Cause: fmt.Sprintf("timed out after %s", p.options.Timeout), Remedy: "raise --timeout, or run `tfmod migrate` on this repository alone"}}
+		return response{Error: &finding.Reason{Code: finding.CodeTimeout, Cause: fmt.Sprintf("timed out after %s", p.options.Timeout), Remedy: "raise --timeout, or run `tfmod " + p.options.Command + "` on this repository alone"}}
 	case err != nil:
 		return response{Error: p.causeOfDeath(w)}
 	}
@@ -93,7 +93,7 @@ func (p *pool) causeOfDeath(w *process) *finding.Reason {
 	if exit, ok := errors.AsType[*exec.ExitError](w.result); ok && exit.ExitCode() == outOfMemory {
 		return &finding.Reason{Code: finding.CodeMemory, Cause: fmt.Sprintf("it needs more than %d MiB of memory", p.options.MaxMemory>>20), Remedy: "raise --max-memory"}
 	}
-	return &finding.Reason{Code: finding.CodeInternal, Cause: fmt.Sprintf("its worker process crashed (%v)", w.result), Remedy: "run `tfmod migrate` on this repository alone to see why"}
+	return &finding.Reason{Code: finding.CodeInternal, Cause: fmt.Sprintf("its worker process crashed (%v)", w.result), Remedy: "run `tfmod " + p.options.Command + "` on this repository alone to see why"}
 }
 
 func (p *pool) close() {

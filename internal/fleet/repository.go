@@ -16,40 +16,41 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/git"
 	"github.com/tfmod/tfmod/internal/report"
-	"github.com/tfmod/tfmod/transform"
 )
 
-// job is the migration of one repository, in a worker.
+// job is the work on one repository, in a worker.
 type job struct {
 	Settings
 	request
 	migrate Migrate
 	store   *store
-	git     *git.Repository // Set if the run writes and the folder is in git.
+	git     *git.Repository // Set if the folder is in git, and this run or an earlier one writes.
 	notes   []finding.Note
 }
 
 func (j *job) do(ctx context.Context) (response, error) {
 	s := j.store
-	if s.Run == j.Run && s.Fingerprint == j.fingerprint() {
-		return response{Outcome: s.Outcome, Resumed: true}, nil
-	}
-	if err := j.settle(ctx); err != nil {
+	if err := j.finishInterrupted(ctx); err != nil {
 		return response{}, err
 	}
-	run, err := j.plan(ctx)
+	onBranch, err := j.checkEarlierBranch(ctx)
 	if err != nil {
 		return response{}, err
 	}
-	switch changed := len(run.Result.Changes) > 0; {
-	case changed && j.Write:
-		err = j.write(ctx, run)
-	case !changed && s.Written != nil && len(run.Result.Errors) == 0 && !run.Withheld:
-		s.Outcome = *s.Written
-		s.Outcome.Standing, s.Outcome.Summary.Destroys = report.AlreadyMigrated, len(run.Result.Destroys)
+	if s.Run == j.Run && (onBranch || s.Outcome.Commit == "") && s.Fingerprint == j.fingerprint() {
+		return response{Outcome: s.Outcome, Resumed: true}, nil
+	}
+	p, err := j.propose(ctx)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return response{}, err
+	}
+	diff, err := j.diff(p)
+	switch {
+	case err != nil:
+	case diff != "" && j.Write:
+		err = j.write(ctx, p, diff, onBranch)
 	default:
-		d := s.document(run)
-		s.Outcome, err = s.outcome(d), s.saveReports(d)
+		err = s.saveUnwritten(p.document(false, diff), diff, onBranch)
 	}
 	if err != nil {
 		return response{}, err
@@ -91,104 +92,90 @@ func (j *job) exportedState() (file, dir string) {
 	return "", ""
 }
 
-// settle completes what an interrupted run began.
-func (j *job) settle(ctx context.Context) error {
+// finishInterrupted completes what an interrupted run began, and opens git if there is a use for it.
+func (j *job) finishInterrupted(ctx context.Context) (err error) {
 	dir := j.Target.Dir
-	if !j.Write {
-		if edit.Interrupted(dir) {
-			return &finding.Reason{Code: finding.CodeInterruptedWrite, Cause: "an earlier write here was interrupted", Remedy: "run again with --write, or run `tfmod recover` in the repository"}
+	if !j.Write && edit.Interrupted(dir) {
+		return &finding.Reason{Code: finding.CodeInterruptedWrite, Cause: "an earlier write here was interrupted", Remedy: "run again with --write, or run `tfmod recover` in the repository"}
+	}
+	if j.Write {
+		outcome, err := edit.Recover(dir)
+		if err != nil {
+			return err
 		}
-		return nil
-	}
-	outcome, err := edit.Recover(dir)
-	if err != nil {
-		return err
-	}
-	if outcome != "" {
-		j.notes = append(j.notes, finding.Note{Text: "this run first " + outcome})
+		if outcome != "" {
+			j.notes = append(j.notes, finding.Note{Text: "this run first " + outcome})
+		}
 	}
 	top := git.Top(dir)
 	switch {
 	case top == "" && j.Branch != "":
 		return &finding.Reason{Code: finding.CodeNotGit, Cause: "the folder is in no git repository, so it can have no branch", Remedy: "leave out --branch"}
-	case top == "":
+	case top == "" || !j.Write && (j.store.Written == nil || j.Command == report.CommandScan):
 		return nil
 	}
 	if j.git, err = git.Open(ctx, top); err != nil || j.Branch == "" {
 		return err
 	}
-	_, err = brancher{j.git, j.Branch}.resume(ctx)
-	return err
+	return brancher{j.git, j.Branch}.resume(ctx)
 }
 
-func (j *job) plan(ctx context.Context) (report.Run, error) {
-	if j.Empty {
-		return j.store.newRun(&transform.Result{}), nil
-	}
+func (j *job) diff(p proposal) (string, error) {
 	top := cmp.Or(git.Top(j.Target.Dir), j.Target.Dir)
-	options := transform.Options{
-		Inputs: transform.Inputs{
-			Dir: j.Target.Dir, Confined: true, Engine: j.Engine, Init: j.Init, NoEngine: j.Engine == "" && !j.Init,
-			NoState: j.NoState, Undeployed: j.Undeployed, Absent: j.Absent,
-		},
-		Pin: j.Pin, AllowDestroy: j.AllowDestroy, StateMv: j.StateMv, Verify: j.Verify,
-		Progress: func(string) {}, Callers: callersOf(top, j.Out, j.Calls),
-	}
-	options.State, options.StateDir = j.exportedState()
-	result, err := j.migrate(ctx, options)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
-		return report.Run{}, err
-	}
-	result.Notes = append(result.Notes, j.notes...)
-	run := j.store.newRun(result)
-	if summary := report.Summarize(result); j.Strict && summary.Left+summary.Destroys > 0 {
-		run.Withheld, result.Changes = true, nil
-	}
-	for _, change := range result.Changes {
+	for _, change := range p.changes {
 		if !edit.Within(top, change.Path) {
-			return run, &finding.Reason{
-				Code: finding.CodeOutsideRepository, Cause: "the migration would change this file, which is outside the repository",
-				Remedy: "run `tfmod migrate` on this repository alone", At: finding.Location{File: change.Path},
+			return "", &finding.Reason{
+				Code: finding.CodeOutsideRepository, Cause: "this file would change, but is outside the repository",
+				Remedy: "run `tfmod " + j.Command + "` on this repository alone", At: finding.Location{File: change.Path},
 			}
 		}
 	}
 	var diff strings.Builder
-	err = edit.Diff(&diff, result.Top, result.Changes, false)
-	run.Diff = diff.String()
-	return run, err
+	err := edit.Diff(&diff, p.top, p.changes, false)
+	return diff.String(), err
 }
 
-func (j *job) write(ctx context.Context, run report.Run) error {
+func (j *job) write(ctx context.Context, p proposal, diff string, onBranch bool) error {
 	if err := j.requireClean(ctx); err != nil {
 		return err
 	}
-	s, result := j.store, run.Result
-	run.Written = true
-	d := s.document(run)
-	s.Outcome = s.outcome(d)
-	write := func() error { return edit.Write(result.Top, run.RootDirs(), result.Changes) }
-	land := write
+	s, d := j.store, p.document(true, diff)
+	description, err := render(d, report.Markdown)
+	if err != nil {
+		return err
+	}
+	outcome, made := s.outcome(d), basis{Command: j.Command, Revisions: p.revisions, Patch: diff, Description: description}
+	land := func() error { return edit.Write(p.top, p.roots, p.changes) }
 	if j.Branch != "" {
-		b := brancher{j.git, j.Branch}
-		commit, done, err := b.prepare(ctx, result.Changes, d.CommitMessage())
+		b, write := brancher{j.git, j.Branch}, land
+		extends := onBranch && s.Written.Branch == j.Branch
+		c, err := b.prepare(ctx, p.changes, d.CommitMessage(), s.ownCommit(j.Branch), extends)
 		if err != nil {
 			return err
 		}
-		s.Outcome.Branch, s.Outcome.Commit = j.Branch, commit
-		land = func() error { return b.land(ctx, commit, write) }
-		if done {
-			s.Outcome.Standing, land = report.AlreadyMigrated, func() error { return nil }
+		outcome.Branch, outcome.Commit, outcome.Replaces = j.Branch, c.id, c.replaces
+		land = func() error { return b.land(ctx, c, write) }
+		if c.exists {
+			land = func() error { return nil }
+			if outcome.Standing == report.Migrated {
+				outcome.Standing = report.AlreadyMigrated
+			}
+		}
+		if extends {
+			s.extend(&outcome, &made)
+		} else if made.Refs, err = baseRefs(ctx, j.git); err != nil {
+			return err
 		}
 	}
 	// Once the files are written there is nothing left to report on, so the reports go first.
-	earlier := s.Written
-	s.Run, s.Written = "", new(s.Outcome)
-	err := cmp.Or(ctx.Err(), s.saveReports(d), s.saveRecord())
+	earlier := s.record
+	s.Run, s.Outcome, s.Written, s.Basis = "", outcome, &outcome, made
+	err = cmp.Or(ctx.Err(), s.saveReports(d), s.saveChanges(made.Patch, made.Description), s.saveRecord())
 	if err == nil {
 		err = land()
 	}
 	if err != nil && finding.AsReason(err).Code != finding.CodeGit && !edit.Interrupted(j.Target.Dir) {
-		s.Written = earlier
+		s.Written, s.Basis = earlier.Written, earlier.Basis
 		_ = s.saveRecord() // The first error is the one to report.
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/git"
+	"github.com/tfmod/tfmod/internal/report"
 )
 
 // survey is what the other repositories need to know of one.
@@ -41,12 +42,12 @@ var (
 	hostedPath = regexp.MustCompile(`^((?:github\.com|bitbucket\.org|gitlab\.com)/[^/]+/[^/]+)(.*)`)
 )
 
-func surveyOf(ctx context.Context, t target, out string) (survey, error) {
+func surveyOf(ctx context.Context, t target, settings Settings) (survey, error) {
 	if !isDir(t.Dir) {
 		return survey{}, &finding.Reason{Code: finding.CodeNotAFolder, Cause: "there is no such folder as " + t.Dir, Remedy: "check the list"}
 	}
 	var s survey
-	eachSource(t.Dir, out, func(dir, source string) {
+	eachSource(t.Dir, settings.Out, func(dir, source string) {
 		s.HasConfig = true
 		c, ok := parseSource(source)
 		if !ok {
@@ -57,6 +58,9 @@ func surveyOf(ctx context.Context, t target, out string) (survey, error) {
 			s.Calls = append(s.Calls, c)
 		}
 	})
+	if settings.Command != report.CommandMigrate {
+		return survey{HasConfig: s.HasConfig}, nil // Only a rewrite can harm a caller.
+	}
 	var err error
 	s.Identities, err = identities(ctx, t)
 	return s, err

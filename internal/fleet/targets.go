@@ -175,9 +175,9 @@ func name(targets []target) {
 		}
 		pending = slices.DeleteFunc(pending, func(i int) bool {
 			folded := strings.ToLower(targets[i].Name)
-			settled := uses[folded] == 1 && !taken[folded]
-			taken[folded] = taken[folded] || settled
-			return settled
+			unique := uses[folded] == 1 && !taken[folded]
+			taken[folded] = taken[folded] || unique
+			return unique
 		})
 	}
 }

@@ -18,7 +18,7 @@ func TestLists(t *testing.T) {
 	for _, name := range []string{"repos/dns/a", "repos/iam/a", "repos/.hidden/a", "repos/README.md", "team b/DNS/a"} {
 		s.write(name, "")
 	}
-	for _, content := range []string{list, "\ufeff" + list, utf16} {
+	for _, content := range []string{list, "\ufeff" + list, utf16, strings.ReplaceAll(list, "\n", "")} {
 		s.write("fleet", content)
 		targets, _, err := new(s.options(s.path("fleet"))).list()
 		if err != nil {

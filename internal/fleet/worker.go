@@ -12,11 +12,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/report"
-	"github.com/tfmod/tfmod/transform"
 )
-
-// Migrate is transform.Migrate.
-type Migrate func(context.Context, transform.Options) (*transform.Result, error)
 
 // A worker reads one greeting and then requests, and answers each with a response, all as JSON.
 type (
@@ -27,12 +23,12 @@ type (
 	}
 	request struct {
 		Target target
-		// Survey asks for the survey in place of the migration, and Refresh for a clone that is up to date.
-		Survey, Refresh bool
-		Run             string
-		Failure         *finding.Reason // The survey's, which stands for the migration too.
-		Empty           bool            // The repository has no configuration.
-		Calls           []call          // Those that reach it.
+		// Survey asks for the survey in place of the command.
+		Survey  bool
+		Run     string
+		Failure *finding.Reason // The survey's, which stands for the command too.
+		Empty   bool            // The repository has no configuration.
+		Calls   []call          // Those that reach it.
 	}
 	response struct {
 		Survey  survey
@@ -94,10 +90,10 @@ func answer(ctx context.Context, settings Settings, r request, migrate Migrate) 
 		reply, err = (&job{Settings: settings, request: r, migrate: migrate, store: newStore(settings, r.Target)}).do(ctx)
 	default:
 		if r.Target.URL != "" {
-			err = obtain(ctx, r.Target, r.Refresh)
+			err = obtain(ctx, r.Target)
 		}
 		if err == nil {
-			reply.Survey, err = surveyOf(ctx, r.Target, settings.Out)
+			reply.Survey, err = surveyOf(ctx, r.Target, settings)
 		}
 	}
 	if err != nil {

@@ -107,7 +107,7 @@ func (g *Repository) Feed(ctx context.Context, input []byte, args ...string) (st
 
 // Resolve returns the id of a revision, or "" if there is none.
 func (g *Repository) Resolve(ctx context.Context, revision string) string {
-	id, _ := g.Run(ctx, "rev-parse", "--verify", "--quiet", revision)
+	id, _ := g.Run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision)
 	return id
 }
 

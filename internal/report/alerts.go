@@ -75,6 +75,9 @@ func (d *Document) annotations(w io.Writer) {
 	for _, a := range d.alerts() {
 		annotate(a.level(), a.rule, a.message, a.at)
 	}
+	for _, gap := range d.Gaps {
+		annotate("warning", gap.Code, notRead+joined("; ", gap.Cause, gap.Remedy), gap.At)
+	}
 	for _, reason := range d.Errors {
 		annotate("error", reason.Code, joined("; ", reason.Cause, reason.Remedy), reason.At)
 	}

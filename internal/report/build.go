@@ -16,6 +16,7 @@ type Run struct {
 	Written  bool
 	Withheld bool // --strict stopped the changes.
 	Diff     string
+	Since    *Since
 }
 
 // Document describes the run, with paths relative to the folder base.
@@ -23,7 +24,8 @@ func (r Run) Document(base string) *Document {
 	result, p := r.Result, Paths(base)
 	return &Document{
 		SchemaVersion: schemaVersion, ToolVersion: r.Version, Command: r.Command,
-		Written: r.Written, Withheld: r.Withheld, Diff: r.Diff,
+		Written: r.Written, Withheld: r.Withheld, Diff: r.Diff, Since: r.Since,
+		Gaps:          each(result.Gaps, p.Reason),
 		Destroys:      each(result.Destroys, p.destroy),
 		Roots:         each(result.Roots, p.root),
 		Blocks:        each(result.Blocks, p.block),
@@ -39,7 +41,7 @@ func (r Run) Document(base string) *Document {
 
 // Summarize counts what a result holds.
 func Summarize(result *transform.Result) Summary {
-	s := Summary{Destroys: len(result.Destroys), Hazards: len(result.Hazards), Errors: len(result.Errors), Files: len(result.Changes)}
+	s := Summary{Destroys: len(result.Destroys), Hazards: len(result.Hazards), Gaps: len(result.Gaps), Errors: len(result.Errors), Files: len(result.Changes)}
 	for _, block := range result.Blocks {
 		switch block.Status {
 		case transform.Migrated:
@@ -52,8 +54,15 @@ func Summarize(result *transform.Result) Summary {
 			s.Pools++
 		}
 	}
+	scripted := false
 	for _, root := range result.Roots {
-		s.Moves += len(root.Moves)
+		s.Moves, scripted = s.Moves+len(root.Moves), scripted || len(root.Scripts) > 0
+	}
+	if scripted { // Only the blocks count the moves of a script.
+		s.Moves = 0
+		for _, block := range result.Blocks {
+			s.Moves += block.Moves
+		}
 	}
 	return s
 }
@@ -65,6 +74,16 @@ func each[From, To any](items []From, convert func(From) To) []To {
 		converted[i] = convert(item)
 	}
 	return converted
+}
+
+func where[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }
 
 // Paths is the folder to which a report's paths are relative.

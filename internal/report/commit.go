@@ -21,3 +21,15 @@ func (d *Document) CommitMessage() string {
 	text.WriteString("\nOnce this is applied, a git revert alone destroys and recreates every\nmoved object. `tfmod moved --reverse` gives the moves back.\n")
 	return text.String()
 }
+
+// CommitMessage describes a commit of moves alone.
+func (d *MovedDocument) CommitMessage() string {
+	var text strings.Builder
+	text.WriteString("Move objects to their new addresses\n\nWithout these moves, the next plan would destroy and recreate them.\n\n")
+	for _, root := range d.Roots {
+		if len(root.Moves) > 0 {
+			fmt.Fprintf(&text, "- %s: %s\n", Code(place(root.Dir, "")), Count(len(root.Moves), "move"))
+		}
+	}
+	return text.String()
+}

@@ -20,11 +20,19 @@ type Document struct {
 	Blocks        []Block        `json:"blocks"`
 	Hazards       []Hazard       `json:"hazards"`
 	Notes         []Note         `json:"notes"`
+	Gaps          []Reason       `json:"gaps"`
 	Errors        []Reason       `json:"errors"`
 	Proof         Proof          `json:"proof"`
 	Verifications []Verification `json:"verifications"`
 	Files         []string       `json:"files"`
 	Diff          string         `json:"diff,omitempty"`
+	Since         *Since         `json:"since,omitempty"`
+}
+
+// Since is the git revision of `scan --since`, with the number of findings that are left out because it has them.
+type Since struct {
+	Revision string `json:"revision"`
+	Findings int    `json:"findings"`
 }
 
 type Summary struct {
@@ -35,6 +43,7 @@ type Summary struct {
 	Moves    int `json:"moves"`
 	Destroys int `json:"destroys"`
 	Hazards  int `json:"hazards"`
+	Gaps     int `json:"gaps"`
 	Errors   int `json:"errors"`
 	Files    int `json:"files"`
 }

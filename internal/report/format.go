@@ -19,50 +19,66 @@ const (
 	GitHub   Format = "github"
 )
 
+// The commands that have a report.
+const (
+	CommandMigrate = "migrate"
+	CommandMoved   = "moved"
+	CommandScan    = "scan"
+)
+
 // Layout is how Text is shown. The other formats have none.
 type Layout struct {
 	Colour  bool
+	Width   int  // Zero wraps no line.
 	Verbose bool // Nothing is folded or cut short.
+	// WriteCommand is the command line that makes the changes of a dry run. It may be empty.
+	WriteCommand string
 }
 
-// Print words the document.
+// wording is a report that a person can read.
+type wording interface {
+	text(*Terminal)
+	markdown(*page)
+}
+
+// Print words the document in any format.
 func (d *Document) Print(w io.Writer, format Format, layout Layout) error {
-	out := bufio.NewWriter(w)
-	var err error
 	switch format {
-	case Text:
-		d.text(&Terminal{W: out, Colour: layout.Colour})
-	case Markdown:
-		d.markdown(out)
-	case GitHub:
-		d.annotations(out)
-	case JSON:
-		err = writeJSON(out, d)
 	case SARIF:
-		err = writeJSON(out, d.sarif())
-	default:
-		err = fmt.Errorf("there is no format %q", format)
+		return writeJSON(w, d.sarif())
+	case GitHub:
+		out := bufio.NewWriter(w)
+		d.annotations(out)
+		return out.Flush()
 	}
-	if err != nil {
-		return err
-	}
-	return out.Flush()
+	return printReport(w, d, format, layout)
 }
 
 // Print words the document as Text, JSON or Markdown.
 func (d *MovedDocument) Print(w io.Writer, format Format, layout Layout) error {
+	return printReport(w, movedWording{d}, format, layout)
+}
+
+type movedWording struct{ *MovedDocument }
+
+func (m movedWording) markdown(p *page) { m.MovedDocument.markdown(p) }
+
+// Print words the summary as Text, JSON or Markdown.
+func (f *Fleet) Print(w io.Writer, format Format, layout Layout) error {
+	return printReport(w, f, format, layout)
+}
+
+func printReport(w io.Writer, report wording, format Format, layout Layout) error {
 	out := bufio.NewWriter(w)
 	switch format {
 	case Text:
-		d.text(&Terminal{W: out, Colour: layout.Colour})
+		fitScreen(out, layout, report.text)
 	case Markdown:
-		d.markdown(out)
+		fitPage(out, report.markdown)
 	case JSON:
-		if err := writeJSON(out, d); err != nil {
-			return err
-		}
+		return writeJSON(w, report)
 	default:
-		return fmt.Errorf("tfmod moved has no format %q", format)
+		return fmt.Errorf("this report has no format %q", format)
 	}
 	return out.Flush()
 }

@@ -9,20 +9,43 @@ type copiedHazard struct {
 }
 
 // foldedHazards is for the formats that a person reads. The others list every place.
-func (d *Document) foldedHazards() []copiedHazard {
-	var folded []copiedHazard
-	first := map[Hazard]int{}
-	for _, h := range d.Hazards {
-		words := h
-		words.At = Location{}
-		if i, seen := first[words]; seen {
-			folded[i].others = append(folded[i].others, h.At.String())
-			continue
+func (d *Document) foldedHazards(unfolded bool) []copiedHazard {
+	return foldHazards(d.Hazards, func(h Hazard) string {
+		if unfolded {
+			return h.At.prefix() + h.Rule + h.Cause
 		}
-		first[words] = len(folded)
-		folded = append(folded, copiedHazard{Hazard: h})
+		return fmt.Sprintln(h.Rule, h.Address, h.Cause, h.Remedy)
+	})
+}
+
+func foldHazards(hazards []Hazard, key func(Hazard) string) []copiedHazard {
+	return each(groupBy(hazards, key), func(group []Hazard) copiedHazard {
+		return copiedHazard{group[0], each(group[1:], func(h Hazard) string { return h.At.String() })}
+	})
+}
+
+func (d *Document) hazardsText(t *Terminal) {
+	hazards := d.foldedHazards(t.Verbose)
+	if t.density == byKind {
+		hazards = foldHazards(d.Hazards, func(h Hazard) string { return h.Rule })
 	}
-	return folded
+	shown, rest := split(hazards, max(t.routine, 1))
+	for _, h := range shown {
+		heading := joined("  ", h.Address, h.At.String(), "["+h.Rule+"]")
+		switch t.density {
+		case byKind:
+			t.Line(Warn, "hazard    ", joined(", and ", heading, counted(len(h.others), "other"))+": "+h.Cause)
+		case terse:
+			t.Line(Warn, "hazard    ", joined("; ", heading+"  "+h.Cause, h.Remedy))
+		default:
+			t.Line(Warn, "hazard    ", heading)
+			t.field("also at", h.elsewhere())
+			t.field("why", h.Cause)
+			t.field("next", h.Remedy)
+			t.blank()
+		}
+	}
+	t.more(len(rest), "kind")
 }
 
 // elsewhere is empty for a hazard that has no copies.

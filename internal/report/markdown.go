@@ -8,21 +8,16 @@ import (
 	"github.com/tfmod/tfmod/transform"
 )
 
-// GitHub takes 65,536 characters in a pull request's description, so long lists are cut short.
-const (
-	markdownItems = 60
-	markdownMoves = 50
-)
-
 // markdown writes the description of a pull request.
-func (d *Document) markdown(w io.Writer) {
-	if d.Command == "scan" {
-		fmt.Fprintf(w, "## tfmod scan\n\n%s.\n", d.scanTally())
+func (d *Document) markdown(w *page) {
+	if d.Command == CommandScan {
+		fmt.Fprintf(w, "## tfmod scan\n\n%s.\n", Prose(d.scanTally()))
 		alerts := d.blockAlerts()
-		for _, h := range d.foldedHazards() {
+		for _, h := range d.foldedHazards(false) {
 			alerts = append(alerts, h.alert())
 		}
 		section(w, "Findings", each(alerts, alert.markdown))
+		section(w, "Not read", proseOf(d.Gaps))
 		section(w, "Errors", proseOf(d.Errors))
 		return
 	}
@@ -33,10 +28,14 @@ func (d *Document) markdown(w io.Writer) {
 		fmt.Fprint(w, "Removing or reordering one item of a list replaced the objects after it. With keys taken from the items, an edit touches that item alone.\n\n")
 	}
 	fmt.Fprintf(w, "**%s.**\n", d.tally())
+	if disturbance := d.disturbance(); disturbance != "" {
+		fmt.Fprintf(w, "\nAn edit %s.\n", disturbance)
+	}
 	if d.Withheld {
 		fmt.Fprint(w, "\nNothing is changed: `--strict` allows no change while a block is left or a destroy is ahead.\n")
 	}
 	section(w, "Errors", proseOf(d.Errors))
+	section(w, "Not read", proseOf(d.Gaps))
 	if changed {
 		d.keysMarkdown(w)
 		d.movesMarkdown(w)
@@ -50,19 +49,20 @@ func (d *Document) markdown(w io.Writer) {
 
 func (a alert) markdown() string { return Code(a.rule) + " " + Prose(a.at.prefix()+a.message) }
 
-func section(w io.Writer, heading string, items []string) {
+func section(out io.Writer, heading string, items []string) {
+	w := out.(*page)
 	if len(items) > 0 {
 		fmt.Fprintf(w, "\n### %s\n\n", heading)
 		bullets(w, "", items)
 	}
 }
 
-func bullets(w io.Writer, indent string, items []string) {
-	for _, item := range items[:min(len(items), markdownItems)] {
+func bullets(w *page, indent string, items []string) {
+	for _, item := range items[:min(len(items), w.items)] {
 		fmt.Fprintf(w, "%s- %s\n", indent, item)
 	}
-	if len(items) > markdownItems {
-		fmt.Fprintf(w, "%s- and %d more, which `--format json` lists\n", indent, len(items)-markdownItems)
+	if len(items) > w.items {
+		fmt.Fprintf(w, "%s- and %d more, which `--format json` lists\n", indent, len(items)-w.items)
 	}
 }
 
@@ -70,19 +70,24 @@ func proseOf[T fmt.Stringer](items []T) []string {
 	return each(items, func(item T) string { return Prose(item.String()) })
 }
 
-func (d *Document) destroysMarkdown(w io.Writer) {
+func (d *Document) destroysMarkdown(out io.Writer) {
+	w := out.(*page)
 	if len(d.Destroys) == 0 {
 		return
 	}
 	fmt.Fprintf(w, "> [!CAUTION]\n> The next plan will destroy %s that state has and the configuration does not.\n", Count(len(d.Destroys), "object"))
-	for _, list := range d.destroyLists() {
+	lists, others := split(d.destroyLists(), w.items)
+	for _, list := range lists {
 		fmt.Fprintf(w, "> - %s\n", Prose(list.heading))
 		bullets(w, ">   ", each(list.lines, Prose))
+	}
+	if len(others) > 0 {
+		fmt.Fprintf(w, "> - and in %s, which `--format json` lists\n", Count(len(others), "more environment"))
 	}
 	fmt.Fprintf(w, ">\n> %s\n\n", Prose(wrongInputs))
 }
 
-func (d *Document) keysMarkdown(w io.Writer) {
+func (d *Document) keysMarkdown(w *page) {
 	if d.Summary.Migrated == 0 {
 		return
 	}
@@ -92,23 +97,17 @@ func (d *Document) keysMarkdown(w io.Writer) {
 		if b.Status != transform.Migrated {
 			continue
 		}
-		if rows++; rows > markdownItems {
-			fmt.Fprint(w, Row(fmt.Sprintf("and %d more", d.Summary.Migrated-markdownItems), "", "", "", ""))
+		if rows++; rows > w.items {
+			fmt.Fprint(w, Row(fmt.Sprintf("and %d more", d.Summary.Migrated-w.items), "", "", "", ""))
 			break
 		}
-		stability, pinned := "", ""
-		if b.Stability != nil {
-			stability = b.Stability.String()
-		}
-		if b.Pinned {
-			pinned = "pinned: a new item needs an entry"
-		}
-		fmt.Fprint(w, Row(joined(" at ", Code(b.Address), Code(b.At.String())), Code(oneLine(b.Key)), Prose(b.KeyReason), strconv.Itoa(b.Moves), joined("; ", stability, pinned)))
+		fmt.Fprint(w, Row(joined(" at ", Code(b.Address), Code(b.At.String())), Code(oneLine(b.Key)), Prose(b.KeyReason), strconv.Itoa(b.Moves), joined("; ", b.stability(), b.pins())))
 	}
 	fmt.Fprintf(w, "\n%s\n", keyWarning)
 }
 
-func (d *Document) movesMarkdown(w io.Writer) {
+func (d *Document) movesMarkdown(out io.Writer) {
+	w := out.(*page)
 	var roots, moves []string
 	for _, root := range d.Roots {
 		if !root.moves() {
@@ -120,7 +119,7 @@ func (d *Document) movesMarkdown(w io.Writer) {
 		if root.MovesFile != "" {
 			roots = append(roots, Count(len(root.Moves), "move")+" in "+Code(root.MovesFile))
 		}
-		for _, move := range root.Moves[:min(len(root.Moves), markdownMoves-len(moves))] {
+		for _, move := range root.Moves[:min(len(root.Moves), w.items-len(moves))] {
 			moves = append(moves, Row(Code(root.Dir), Code(move.From), Code(move.To)))
 		}
 	}
@@ -135,51 +134,52 @@ func (d *Document) movesMarkdown(w io.Writer) {
 	fmt.Fprintf(w, "\n<details><summary>%s</summary>\n\n%s%s%s\n</details>\n", summary, Row("Root", "From", "To"), Row("---", "---", "---"), joined("", moves...))
 }
 
-func (d *Document) proofMarkdown(w io.Writer) {
+func (d *Document) proofMarkdown(w *page) {
 	var items []string
 	if d.Proof.Expressions > 0 {
 		items = append(items, "Offline: "+d.Proof.String())
 	}
-	items = append(items, proseOf(d.Verifications)...)
 	if d.unchecked() {
 		items = append(items, "**The moves are "+uncheckedTag+".** Read the plan before you apply")
 	}
-	section(w, "Proof", items)
+	section(w, "Proof", append(items, proseOf(d.Verifications)...))
 }
 
 // remainderMarkdown lists what the migration does not cure.
-func (d *Document) remainderMarkdown(w io.Writer) {
+func (d *Document) remainderMarkdown(w *page) {
 	var positional, left, notes []string
-	pinHelps := false
 	for _, b := range d.Blocks {
 		about := func(n Note) string { return Code(b.Address) + ": " + Prose(n.String()) }
 		positional = append(positional, each(b.stillPositional(), about)...)
 		notes = append(notes, each(b.Notes, about)...)
-		pinHelps = pinHelps || b.PinHelps && !b.Pinned
 		if b.Status == transform.Left || b.Status == transform.Skipped {
 			left = append(left, joined(": ", joined(" at ", Code(b.Address), Code(b.At.String()))+" is "+string(b.Status), Prose(joined("; ", b.why(), b.remedy()))))
 		}
 	}
 	section(w, "Still positional", positional)
-	if pinHelps {
+	if d.pinHelps() {
 		fmt.Fprintf(w, "\n%s.\n", Prose(pinAdvice))
 	}
 	section(w, "Not migrated", left)
-	section(w, "Other causes of replacements", each(d.foldedHazards(), func(h copiedHazard) string {
+	section(w, "Other causes of replacements", each(d.foldedHazards(false), func(h copiedHazard) string {
 		return Code(h.Rule) + " " + Prose(h.At.prefix()+h.sentence())
 	}))
 	section(w, "Notes", append(notes, proseOf(d.Notes)...))
 }
 
-func (d *Document) stepsMarkdown(w io.Writer) {
+func (d *Document) stepsMarkdown(w *page) {
 	var steps []string
 	for _, script := range d.scripts() {
 		steps = append(steps, "Before any plan, move the objects of its environment with "+Code(script)+".")
 	}
-	section(w, "Before you merge", append(steps,
-		"Plan every environment, and expect "+d.expectedPlan()+".",
-		"If someone has applied an edit of a list since this was written, the moves are stale: `tfmod moved --check` tells.",
-	))
+	fmt.Fprint(w, "\n### Before you merge\n\n")
+	bullets(w, "", steps)
+	fmt.Fprintf(w, "- Plan every environment, and expect %s.\n", d.expectedPlan())
+	fmt.Fprint(w, "- If someone has applied an edit of a list since this was written, the moves are stale: `tfmod moved --check` tells.\n")
+	if len(steps) > 0 {
+		fmt.Fprint(w, "\n### Going back\n\nRun each script that has run with `--reverse`, and revert this change. A revert alone destroys and recreates every moved object.\n")
+		return
+	}
 	fmt.Fprint(w, `
 ### Going back
 

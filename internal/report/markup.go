@@ -12,9 +12,15 @@ var (
 	plainWord  = regexp.MustCompile(`^[("']*(?:[\pL\pN]+(?:['’,/-][\pL\pN]+)*|[=%/…])?[)"'.,;:?]*$`)
 )
 
+// With these, a page fits a pull request once its lists are cut short.
+const (
+	longestCode  = 400
+	longestProse = 1200
+)
+
 // Code makes a Markdown code span, in which nothing is markup, a mention or a link.
 func Code(text string) string {
-	text = Plain(text)
+	text = atMost(Plain(text), longestCode)
 	if text == "" {
 		return ""
 	}
@@ -32,7 +38,7 @@ func Code(text string) string {
 
 // Prose makes Markdown of a sentence that may quote users' text: whatever is not a plain word becomes code.
 func Prose(text string) string {
-	return proseToken.ReplaceAllStringFunc(Plain(strings.Join(strings.Fields(text), " ")), func(token string) string {
+	return proseToken.ReplaceAllStringFunc(atMost(Plain(inOneLine(text)), longestProse), func(token string) string {
 		word := strings.TrimSuffix(token, " ")
 		if plainWord.MatchString(word) {
 			return token

@@ -8,7 +8,8 @@ import (
 // Meter shows the progress of a run over many repositories: a bar on a terminal, and a line for each elsewhere.
 type Meter struct {
 	*Terminal
-	Bar bool
+	Command string
+	Bar     bool
 }
 
 const eraseLine = "\r\x1b[K"
@@ -17,7 +18,7 @@ const eraseLine = "\r\x1b[K"
 func (m *Meter) Step(done, total int, name string, outcome *Repository, resumed bool) {
 	if m.Bar {
 		const width, nameWidth = 24, 24 // The line must not wrap, or it cannot be erased.
-		phase, filled := "migrating", width*done/total
+		phase, filled := m.Command, width*done/total
 		if outcome == nil {
 			phase = "reading"
 		}
@@ -30,7 +31,7 @@ func (m *Meter) Step(done, total int, name string, outcome *Repository, resumed 
 		}
 		return
 	}
-	text := standingLabel(outcome.Standing, outcome.Written)
+	text := standingLabel(m.Command, outcome.Standing, outcome.Written)
 	if resumed {
 		text += " (before the interruption)"
 	}

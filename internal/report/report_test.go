@@ -13,7 +13,7 @@ import (
 func TestFormats(t *testing.T) {
 	migration := Run{Command: "migrate", Version: "v1.2.3", Result: sample(top(t)), Written: true, Diff: "--- a/main.tf\n"}
 	found := sample(top(t))
-	scan := Run{Command: "scan", Version: "v1.2.3", Result: &transform.Result{Top: found.Top, Blocks: found.Blocks, Hazards: found.Hazards, Errors: found.Errors}}
+	scan := Run{Command: "scan", Version: "v1.2.3", Result: &transform.Result{Top: found.Top, Blocks: found.Blocks, Hazards: found.Hazards, Gaps: found.Gaps, Errors: found.Errors}}
 	for name, got := range map[string]string{
 		"migrate.txt": render(t, migration, Text), "migrate.json": render(t, migration, JSON), "migrate.md": render(t, migration, Markdown),
 		"scan.txt": render(t, scan, Text), "scan.github": render(t, scan, GitHub), "scan.md": render(t, scan, Markdown),
@@ -104,7 +104,7 @@ func TestFleetFormats(t *testing.T) {
 		row("platform", Run{Written: true, Result: whole}),
 	}
 	repositories[3].Branch, repositories[4].Branch = "keys", "keys"
-	fleet := NewFleet("v1.2.3", repositories)
+	fleet := NewFleet("v1.2.3", CommandMigrate, repositories)
 	fleet.Write, fleet.Out = true, "out"
 	for name, format := range map[string]Format{"fleet.txt": Text, "fleet.md": Markdown, "fleet.json": JSON} {
 		var out strings.Builder
@@ -118,10 +118,10 @@ func TestFleetFormats(t *testing.T) {
 func TestMeter(t *testing.T) {
 	for bar, want := range map[bool]string{
 		false: "read 2 repositories\n[1/2] a\\n: failed\n",
-		true:  "\r\x1b[Kreading   [========================] 2/2 b\r\x1b[Kmigrating [============            ] 1/2 a\\n\r\x1b[K",
+		true:  "\r\x1b[Kreading   [========================] 2/2 b\r\x1b[Kmigrate   [============            ] 1/2 a\\n\r\x1b[K",
 	} {
 		var out strings.Builder
-		meter := Meter{&Terminal{W: &out}, bar}
+		meter := Meter{&Terminal{W: &out}, CommandMigrate, bar}
 		meter.Step(2, 2, "b", nil, false)
 		meter.Step(1, 2, "a\n", &Repository{Standing: Failed}, false)
 		meter.Clear()

@@ -57,6 +57,7 @@ func sample(dir string) *transform.Result {
 		Destroys:      []finding.Destroy{{Root: dir, Environment: "prod", Address: "aws_subnet.app[1]", MovedTo: `aws_subnet.app["b"]`, Successor: `aws_subnet.app["c"]`}},
 		Notes:         []finding.Note{{Text: "this root is never deployed", At: finding.Location{File: in("examples")}}},
 		Errors:        []*finding.Reason{{Code: "syntax", Cause: "it does not parse: Unclosed block", Remedy: "fix the file", At: finding.Location{File: in("envs/qa/main.tf"), Line: 4}}},
+		Gaps:          []*finding.Reason{{Code: "submodule", Cause: "this submodule is not checked out", Remedy: "run `git submodule update --init`", At: finding.Location{File: in("vendor")}}},
 		Proof:         transform.Proof{Expressions: 5, Inputs: 6},
 		Hazards:       []finding.Hazard{{Rule: "module-depends-on", Address: "module.net", Cause: "depends_on defers its data sources", Remedy: "pass an input instead", At: at(19)}},
 		Verifications: []finding.Verification{{Root: dir, Environment: "prod", Engine: "tofu", Moves: 2, Pending: []string{"update aws_vpc.main"}}},

@@ -86,6 +86,11 @@ func (d *Document) sarif() sarifLog {
 	for _, warning := range d.destroyWarnings() {
 		invocation.Notifications = append(invocation.Notifications, sarifResult{Level: "warning", Message: sarifMessage(warning)})
 	}
+	for _, gap := range d.Gaps {
+		invocation.Notifications = append(invocation.Notifications, sarifResult{
+			Level: "warning", Message: sarifMessage(notRead + joined("; ", gap.Cause, gap.Remedy)), Locations: sarifLocations(gap.At),
+		})
+	}
 	for _, reason := range d.Errors {
 		invocation.Notifications = append(invocation.Notifications, sarifResult{
 			Level: "error", Message: sarifMessage(joined("; ", reason.Cause, reason.Remedy)), Locations: sarifLocations(reason.At),

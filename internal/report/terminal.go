@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/mitchellh/go-wordwrap"
 )
 
 // Style is the look of a piece of text on a terminal.
@@ -23,12 +26,36 @@ const (
 
 // Terminal prints lines in which no argument can act on the terminal or start a line of its own.
 type Terminal struct {
-	W      io.Writer
-	Colour bool
+	W io.Writer
+	Layout
+	detail
 }
 
-// Line prints a label in a style, and the text after it.
+// The width of the label of a field, which is also the deepest that a wrapped line is indented.
+const fieldWidth = 13
+
+// Line prints a label in a style, and the text after it. What does not fit the width goes on below the text.
 func (t *Terminal) Line(style Style, label, text string) {
+	label, text = Plain(label), Plain(text)
+	if t.Width == 0 || utf8.RuneCountInString(label+text) <= t.Width {
+		t.unwrapped(style, label, text)
+		return
+	}
+	if len(label) > fieldWidth { // It is a sentence.
+		for line := range strings.SplitSeq(wordwrap.WrapString(label+text, uint(t.Width)), "\n") {
+			styled := min(len(label), len(line))
+			t.unwrapped(style, line[:styled], line[styled:])
+			label = strings.TrimLeft(label[styled:], " ")
+		}
+		return
+	}
+	for line := range strings.SplitSeq(wordwrap.WrapString(text, uint(max(t.Width-len(label), 1))), "\n") {
+		t.unwrapped(style, label, line)
+		style, label = Normal, strings.Repeat(" ", len(label))
+	}
+}
+
+func (t *Terminal) unwrapped(style Style, label, text string) {
 	label = Plain(label)
 	if t.Colour && style != Normal && label != "" {
 		label = "\x1b[" + string(style) + "m" + label + "\x1b[0m"
@@ -41,22 +68,72 @@ func (t *Terminal) Line(style Style, label, text string) {
 	fmt.Fprintln(t.W, strings.TrimRight(line, " "))
 }
 
-func (t *Terminal) blank() { fmt.Fprintln(t.W) }
+// blank ends a paragraph, if there is room for it.
+func (t *Terminal) blank() {
+	if t.density == roomy {
+		fmt.Fprintln(t.W)
+	}
+}
+
+func fieldLabel(label string) string { return fmt.Sprintf("  %-*s ", fieldWidth-3, label) }
 
 // field prints one labelled row under a heading. Further lines, as in an engine's error, are indented.
 func (t *Terminal) field(label, text string) {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, "\r\n"); line != "" {
-			t.Line(Faint, fmt.Sprintf("  %-10s ", label), line)
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+	if t.density == byKind && len(lines) > t.serious {
+		lines = append(lines[:t.serious], "…")
+	}
+	for _, line := range lines {
+		if line = strings.TrimRight(line, "\r"); line != "" {
+			t.Line(Faint, fieldLabel(label), line)
 			label = ""
 		}
 	}
 }
 
+// some lists as many names as there is room for.
+func (t *Terminal) some(names []string) string {
+	if t.Verbose {
+		return strings.Join(names, ", ")
+	}
+	return some(names, min(t.serious, 10))
+}
+
+// more counts what a list leaves out.
+func (t *Terminal) more(n int, noun string) {
+	if n > 0 {
+		t.Line(Normal, "          ", "and "+Count(n, "more "+noun))
+	}
+}
+
+// verdict prints the outcome of a run in one line.
+func (t *Terminal) verdict(text string) {
+	if t.density > roomy {
+		fmt.Fprintln(t.W)
+	}
+	t.Line(Bold, text+".", "")
+	t.folded()
+}
+
+func (t *Terminal) folded() {
+	if t.density > roomy {
+		t.field("more", "this report is shortened; --verbose prints all of it")
+	}
+}
+
+// commandToWrite is never wrapped, so that it can be copied.
+func (t *Terminal) commandToWrite() {
+	if t.WriteCommand != "" {
+		t.unwrapped(Normal, fieldLabel(""), t.WriteCommand)
+	}
+}
+
 // Error prints a failure, and the next step.
-func (t *Terminal) Error(r Reason) {
+func (t *Terminal) Error(r Reason) { t.reason(Bad, "error: ", r) }
+
+func (t *Terminal) reason(style Style, label string, r Reason) {
 	first, rest, _ := strings.Cut(r.Cause, "\n")
-	t.Line(Bad, "error: ", r.At.prefix()+first)
+	t.Line(style, label, r.At.prefix()+first)
 	t.field("", rest)
 	t.field("next", r.Remedy)
 }

@@ -1,37 +1,18 @@
 package report
 
-import (
-	"fmt"
-	"strconv"
-
-	"github.com/tfmod/tfmod/transform"
-)
-
-// Longer lists of roots, or under one block, are cut short; the JSON report has them whole.
-const notesInFull = 12
+import "fmt"
 
 func (d *Document) text(t *Terminal) {
-	if d.Command == "scan" {
+	if d.Command == CommandScan {
 		d.scanText(t)
 		return
 	}
 	d.destroysText(t)
 	d.inputsText(t)
-	for _, status := range []transform.Status{transform.Migrated, transform.Left} {
-		for _, block := range d.Blocks {
-			if block.Status == status {
-				block.text(t, d.Written)
-			}
-		}
-	}
+	d.migratedText(t)
+	d.leftText(t)
 	d.excusedText(t)
-	for _, hazard := range d.foldedHazards() {
-		t.Line(Warn, "hazard    ", joined("  ", hazard.Address, hazard.At.String(), "["+hazard.Rule+"]"))
-		t.field("also at", hazard.elsewhere())
-		t.field("why", hazard.Cause)
-		t.field("next", hazard.Remedy)
-		t.blank()
-	}
+	d.hazardsText(t)
 	d.remarksText(t)
 	d.outcomeText(t)
 }
@@ -41,20 +22,33 @@ func (d *Document) destroysText(t *Terminal) {
 		return
 	}
 	t.Line(Bad, "The next plan will destroy "+Count(len(d.Destroys), "object"), " that state has and the configuration does not:")
-	for _, list := range d.destroyLists() {
+	lists, others := split(d.destroyLists(), t.serious)
+	for _, list := range lists {
 		t.Line(Bold, "  "+list.heading, "")
-		for _, line := range list.lines {
+		limit := t.serious
+		if t.density == byKind {
+			limit = max(limit/len(lists), 1)
+		}
+		lines, rest := split(list.lines, limit)
+		for _, line := range lines {
 			t.Line(Bad, "    - ", line)
 		}
+		if len(rest) > 0 {
+			t.Line(Bad, "    - ", fmt.Sprintf("and %d more", len(rest)))
+		}
+	}
+	if len(others) > 0 {
+		t.Line(Bold, "  and in "+Count(len(others), "more environment"), "")
 	}
 	t.Line(Normal, "  ", wrongInputs)
 	t.blank()
 }
 
 func (d *Document) inputsText(t *Terminal) {
-	var quiet []string
+	const quietInFull = 12
+	var lines, quiet []string
 	for _, root := range d.Roots {
-		if len(d.Roots) > notesInFull && !root.moves() {
+		if !t.Verbose && len(d.Roots) > quietInFull && !root.moves() {
 			quiet = append(quiet, place(root.Dir, ""))
 			continue
 		}
@@ -63,13 +57,19 @@ func (d *Document) inputsText(t *Terminal) {
 			outside = "outside the given folder, but calls a module in it"
 		}
 		for _, environment := range root.Environments {
-			t.Line(Bold, "root      ", place(root.Dir, environment.Name)+"  "+joined("; ", environment.String(), outside))
+			lines = append(lines, place(root.Dir, environment.Name)+"  "+joined("; ", environment.String(), outside))
 		}
 		if len(root.Environments) == 0 {
-			t.Line(Bold, "root      ", place(root.Dir, "")+"  "+joined("; ", "no environment was read", outside))
+			lines = append(lines, place(root.Dir, "")+"  "+joined("; ", "no environment was read", outside))
 		}
 	}
-	if len(quiet) > 0 {
+	lines, rest := split(lines, max(t.routine/2, 1))
+	for _, line := range lines {
+		t.Line(Bold, "root      ", line)
+	}
+	if len(rest) > 0 {
+		t.Line(Bold, "roots     ", joined("; ", Count(len(rest), "more environment"), counted(len(quiet), "idle root")))
+	} else if len(quiet) > 0 {
 		t.Line(Bold, "roots     ", "without moves: "+some(quiet, 5))
 	}
 	if len(d.Roots) > 0 {
@@ -77,99 +77,82 @@ func (d *Document) inputsText(t *Terminal) {
 	}
 }
 
-func (b Block) text(t *Terminal, written bool) {
-	style, label := Good, "migrate   "
-	if b.Status == transform.Left {
-		style, label = Warn, "left      "
-	} else if written {
-		label = "migrated  "
-	}
-	t.Line(style, label, joined("  ", b.Address, b.At.String()))
-	t.field("used as", some(b.callers(), 5))
-	t.field("why", b.why())
-	t.field("next", b.remedy())
-	if b.Status == transform.Migrated {
-		t.field("key", b.keyText())
-		t.field("why", b.KeyReason)
-		t.field("moves", strconv.Itoa(b.Moves))
-		if b.Stability != nil {
-			t.field("stability", b.Stability.String())
-		}
-		if b.Pinned {
-			t.field("pinned", "today's values are written down by key; a new item needs an entry")
-		}
-	}
-	t.notes("positional", b.stillPositional())
-	if b.PinHelps && !b.Pinned {
-		t.field("tip", pinAdvice)
-	}
-	t.notes("note", b.Notes)
-	t.blank()
-}
-
-func (b Block) keyText() string {
-	key := oneLine(b.Key)
-	if b.Source != "" && key != "" {
-		key += ", for each item of " + oneLine(b.Source)
-	}
-	return key
-}
-
-func (t *Terminal) notes(label string, notes []Note) {
-	for _, note := range notes[:min(len(notes), notesInFull)] {
-		t.field(label, note.String())
-		label = ""
-	}
-	if rest := notes[min(len(notes), notesInFull):]; len(rest) > 0 {
-		t.field("", "also at "+some(each(rest, func(n Note) string { return n.At.String() }), 50))
-	}
-}
-
-// excusedText gives one line to each block that is meant to stay.
-func (d *Document) excusedText(t *Terminal) {
-	for _, block := range d.Blocks {
-		if !block.isFinding() {
-			t.Line(Faint, fmt.Sprintf("%-10s", block.Status), joined("  ", block.Address, block.At.String(), block.why()))
-		}
-	}
-	if d.Summary.Skipped+d.Summary.Pools > 0 {
-		t.blank()
-	}
-}
-
 func (d *Document) remarksText(t *Terminal) {
-	for _, note := range d.Notes {
+	notes, rest := split(d.Notes, max(t.routine, 1))
+	for _, note := range notes {
 		t.Line(Bold, "note      ", note.String())
 	}
+	t.more(len(rest), "note")
 	if len(d.Notes) > 0 {
 		t.blank()
 	}
-	for _, reason := range d.Errors {
-		t.Error(reason)
+	t.reasons(Warn, notRead, d.unshownGaps())
+	t.reasons(Bad, "error: ", d.Errors)
+}
+
+// unshownGaps leaves out those that a block which is left gives as its reason.
+func (d *Document) unshownGaps() []Reason {
+	shown := map[Reason]bool{}
+	for _, b := range d.Blocks {
+		if b.Reason != nil {
+			shown[*b.Reason] = true
+		}
+	}
+	return where(d.Gaps, func(gap Reason) bool { return !shown[gap] })
+}
+
+// reasons prints errors or gaps, and those of one code once if there is no room for all.
+func (t *Terminal) reasons(style Style, label string, reasons []Reason) {
+	groups, rest := split(groupBy(reasons, func(r Reason) string {
+		if t.density == byKind {
+			return r.Code
+		}
+		return r.String()
+	}), t.serious)
+	for _, group := range groups {
+		if t.density == terse {
+			t.Line(style, label, inOneLine(group[0].String()))
+			continue
+		}
+		t.reason(style, label, group[0])
+		if len(group) > 1 && t.density == byKind {
+			t.field("likewise", some(each(group[1:], func(r Reason) string { return joined("", r.At.String(), r.causeIfNowhere()) }), 3))
+		}
 		t.blank()
 	}
+	t.more(len(rest), "kind")
+}
+
+func (r Reason) causeIfNowhere() string {
+	if r.At.File != "" {
+		return ""
+	}
+	return oneLine(r.Cause)
 }
 
 func (d *Document) outcomeText(t *Terminal) {
 	s := d.Summary
-	if s.Findings()+s.Skipped+s.Errors+s.Files+s.Destroys == 0 {
+	if s.Findings()+s.Skipped+s.Errors+s.Gaps+s.Files+s.Destroys == 0 {
 		t.Line(Good, "Nothing to migrate: ", joined("; ", "no block is keyed by its position in a list", counted(s.Hazards, "hazard")))
+		t.folded()
 		return
 	}
 	if s.Findings()+s.Skipped+s.Files+s.Destroys+len(d.Verifications) == 0 {
-		t.Line(Bold, "Nothing is changed.", "")
+		t.verdict(joined(", but ", "Nothing is changed", s.unread()))
 		return
 	}
-	t.Line(Bold, d.tally()+".", "")
+	t.verdict(d.tally())
+	t.field("an edit", d.disturbance())
+	if t.density > roomy && d.pinHelps() {
+		t.field("tip", pinAdvice)
+	}
 	if d.Proof.Expressions > 0 && s.Files > 0 {
 		t.field("proof", d.Proof.String())
 	}
-	for _, verification := range d.Verifications {
-		t.field("real plan", verification.String())
-	}
+	d.verificationsText(t)
 	switch {
 	case d.Withheld:
-		t.field("next", "--strict allows no change while a block is left or a destroy is ahead: settle those, or leave it out")
+		t.field("next", "--strict allows no change while a block is left or a destroy is ahead: deal with those, or leave it out")
 		return
 	case s.Files == 0:
 		t.field("files", "none changed")
@@ -184,19 +167,34 @@ func (d *Document) outcomeText(t *Terminal) {
 	d.nextStepText(t)
 }
 
+func (d *Document) verificationsText(t *Terminal) {
+	harmful := where(d.Verifications, func(v Verification) bool { return len(v.Caused) > 0 })
+	harmless := where(d.Verifications, func(v Verification) bool { return len(v.Caused) == 0 })
+	shown, rest := split(append(harmful, harmless...), max(t.routine, 1))
+	for _, verification := range shown {
+		t.field("real plan", verification.String())
+	}
+	if len(rest) > 0 {
+		t.field("", "and "+Count(len(rest), "more plan"))
+	}
+}
+
 func (d *Document) nextStepText(t *Terminal) {
-	if !d.Written {
-		if d.Summary.Errors == 0 {
-			t.field("next", "nothing is written yet: review the diff of "+Count(d.Summary.Files, "file")+", then run again with --write")
-		} else {
-			t.field("next", "nothing is written: mend what failed; the diff covers only the rest")
-		}
-		return
+	switch {
+	case d.Written:
+		t.field("written", t.some(d.Files))
+	case d.Summary.Errors == 0:
+		t.field("next", "nothing is written yet: review the diff of "+Count(d.Summary.Files, "file")+", then run again with --write")
+		t.commandToWrite()
+	default:
+		t.field("next", "nothing is written: mend what failed; the diff covers only the rest")
 	}
-	t.field("written", some(d.Files, 10))
-	if scripts := d.scripts(); len(scripts) > 0 {
-		t.field("first", "before any plan, move the objects in each environment with its script: "+some(scripts, 10))
+	switch scripts := d.scripts(); {
+	case len(scripts) > 0:
+		t.field("then", "before any plan, which would destroy them, move the objects in each environment with its script: "+t.some(scripts))
+		t.field("undo", "run each script with --reverse, and revert the change")
+	case d.Written:
+		t.field("next", "plan, then apply; expect "+d.expectedPlan())
+		t.field("undo", "once applied, a git revert alone would replace every moved object: use `tfmod moved --reverse`")
 	}
-	t.field("next", "plan, then apply; expect "+d.expectedPlan())
-	t.field("undo", "once applied, a git revert alone would replace every moved object: use `tfmod moved --reverse`")
 }

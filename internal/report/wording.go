@@ -12,6 +12,7 @@ const (
 	keyWarning   = "Editing a field that a key is made of replaces that object, unless you add a moved block for it."
 	pinAdvice    = "--pin writes today's values down by key, so that they stop shifting"
 	uncheckedTag = "not checked against state"
+	notRead      = "not read: "
 	wrongInputs  = "If nobody removed these items, tfmod read the wrong variables: pass --var-file or --var as you do to plan."
 )
 
@@ -46,11 +47,27 @@ func joined(separator string, parts ...string) string {
 // oneLine folds an expression onto a line of bearable length.
 func oneLine(text string) string {
 	const limit = 120
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > limit {
-		return string(runes[:limit]) + "…"
+	return atMost(inOneLine(text), limit)
+}
+
+func inOneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func atMost(text string, characters int) string {
+	if len(text) <= characters {
+		return text
 	}
-	return string(runes)
+	if runes := []rune(text); len(runes) > characters {
+		return string(runes[:characters]) + "…"
+	}
+	return text
+}
+
+// unread counts the gaps, and is empty for none.
+func (s Summary) unread() string {
+	if s.Gaps == 0 {
+		return ""
+	}
+	return Count(s.Gaps, "part") + " could not be read"
 }
 
 func (l Location) String() string {
@@ -177,7 +194,7 @@ func (d *Document) tally() string {
 	if s.Skipped > 0 {
 		parts = append(parts, strconv.Itoa(s.Skipped)+" skipped")
 	}
-	return joined(", ", append(parts, counted(s.Destroys, "destroy"), counted(s.Hazards, "hazard"), counted(s.Errors, "error"))...)
+	return joined(", ", append(parts, counted(s.Destroys, "destroy"), counted(s.Hazards, "hazard"), s.unread(), counted(s.Errors, "error"))...)
 }
 
 // counted is Count, but empty for none.

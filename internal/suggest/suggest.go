@@ -1,0 +1,33 @@
+// Package suggest finds what a mistyped name was meant to be.
+package suggest
+
+import (
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// DidYouMean is a question to add to the cause of an error, or "" if no known name is near the typed one.
+func DidYouMean(typed string, known []string) string {
+	typed = strings.ToLower(typed)
+	// Two letters that are swapped are two edits apart.
+	closest, least := "", min(len(typed)/2, 3)+1
+	for _, name := range known {
+		if distance := distance(typed, strings.ToLower(name)); distance < least {
+			closest, least = name, distance
+		}
+	}
+	if closest == "" {
+		return ""
+	}
+	return "; did you mean " + closest + "?"
+}
+
+// distance takes a name that is cut short, spelt out or lacks its first steps to be as near as a slip of two letters.
+func distance(typed, name string) int {
+	edits := levenshtein.Distance(typed, name, nil)
+	if min(len(typed), len(name)) >= 3 && (strings.HasPrefix(name, typed) || strings.HasPrefix(typed, name) || strings.HasSuffix(name, "."+typed)) {
+		return min(edits, 2)
+	}
+	return edits
+}
