@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/secret"
 	"github.com/tfmod/tfmod/internal/state"
 	"github.com/tfmod/tfmod/transform/internal/detect"
@@ -35,8 +36,15 @@ func (r *run) detect(m *module, s *selection) error {
 		for _, member := range found.Members {
 			b := r.admit(m, member.Block, s)
 			b.member, b.family, f.blocks = member, f, append(f.blocks, b)
-			if f.Numbered && !r.options.Pin {
-				b.isPool("nothing, unless each should stay with its item when the list is edited: then migrate with --pin")
+		}
+		request, err := r.keyRequest(m, f, s)
+		if err != nil {
+			return err
+		}
+		isPool := key.IsPool(request)
+		for _, b := range f.blocks {
+			if isPool {
+				b.isPool("nothing, unless each should stay with its item when the list is edited: then use --pin and --key '" + b.Addr.String() + "=item'")
 			}
 			if held != nil {
 				r.leave(b.Block, held)
@@ -45,14 +53,12 @@ func (r *run) detect(m *module, s *selection) error {
 				r.leave(b.Block, reason)
 			}
 			for _, place := range m.places {
-				if reason := key.Screen(member, place); reason != nil {
+				if reason := key.Screen(b.member, place); reason != nil {
 					r.leave(b.Block, reason)
 				}
 			}
 		}
-		if err := r.chooseKey(m, f, s); err != nil {
-			return err
-		}
+		r.chooseKey(m, f, request)
 	}
 	return nil
 }
@@ -68,21 +74,27 @@ func (r *run) admit(m *module, declared *config.Block, s *selection) *block {
 
 func (b *block) isPool(remedy string) {
 	if b.status == Migrated {
-		b.status, b.reason = Pool, &Reason{Code: "pool", At: b.At(), Cause: "its instances are replicas, told apart by their number alone", Remedy: remedy}
+		b.status, b.reason = Pool, &Reason{Code: finding.CodePool, At: b.At(), Cause: "its instances are replicas, told apart by their number alone", Remedy: remedy}
 	}
 }
 
-func (r *run) chooseKey(m *module, f *family, s *selection) error {
-	request := key.Request{Module: m.Module, Family: f.Family, Places: m.places, Sensitive: m.isSensitive}
+func (r *run) keyRequest(m *module, f *family, s *selection) (request key.Request, err error) {
+	request = key.Request{Module: m.Module, Family: f.Family, Places: m.places, Top: r.project.Top, Sensitive: m.isSensitive}
+	request.Published = !slices.ContainsFunc(m.callers, func(c caller) bool {
+		return !c.root.Library && (!c.root.Undeployed || c.tree.Parent == nil) || c.root.deployments[0].State != nil
+	})
+	if len(migrated(f.blocks)) > 0 {
+		request.Given, request.GivenFor, err = s.keyOf(f)
+	}
+	return request, err
+}
+
+func (r *run) chooseKey(m *module, f *family, request key.Request) {
 	for _, b := range migrated(f.blocks) {
 		request.Members = append(request.Members, b.member)
 	}
 	if len(request.Members) == 0 {
-		return nil
-	}
-	var err error
-	if request.Given, request.GivenFor, err = s.keyOf(f); err != nil {
-		return err
+		return
 	}
 	var reason *Reason
 	f.choice, reason = key.Choose(request)
@@ -100,14 +112,13 @@ func (r *run) chooseKey(m *module, f *family, s *selection) error {
 			r.leave(b.Block, &own)
 		}
 	}
-	return nil
 }
 
 // holding says why no block of a module can be migrated: one of its callers cannot be served.
 func (r *run) holding(m *module) *Reason {
 	if names := r.options.Callers[m.Dir]; len(names) > 0 {
 		return &Reason{
-			Code: "unseen-callers", At: Location{File: m.Dir}, Cause: "its module is also called by " + strings.Join(names, ", ") + ", whose objects would be replaced",
+			Code: finding.CodeUnseenCallers, At: Location{File: m.Dir}, Cause: "its module is also called by " + strings.Join(names, ", ") + ", whose objects would be replaced",
 			Remedy: "migrate it with --no-state as a breaking release, and run `tfmod moved` in each caller as it upgrades",
 		}
 	}
@@ -124,7 +135,7 @@ func (r *run) holding(m *module) *Reason {
 		if own != nil && own.Dir == c.root.Dir && !c.root.Undeployed && !r.scanning && !r.options.StateMv &&
 			slices.ContainsFunc(own.callers, func(other caller) bool { return other.root != c.root }) {
 			return &Reason{
-				Code: "root-is-called", At: Location{File: c.root.Dir}, Remedy: "use --emit state-mv, which writes a script for each root instead",
+				Code: finding.CodeRootIsCalled, At: Location{File: c.root.Dir}, Remedy: "use --emit state-mv, which writes a script for each root instead",
 				Cause: "the root " + r.name(c.root.Dir) + " is also used as a module, so moved blocks in it would apply to its callers too",
 			}
 		}

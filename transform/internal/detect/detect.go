@@ -32,9 +32,6 @@ type Family struct {
 	Members []*Member // In source order.
 	// Sources lists the collections that could give the keys, best first.
 	Sources []*Source
-	// Numbered is set if the instances differ by their number alone. Taking an item away
-	// then removes only the last of them, and with keys the numbers of the others would shift.
-	Numbered bool
 }
 
 // Member is a positional block.

@@ -25,7 +25,6 @@ func (d *detector) group(members []*Member) ([]*Family, []Loose) {
 	for _, order := range orders {
 		f := byOrder[order]
 		for f.Sources = d.sources(f); len(f.Sources) > 0; f.Sources = d.sources(f) {
-			f.Numbered = f.isNumbered()
 			rest := f.splitUnbounded()
 			f.addRows()
 			families, f = append(families, f), rest
@@ -88,23 +87,6 @@ func (f *Family) boundedBy(s *Source, members ...*Member) bool {
 			return m.implies(reader) && slices.ContainsFunc(reader.boundingLists(), func(list syntax.Expr) bool { return syntax.Same(list, s.List) })
 		})
 	})
-}
-
-func (f *Family) isNumbered() bool {
-	numbered := false
-	for _, m := range f.Members {
-		if m.Loop != nil && m.Loop.readsItem() {
-			return false
-		}
-		numbered = numbered || m.Loop != nil
-		for _, use := range m.Uses(f, f.Sources[0]) {
-			if use.List != nil && use.Kind != SiblingUse {
-				return false
-			}
-			numbered = numbered || use.Kind == NumberUse
-		}
-	}
-	return numbered
 }
 
 // loose words what is wrong with a member that no source serves. A plain number is no finding.

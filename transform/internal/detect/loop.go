@@ -75,16 +75,6 @@ func (l *Loop) NumbersValue() (asData, asIndex bool) {
 	return asData, asIndex
 }
 
-func (l *Loop) readsItem() bool {
-	if l.ValueIsItem() || l.Key != nil && syntax.Uses(l.Key, l.Item) {
-		return true
-	}
-	return l.Value != nil && (syntax.Uses(l.Value, l.Item) || syntax.Contains(l.Value, func(e syntax.Expr) bool {
-		list, _, _, ok := Indexing(e)
-		return ok && syntax.Same(list, l.List)
-	}))
-}
-
 func (d *detector) indexKeyed(block *config.Block) *Member {
 	positional, guessed := d.oracle.Positional(block)
 	if !positional {

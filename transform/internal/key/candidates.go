@@ -3,176 +3,190 @@ package key
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/transform/internal/detect"
 )
 
-// candidates lists the keys worth trying, best first.
-func (all *items) candidates() []candidate {
-	some := all.some()
+// candidate is a key that has not been checked yet.
+type candidate struct {
+	parts  []part
+	reason string
+}
+
+// candidates lists the keys worth trying, best first, or says why there is none.
+func (all *items) candidates() ([]candidate, *finding.Reason) {
+	item := all.item()
 	switch {
-	case all.source.Form == detect.MapKeys:
-		return []candidate{{text: Item, reason: "the keys of a map are unique by construction"}}
-	case all.source.Form == detect.Rounds:
-		return []candidate{{text: Item, reason: "the list repeats its items, so each has the number of its repetition after it"}}
-	case len(some) == 0:
-		return nil
-	case all.areScalars(some):
-		if all.repeatsItems() || all.isDecoration() || all.presumedComputed(all.source.Noun) {
-			return nil
+	case all.source.IsUnique():
+		item.reads = nil
+		return []candidate{{[]part{item}, "the items are unique by construction"}}, nil
+	case len(item.values) == 0:
+		return nil, all.reason(finding.CodeNoKey, "run tfmod with variables that give it instances",
+			"it has no instances with any input that tfmod could make up, so nothing shows what its items are")
+	case all.repeatsItems() && len(item.steps()) == 0:
+		return nil, all.reason(finding.CodeDuplicateKeys, "build objects in the inner loop that hold its variable too",
+			"the loops that build its list repeat each item, so some inputs give duplicate keys")
+	case all.source.Combines() || all.isProduct():
+		return all.combination(item)
+	}
+	found, objection := all.identify(item)
+	if parts := all.byConstruction(item); len(parts) > 0 {
+		found = slices.Insert(found, 0, candidate{parts, "unique by construction, from the loops that build the list"})
+	}
+	return found, objection
+}
+
+// combination needs what identifies each factor.
+func (all *items) combination(item part) ([]candidate, *finding.Reason) {
+	factors := item.steps()
+	slices.SortFunc(factors, func(a, b step) int { return cmp.Or(a.index-b.index, all.fieldIndex(a)-all.fieldIndex(b)) })
+	var parts []part
+	for _, factor := range factors {
+		found, objection := all.identify(all.child(item, factor))
+		if len(found) == 0 {
+			return nil, objection
 		}
-		return []candidate{{text: Item, reason: "each item is a single value, which names it", parts: []string{""}}}
+		parts = append(parts, found[0].parts...)
 	}
-	if all.source.Form == detect.Rows {
-		return all.rows(some)
-	}
-	var found []candidate
-	if parts := all.byConstruction(some); len(parts) > 0 {
-		found = append(found, all.compose(parts, "unique by construction, from the loops that build the list"))
-	}
-	if parts := all.members(some, ""); len(parts) > 0 {
-		found = append(found, all.compose(parts, "the members of each combination identify it"))
-	}
-	for _, parts := range all.naming(some, "") {
-		reason := "it names the item"
-		if slices.ContainsFunc(all.reads.of(parts[0].path), func(r read) bool { return r.fallback == noValue }) && parts[0].fallback == "" {
-			reason += "; from now on every item must have it"
+	return []candidate{{parts, "the members of each combination identify it"}}, nil
+}
+
+func (all *items) fieldIndex(s step) int {
+	return slices.IndexFunc(all.source.Fields(), func(field *detect.Source) bool { return field.Noun == s.field })
+}
+
+// identify lists what can stand for a part in a key.
+func (all *items) identify(p part) ([]candidate, *finding.Reason) {
+	if len(p.steps()) == 0 {
+		if objection := cmp.Or(all.objection(p), all.namesItself(p)); objection != nil {
+			return nil, objection
 		}
-		if len(all.reads) > 0 && len(all.reads.of(""))+len(all.reads.of(parts[0].path)) == 0 {
-			reason += "; no argument reads it, so state cannot confirm it"
-		}
-		found = append(found, all.compose(parts, reason))
+		return []candidate{{[]part{p}, "each item is a single value, which names it"}}, nil
 	}
-	for _, parts := range all.identity(some) {
-		found = append(found, all.compose(parts, "no one field names the item; these are the fields that identify the object"))
-	}
-	return found
-}
-
-// areScalars tells from the reads what a made-up item of unknown type is.
-func (all *items) areScalars(some []*eval.Value) bool {
-	return !slices.ContainsFunc(some, func(item *eval.Value) bool {
-		if item.Kind() == eval.Symbol || item.Has(eval.Sampled) && item.IsString() {
-			return len(all.reads.fields()) > 0
+	leaves := all.leaves(p)
+	identifying, others := all.names(p, leaves)
+	identity, objection := all.identity(leaves)
+	var first, last []candidate
+	for i, name := range slices.Concat(identifying, others) {
+		c := candidate{name, "it names the item"}
+		weak := i >= len(identifying)
+		if weak && len(p.reads) > 0 && !slices.ContainsFunc(name, func(p part) bool { return len(p.reads) > 0 }) {
+			c.reason += "; no argument reads it, so state cannot confirm it"
 		}
-		return item.Kind() != eval.Primitive && item.Kind() != eval.Null
-	})
-}
-
-// presumedComputed goes by its name whether an input holds ids, where no caller shows what it holds.
-func (all *items) presumedComputed(name string) bool {
-	return computedList.MatchString(name) && (name != "id" || name == all.source.Noun) && all.guessed() && slices.ContainsFunc(all.Module.Reach(all.source.Expressions()...), func(ref config.Ref) bool { return ref.Kind == config.ToVariable })
-}
-
-// part is one component of a key.
-type part struct {
-	path string // From the item, such as ".name"; or from base, if that is set.
-	base string
-	// fallback is the literal that stands in where it is missing, such as "null"; it is "" if it cannot be.
-	fallback string
-	values   []*eval.Value // In some items; null where it is missing.
-}
-
-func newPart(path string, values []*eval.Value) part { return part{path: path, values: values} }
-
-// text reads the part.
-func (p part) text() string {
-	if p.fallback == "" {
-		return p.bare()
-	}
-	return "try(" + p.bare() + ", " + p.fallback + ")"
-}
-
-func (p part) bare() string { return cmp.Or(p.base, Item) + p.path }
-
-// field reads one field of values, which are found at a path from the item.
-func field(values []*eval.Value, path, name string) part {
-	fields := make([]*eval.Value, len(values))
-	for i, v := range values {
-		if fields[i] = v.Attr(name); fields[i].Failed() {
-			fields[i] = eval.NullValue()
-		}
-	}
-	return newPart(path+syntax.Field(name), fields)
-}
-
-func (p part) all(test func(*eval.Value) bool) bool {
-	return !slices.ContainsFunc(p.values, func(v *eval.Value) bool { return !test(v) })
-}
-
-func (p part) scalar() bool {
-	return p.all(func(v *eval.Value) bool { return v.Kind() == eval.Primitive })
-}
-
-// usable reports whether a key may be made of the part.
-func (p part) usable() bool {
-	return p.all(func(v *eval.Value) bool { return v.Known() && !v.Holds(eval.Secret|eval.Positional) })
-}
-
-// members gives a part for each element of a tuple, or for each factor of a product.
-func (all *items) members(values []*eval.Value, path string) []part {
-	var elements []part
-	switch {
-	case all.source.Form == detect.Product && path == "":
-		for _, factor := range all.source.Parts {
-			elements = append(elements, field(values, path, factor.Noun))
-		}
-	case !slices.ContainsFunc(values, func(v *eval.Value) bool { return !v.IsSequence() || v.Len() != values[0].Len() }):
-		for i := range values[0].Len() {
-			column := make([]*eval.Value, len(values))
-			for j, v := range values {
-				column[j] = v.At(i)
+		switch nested := len(p.path) > 0; {
+		case !nested && all.joins(name) && slices.ContainsFunc(leaves, part.identifies):
+			if weak {
+				last = append(last, c)
 			}
-			elements = append(elements, newPart(path+"["+strconv.Itoa(i)+"]", column))
+		case weak && !nested && len(all.source.Fields()) > 0:
+			last = append(last, c)
+		default:
+			first = append(first, c)
 		}
 	}
-	var parts []part
-	for _, element := range elements {
-		named := all.identify(element)
-		if named == nil {
-			return nil
-		}
-		parts = append(parts, named...)
-	}
-	return parts
+	return slices.Concat(first, identity, last), objection
 }
 
-// identify is the part itself if it is a single value, or else what names it.
-func (all *items) identify(p part) []part {
-	if p.scalar() || p.values[0].Kind() == eval.Symbol {
-		return []part{p}
-	}
-	if p.all((*eval.Value).IsMapping) {
-		return all.within(p)
-	}
-	if named := all.naming(p.values, p.path); len(named) > 0 {
-		return named[0]
-	}
-	return all.members(p.values, p.path)
-}
-
-// rows keys lists that are read side by side by those of them that can identify an object.
-func (all *items) rows(some []*eval.Value) []candidate {
-	var parts []part
-	for _, list := range all.source.Parts {
-		column := field(some, "", list.Noun)
-		reads := all.reads.of(column.path)
-		if mutable.MatchString(list.Noun) || len(reads) > 0 && !slices.ContainsFunc(reads, read.identifies) || all.isSecret(column.path) {
+// identity is every leaf that reaches a replacing argument: without one of them, two legal items could have one key.
+func (all *items) identity(leaves []part) ([]candidate, *finding.Reason) {
+	var parts, shared []part
+	for _, p := range leaves {
+		if !p.identifies() || p.isSetting() || all.isSecret(p) {
 			continue
 		}
-		parts = append(parts, slices.DeleteFunc(all.identify(column), func(p part) bool { return !p.usable() })...)
+		if all.isShared(p) {
+			if all.objection(p) == nil {
+				shared = append(shared, p)
+			}
+			continue
+		}
+		stands := []part{p}
+		if parent, ok := all.parent(p); ok {
+			found, objection := all.identify(parent)
+			if len(found) == 0 {
+				return nil, objection
+			}
+			stands = found[0].parts
+		} else if p.isPositional() && !p.reads.any(func(r read) bool { return r.indexes != nil }) {
+			continue // A number, which pins can hold.
+		} else if objection := all.objection(p); objection != nil {
+			return nil, objection
+		}
+		if p.numbered && all.nameRank(all.item(), p) >= 0 {
+			return nil, all.noKey("an item without %s is named by its position", all.text(p))
+		}
+		parts = append(parts, stands...)
 	}
-	if len(parts) == 0 {
-		return nil
+	if !slices.ContainsFunc(parts, tellsApart) {
+		if slices.ContainsFunc(leaves, func(p part) bool { return p.identifies() && all.isSecret(p) }) {
+			return nil, all.sensitive("")
+		}
+		return nil, all.noKey("its items have no name, and no field that identifies an object: with a setting in the key, changing it would destroy the object")
 	}
-	return []candidate{all.compose(parts, "the lists are read side by side, and the first alone does not tell the objects apart")}
+	const reason = "no one field names the item; these are the fields that identify the object"
+	return []candidate{{parts, reason}, {slices.Concat(parts, shared), reason}}, nil
 }
 
-// isDecoration reports whether a list that stands in for the counted one feeds only what changes in place.
-func (all *items) isDecoration() bool {
-	return all.source != all.Family.Sources[0] && len(all.reads) > 0 && !slices.ContainsFunc(all.reads, read.identifies)
+// tellsApart reports whether a part is more than a setting that happens to replace its object, such as an image.
+func tellsApart(p part) bool {
+	isSetting := len(p.reads) > 0 && !p.reads.any(func(r read) bool { return r.identifies() && !settingNamed(r.name()) })
+	return !isSetting && !p.all((*eval.Value).IsBool)
+}
+
+// isShared reports whether a part comes from a list that the items only pick from, such as one of zones.
+func (all *items) isShared(p part) bool {
+	if len(p.path) == 0 || all.source.Combines() {
+		return false
+	}
+	at := all.fieldIndex(p.path[0])
+	return at > 0 && (all.source.Fields()[at].Wraps || placements.MatchString(p.name))
+}
+
+// namesItself says why a single value is not its own name, or returns nil.
+func (all *items) namesItself(p part) *finding.Reason {
+	switch {
+	case len(p.reads) == 0 && len(p.path) > 0 && len(all.source.Fields()) == 0, p.base != all.root, all.isCounter(p):
+		return nil
+	case p.identifies() && all.numberedApart(p) == nil:
+		return nil
+	case p.identifies():
+		return all.noKey("its items are no names, and %s is named by its number: another %s would destroy it too", all.numberedApart(p).Addr, p.name)
+	case all.reads.of(theNumber).any(func(r read) bool { return r.how != derived && (r.identifies() || r.namesObject()) }) && !p.reads.any(read.namesObject),
+		all.reads.of(theNumber).any(func(r read) bool { return r.how != derived && r.identifies() && r.namesObject() }):
+		return all.noKey("its objects are named by their number, and the item changes in place: as a key, it would turn that update into a destroy")
+	case p.reads.any(read.namesObject) || slices.Contains(names, lastWord(p.name)) && !p.reads.any(read.isProse):
+		return nil
+	case all.reads.of(anotherList).any(read.identifies):
+		return all.noKey("another list says what each object is, and the item changes in place: as a key, it would turn that update into a destroy")
+	case p.isSetting() || len(p.reads) > 0 && !p.reads.any(func(r read) bool { return !r.isProse() }) && settingNamed(p.name):
+		return all.noKey("its items are settings that change in place: as keys, they would turn that update into a destroy")
+	}
+	return nil
+}
+
+// isCounter reports whether a part is a factor that is a plain number.
+func (all *items) isCounter(p part) bool {
+	if len(p.path) != 1 || all.fieldIndex(p.path[0]) < 0 {
+		return false
+	}
+	return len(all.source.Fields()[all.fieldIndex(p.path[0])].Expressions()) > 0 && all.source.Fields()[all.fieldIndex(p.path[0])].List == nil
+}
+
+// numberedApart is a block whose objects a number names, and that a change of the part does not replace today; or nil.
+// An address that replaces a host is no key for that host's numbered disk.
+func (all *items) numberedApart(p part) *config.Block {
+	if all.nameRank(all.item(), p) >= 0 || slices.Contains(names, lastWord(p.name)) || all.source.Limit() == nil && !addresses.MatchString(p.name) && !p.isSetting() {
+		return nil
+	}
+	for _, number := range all.reads.of(theNumber) {
+		if number.how != derived && (number.identifies() || number.namesObject()) &&
+			!p.reads.any(func(r read) bool { return r.block == number.block && r.effect != provider.InPlace }) {
+			return number.block
+		}
+	}
+	return nil
 }

@@ -2,8 +2,6 @@ package key
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/eval"
@@ -46,7 +44,7 @@ func unknown(subject string, place trial.Place, v *eval.Value, at finding.Locati
 	switch {
 	case why.UntilApply:
 		return &finding.Reason{
-			Code: "unknown-key", At: at,
+			Code: finding.CodeUnknownKey, At: at,
 			Cause:  fmt.Sprintf("%s%s would depend on %s, which is unknown when planning from an empty state", subject, in(place), why.What),
 			Remedy: "give the items a name that the configuration knows, for example by passing a map of names to ids",
 		}
@@ -54,12 +52,12 @@ func unknown(subject string, place trial.Place, v *eval.Value, at finding.Locati
 		return nil
 	case v.Failed():
 		return &finding.Reason{
-			Code: "not-evaluated", At: at, Cause: fmt.Sprintf("%s%s cannot be computed: %s", subject, in(place), why.What),
+			Code: finding.CodeNotEvaluated, At: at, Cause: fmt.Sprintf("%s%s cannot be computed: %s", subject, in(place), why.What),
 			Remedy: "check that `tofu plan` works with the variables that tfmod was given",
 		}
 	}
 	return &finding.Reason{
-		Code: "missing-input", At: at, Cause: fmt.Sprintf("%s%s depend on what tfmod does not know: %s", subject, in(place), why.What),
+		Code: finding.CodeMissingInput, At: at, Cause: fmt.Sprintf("%s%s depend on what tfmod does not know: %s", subject, in(place), why.What),
 		Remedy: "pass variables with --var-file or --var, install modules with `tofu init`, and apply once so that data sources are in state",
 	}
 }
@@ -77,15 +75,12 @@ func (all *items) sensitive(text string) *finding.Reason {
 	if text == Item {
 		remedy = "keep the values in a map by name; or, if they are no secrets, say so with --key 'ADDRESS=nonsensitive(item)'"
 	}
-	return all.reason("sensitive-key", remedy,
+	return all.reason(finding.CodeSensitiveKey, remedy,
 		"%s would be sensitive, and keys are printed in every plan", subject)
 }
 
 // check returns why a key is not usable in some place, or nil.
-func (all *items) check(c *Choice, parts []string) *finding.Reason {
-	if slices.ContainsFunc(parts, all.isSecret) {
-		return all.sensitive(c.Text)
-	}
+func (all *items) check(c *Choice) *finding.Reason {
 	for _, b := range all.batches {
 		seen := make(map[string]int, len(b.rows))
 		for i, row := range b.rows {
@@ -101,13 +96,13 @@ func (all *items) check(c *Choice, parts []string) *finding.Reason {
 				}
 				continue
 			case !ok:
-				return all.reason("invalid-key", chooseOne, "the key %s is null, missing or not a string for %s%s", c.Text, row.Instance.Path(), in(b.place))
+				return all.reason(finding.CodeInvalidKey, chooseOne, "the key %s is null, missing or not a string for %s%s", c.Text, row.Instance.Path(), in(b.place))
 			case v.Has(eval.Positional):
-				return all.reason("positional-key", chooseOne, "the key %s is itself computed from a position", c.Text)
+				return all.reason(finding.CodePositionalKey, chooseOne, "the key %s is itself computed from a position", c.Text)
 			case duplicate && v.Has(eval.Sampled):
 				// Made-up values prove nothing either way.
 			case duplicate:
-				return all.reason("duplicate-keys", "remove the duplicate, or give the items a field that tells them apart and "+chooseOne,
+				return all.reason(finding.CodeDuplicateKeys, "remove the duplicate, or give the items a field that tells them apart and "+chooseOne,
 					"%s and %s would have duplicate keys (%s)%s", b.rows[earlier].Instance.Path(), row.Instance.Key, c.Text, in(b.place))
 			}
 			seen[text] = i
@@ -124,7 +119,7 @@ func (c *Choice) Latent(m *detect.Member, place trial.Place) *finding.Reason {
 		switch v := c.Value(place.Scope, row.Item); {
 		case v.Has(eval.Secret):
 			return &finding.Reason{
-				Code: "sensitive-key", At: m.Block.At(), Cause: fmt.Sprintf("its key (%s)%s would be sensitive", c.Text, in(place)),
+				Code: finding.CodeSensitiveKey, At: m.Block.At(), Cause: fmt.Sprintf("its key (%s)%s would be sensitive", c.Text, in(place)),
 				Remedy: "give each item a name that is no secret",
 			}
 		case v.Kind() == eval.Symbol && v.Why().UntilApply:
@@ -132,51 +127,4 @@ func (c *Choice) Latent(m *detect.Member, place trial.Place) *finding.Reason {
 		}
 	}
 	return nil
-}
-
-// namingArgument matches the arguments that hold the name of a secret, and not its value.
-var namingArgument = regexp.MustCompile(`(^|_)(name|id|key|arn|path)$`)
-
-// isSecret goes by names and by state, since many secrets are not marked in the configuration.
-func (all *items) isSecret(part string) bool {
-	name := all.source.Noun
-	if part != "" {
-		name = strings.Trim(part[strings.LastIndexAny(part, ".["):], `.["]`)
-	}
-	named := false
-	for _, read := range all.reads.of(part) {
-		if read.direct && (secret.Named(read.argument) || all.Sensitive != nil && all.Sensitive(read.block, read.top)) {
-			return true
-		}
-		named = named || namingArgument.MatchString(read.argument)
-	}
-	return secret.Named(name) && (part != "" || !named)
-}
-
-var computedList = regexp.MustCompile(`(^|_)(id|arn|self_link)$`)
-
-// nothingToGoBy explains why there was no candidate.
-func (all *items) nothingToGoBy() *finding.Reason {
-	for _, b := range all.batches {
-		for _, row := range b.rows {
-			if row.Item.Holds(eval.Secret) || looksSecret(row.Item) {
-				return all.sensitive("")
-			}
-			if reason := unknown("its keys", b.place, row.Item, all.Members[0].Block.At()); !row.Item.Known() && reason != nil {
-				return reason
-			}
-		}
-	}
-	switch {
-	case all.repeatsItems():
-		return all.reason("duplicate-keys", "build objects in the inner loop that hold its variable too",
-			"the loops that build its list repeat each item, so some inputs give duplicate keys")
-	case slices.ContainsFunc(append(all.reads.fields(), all.source.Noun), all.presumedComputed):
-		return all.reason("unknown-key", "take a map of names to ids; or, if callers only pass literal ids, choose the key with --key ADDRESS=EXPR",
-			"no caller in sight fills its list, which by the names in it holds ids: those are unknown when planning from an empty state")
-	case len(all.batches) == 0:
-		return all.reason("no-key", "run tfmod with variables that give it instances", "it has no instances with any input that tfmod could make up, so nothing shows what its items are")
-	}
-	return all.reason("no-key", "add a name to each item, or "+strings.Replace(chooseOne, "another", "one", 1),
-		"its items have no field that identifies them and is neither sensitive, unknown nor likely to change")
 }

@@ -9,78 +9,95 @@ import (
 
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
 const (
-	maxSpelled = 3 // Parts in a template; more are joined.
-	longKey    = 90
+	separator = "/"
+	// maxSpelled is how many parts a template can have and still be read; more are joined.
+	maxSpelled = 4
 )
 
-// compose joins parts so that different items cannot get one key: "/" stands unescaped only between them, and in the last.
-func (all *items) compose(parts []part, reason string) candidate {
-	c := candidate{reason: reason}
+// compose joins parts so that different items cannot get one key. That takes two parts that can hold the separator, so all such but one are escaped.
+func compose(parts []part) hclgen.Expr {
+	free := slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return !p.mayHoldSeparator() })
+	// The one that stays is the one that would be hardest to read when escaped.
+	unescaped := slices.IndexFunc(free, func(p part) bool { return !p.all(isUnreserved) })
+	if unescaped < 0 {
+		unescaped = len(free) - 1
+	}
+	var texts, template []hclgen.Expr
+	plain := len(parts) <= maxSpelled
 	for _, p := range parts {
-		c.parts = append(c.parts, p.path)
-	}
-	call := func(open string, texts []string) {
-		if c.text = open + strings.Join(texts, ", ") + "])"; len(c.text) > longKey {
-			c.lines = open + "\n" + strings.Join(texts, ",\n") + ",\n])"
+		text := p.spell()
+		if p.mayHoldSeparator() {
+			if unescaped != 0 {
+				text = hclgen.Call("urlencode", text)
+			}
+			unescaped--
 		}
+		plain = plain && (len(parts) == 2 || !p.missing && !p.null)
+		texts, template = append(texts, text), append(template, hclgen.String(separator), text)
 	}
-	texts := make([]string, len(parts))
-	if slices.ContainsFunc(parts, func(p part) bool {
-		return !p.all(func(v *eval.Value) bool { return isSingle(v) || v.Kind() == eval.Symbol })
-	}) {
-		for i, p := range parts {
-			texts[i] = p.text()
-		}
-		call("jsonencode([", texts)
-		return c
-	}
-	// The part that would be hardest to read when escaped goes last, where it need not be.
-	if odd := slices.IndexFunc(parts, func(p part) bool { return !p.all(readable) }); odd >= 0 && parts[len(parts)-1].all(readable) {
-		parts = append(slices.Delete(slices.Clone(parts), odd, odd+1), parts[odd])
-	}
-	for i, p := range parts {
-		texts[i] = all.spell(p, i < len(parts)-1)
-	}
-	if len(parts) == 1 && parts[0].fallback == noValue {
-		texts[0] = parts[0].bare() // An item without it has no key, and an empty one would hide that.
-	}
-	switch template := `"${` + strings.Join(texts, "}/${") + `}"`; {
-	case len(parts) == 1:
-		c.text = texts[0]
-	case len(parts) <= maxSpelled && len(template) <= longKey:
-		c.text = template
-	default:
-		call(`join("/", [`, texts)
-	}
-	return c
-}
-
-// spell reads a part as text; one that is missing or null is empty.
-func (all *items) spell(p part, escaped bool) string {
-	nullable := slices.ContainsFunc(p.values, func(v *eval.Value) bool { return v.Kind() == eval.Null })
 	switch {
-	case nullable && escaped:
-		return "try(urlencode(" + p.bare() + `), "")`
-	case nullable:
-		return "try(coalesce(" + p.bare() + `), "")`
-	case escaped && !all.isNumber(p):
-		return "urlencode(" + p.text() + ")"
+	case len(parts) == 1:
+		return texts[0]
+	case plain:
+		return hclgen.Template(template[1:]...)
 	}
-	return p.text()
+	return hclgen.Call("join", hclgen.String(separator), hclgen.Tuple(texts...))
 }
 
-func (all *items) isNumber(p part) bool {
-	snippet, err := syntax.Parse(p.text())
-	return err == nil && detect.TypeOf(all.Module, snippet.Expr, map[string]cty.Type{Item: all.source.ElementType(all.Module)}) == cty.Number
+// spell reads a part as a single value. One that an item lacks has its fallback, or is empty.
+func (p part) spell() hclgen.Expr {
+	e, fallback := p.path.from(p.base), hclgen.String("")
+	if v, ok := syntax.Literal(p.fallback); ok {
+		fallback = hclgen.Value(v)
+	}
+	switch {
+	case p.isList():
+		e = hclgen.Call("join", hclgen.String(","), e)
+	case p.mayBeList():
+		e = hclgen.Call("join", hclgen.String(","), hclgen.Call("flatten", hclgen.Tuple(e)))
+	case p.null && !p.missing && !syntax.Same(fallback, hclgen.String("")):
+		return hclgen.Call("coalesce", e, fallback)
+	case p.null:
+		e = hclgen.Call("coalesce", e)
+	}
+	if p.missing || p.null {
+		return hclgen.Call("try", e, fallback)
+	}
+	return e
 }
 
-var unreserved = regexp.MustCompile(`^[A-Za-z0-9._~-]*$`)
+func (p part) isList() bool {
+	return p.typed.IsListType() || p.typed.IsSetType() || len(p.values) > 0 && p.all((*eval.Value).IsSequence)
+}
 
-func readable(v *eval.Value) bool {
+// mayBeList goes by how a field is read where neither a type nor real items show what it holds.
+func (p part) mayBeList() bool {
+	unseen := len(p.path) > 0 && p.typed == cty.DynamicPseudoType && p.all(func(v *eval.Value) bool { return v.Has(eval.Sampled) })
+	return !p.isSingle() || unseen && p.reads.any(func(r read) bool {
+		return len(r.from) > len(p.path) || r.how == exact && len(r.at) == 0 && plural.MatchString(r.name())
+	})
+}
+
+var (
+	plural     = regexp.MustCompile(`[^su]s$`)
+	unreserved = regexp.MustCompile(`^[A-Za-z0-9._~-]*$`)
+	// tokens are the things whose syntax has no room for the separator.
+	tokens = regexp.MustCompile(`(^|_)(port|protocol|priority|number|direction|kind|type|namespace|zone|az|region|location|email|domain|fqdn|host|hostname|ip|login|username|account|project)(_id)?$`)
+)
+
+func (p part) mayHoldSeparator() bool {
+	if !p.all(func(v *eval.Value) bool { text, _ := v.Text(); return !strings.Contains(text, separator) }) || p.isList() {
+		return true
+	}
+	isToken := tokens.MatchString(p.name) || p.reads.any(func(r read) bool { return r.how == exact && tokens.MatchString(r.name()) })
+	return !isToken && p.typed != cty.Number && p.typed != cty.Bool && (len(p.values) == 0 || slices.ContainsFunc(p.values, (*eval.Value).IsString))
+}
+
+func isUnreserved(v *eval.Value) bool {
 	text, _ := v.Text()
-	return unreserved.MatchString(text)
+	return unreserved.MatchString(text) && !slices.ContainsFunc(v.Items(), func(item *eval.Value) bool { return !isUnreserved(item) })
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/config"
-	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/detect"
 )
@@ -17,31 +16,28 @@ type made struct {
 	expr syntax.Expr
 }
 
-// byConstruction finds, for each loop that builds the list, the field that holds what the loop is at.
-func (all *items) byConstruction(some []*eval.Value) []part {
-	if all.source.Form != detect.Elements && all.source.Form != detect.Prefix {
-		return nil
-	}
-	loops, body := all.loops(all.source.List)
+// byConstruction finds, for each loop that builds the list, the fields that say what the loop is at.
+func (all *items) byConstruction(item part) []part {
+	loops, body := all.loops(all.source.Written())
 	fields, merged := fieldsMade(body)
 	if len(loops) == 0 || len(fields) == 0 {
 		return nil
 	}
 	// The author's own key serves, if every loop has a say in it.
 	for _, f := range fields {
-		own := field(some, "", f.name)
-		if (f.name == "key" || f.name == "id") && own.scalar() && own.usable() && !slices.ContainsFunc(loops, func(loop *hclsyntax.ForExpr) bool { return !varies(f.expr, loop) }) {
+		own := all.child(item, step{field: f.name})
+		if (f.name == "key" || f.name == "id") && own.isSingle() && all.objection(own) == nil && !slices.ContainsFunc(loops, func(loop *hclsyntax.ForExpr) bool { return !varies(f.expr, loop) }) {
 			return []part{own}
 		}
 	}
 	var parts []part
-	for _, loop := range loops {
-		level := all.level(loop, fields, slices.Contains(merged, loop.ValVar), some)
+	for i, loop := range loops {
+		level := all.level(item, loop, fields, slices.Contains(merged, loop.ValVar), i == len(loops)-1)
 		if level == nil {
 			return nil
 		}
 		for _, p := range level {
-			if !slices.ContainsFunc(parts, func(other part) bool { return other.path == p.path }) {
+			if !slices.ContainsFunc(parts, func(other part) bool { return other.base == p.base && slices.Equal(other.path, p.path) }) {
 				parts = append(parts, p)
 			}
 		}
@@ -103,50 +99,74 @@ func fieldsMade(body syntax.Expr) (fields []made, merged []string) {
 	return fields, merged
 }
 
-// level finds what tells the rounds of one loop apart: its map key, its value, or the name of its value.
-func (all *items) level(loop *hclsyntax.ForExpr, fields []made, merged bool, some []*eval.Value) []part {
-	find := func(names ...string) (part, bool) {
-		for _, f := range fields {
-			if syntax.Is(f.expr, names...) {
-				if p := field(some, "", f.name); p.all(func(v *eval.Value) bool { return !v.Has(eval.Positional) }) {
-					return p, true
-				}
-			}
+// level finds what tells the rounds of one loop apart: its map key, its value, or what names or identifies its value.
+func (all *items) level(item part, loop *hclsyntax.ForExpr, fields []made, merged, innermost bool) []part {
+	var own []part
+	for _, f := range fields {
+		p := all.child(item, step{field: f.name})
+		parent, pointsBack := all.parent(p)
+		switch {
+		case syntax.Is(f.expr, loop.KeyVar) && !p.isPositional():
+			return []part{p}
+		case syntax.Is(f.expr, loop.KeyVar) && pointsBack:
+			own = append(own, parent)
+		case syntax.Is(f.expr, loop.ValVar):
+			own = append(own, p)
 		}
-		return part{}, false
 	}
-	if p, ok := find(loop.KeyVar); ok {
-		return []part{p}
+	for _, p := range own {
+		if found, _ := all.identify(p); len(found) > 0 {
+			return found[0].parts
+		}
 	}
-	if p, ok := find(loop.ValVar); ok {
-		return all.identify(p)
+	if innermost {
+		found, _ := all.identify(item)
+		if len(found) == 0 || len(own) > 0 {
+			return nil
+		}
+		return found[0].parts
 	}
 	for _, name := range slices.Concat(names, []string{loop.ValVar + "_name", loop.ValVar + "_id", loop.ValVar}) {
-		if p, ok := find(loop.ValVar, name); ok && p.usable() {
+		at := slices.IndexFunc(fields, func(f made) bool { return syntax.Is(f.expr, loop.ValVar, name) })
+		if at >= 0 {
+			name = fields[at].name
+		}
+		if p := all.child(item, step{field: name}); (at >= 0 || merged) && !p.missing && !p.null && all.objection(p) == nil {
 			return []part{p}
 		}
-	}
-	if named := all.naming(some, ""); merged && len(named) > 0 {
-		return named[0]
 	}
 	return nil
 }
 
-// isInherited reports whether a field is the same for all the items that the innermost loop makes, such as the name of their parent.
-func (all *items) isInherited(name string) bool {
-	if all.source.List == nil {
+// isInherited reports whether a part is the same for all the items that the innermost loop makes, such as the name of their parent.
+func (all *items) isInherited(p part) bool {
+	loops, body := all.loops(all.source.Written())
+	fields, _ := fieldsMade(body)
+	return len(loops) > 1 && len(p.path) == 1 && slices.ContainsFunc(fields, func(f made) bool { return f.name == p.name && !varies(f.expr, loops[len(loops)-1]) })
+}
+
+// isProduct reports whether the list is a setproduct().
+func (all *items) isProduct() bool {
+	loops, body := all.loops(all.source.Written())
+	_, ok := syntax.Call(body, "setproduct", -1)
+	return ok && len(loops) == 0
+}
+
+// isTableOfNumbers reports whether each item of a list is computed from its position alone.
+func (all *items) isTableOfNumbers(source *detect.Source) bool {
+	loops, _ := all.loops(source.Written())
+	if len(loops) != 1 {
 		return false
 	}
-	loops, body := all.loops(all.source.List)
-	fields, _ := fieldsMade(body)
-	return len(loops) > 1 && slices.ContainsFunc(fields, func(f made) bool { return f.name == name && !varies(f.expr, loops[len(loops)-1]) })
+	_, ok := syntax.Call(loops[0].CollExpr, "range", -1)
+	return ok
 }
 
 // repeatsItems reports whether an inner loop only repeats an item, so that there are duplicates as soon as it has two rounds.
 func (all *items) repeatsItems() bool {
-	list := all.source.List
+	list := all.source.Written()
 	for range 8 {
-		if _, deduplicated := syntax.Unary(all.resolve(list), "distinct"); deduplicated || all.source.Form != detect.Elements {
+		if _, deduplicated := syntax.Unary(all.resolve(list), "distinct"); deduplicated {
 			break
 		}
 		loops, body := all.loops(list)

@@ -4,11 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/detect"
 	"github.com/tfmod/tfmod/transform/internal/trial"
@@ -42,32 +41,47 @@ func (r Request) declassified() (string, bool) {
 }
 
 func (r Request) isSensitive(source *detect.Source) bool {
-	return source.List != nil && r.Members[0].Loop == nil &&
-		!slices.ContainsFunc(r.Places, func(place trial.Place) bool { return !place.Scope.Eval(source.List).Has(eval.Secret) })
+	return source.Written() != nil && r.Members[0].Loop == nil &&
+		!slices.ContainsFunc(r.Places, func(place trial.Place) bool { return !place.Scope.Eval(source.Written()).Has(eval.Secret) })
 }
 
-// givenParts lists what the user's key reads of the item, unless the user has said that it is no secret.
-func (r Request) givenParts(source *detect.Source) []string {
-	snippet, err := syntax.Parse(r.Given)
-	if _, declassified := r.declassified(); err != nil || declassified || source.Unmasked {
-		return nil
+// given checks the user's own key.
+func (r Request) given(source *detect.Source) (*Choice, *finding.Reason) {
+	inner, declassified := r.declassified()
+	if declassified && r.isSensitive(source) {
+		// A loop over a sensitive list is sensitive whatever its keys are, so the list itself is unmasked.
+		unmasked := *source
+		unmasked.Unmasked, source, r.Given = true, &unmasked, inner
 	}
-	return partsRead(snippet.Expr)
+	all := r.itemsOf(source)
+	if reason := all.gather(); reason != nil {
+		return nil, reason
+	}
+	snippet, err := syntax.Parse(r.Given)
+	if err != nil {
+		return nil, all.reason(finding.CodeInvalidKey, chooseOne, "the key is not an expression")
+	}
+	for _, read := range pathsRead(snippet.Expr) {
+		p := all.item()
+		for _, next := range read {
+			p = all.child(p, next)
+		}
+		if !declassified && all.isSecret(p) {
+			return nil, all.sensitive(r.Given)
+		}
+	}
+	choice := &Choice{Source: source, Text: r.Given, Reason: "you chose it", expr: snippet.Expr}
+	if reason := all.check(choice); reason != nil {
+		return nil, reason
+	}
+	return choice, nil
 }
 
-// partsRead lists the paths from the item that a key reads, such as ".name".
-func partsRead(key syntax.Expr) []string {
-	var parts []string
-	syntax.Inspect(key, func(e syntax.Expr) bool {
-		if args, ok := syntax.Call(e, "lookup", -1); ok && len(args) > 1 && syntax.Is(args[0], Item) {
-			name, _ := syntax.String(args[1])
-			parts = append(parts, syntax.Field(name))
-			return false
-		}
-		if _, plain := e.(*hclsyntax.ScopeTraversalExpr); plain && syntax.StartsWith(syntax.Traversal(e), Item) {
-			parts = append(parts, strings.TrimPrefix(syntax.Canonical(e), Item))
-		}
-		return true
-	})
-	return parts
+// pathsRead lists the parts of the item that a key reads.
+func pathsRead(key syntax.Expr) []path {
+	var paths []path
+	for _, s := range newTracer(&config.Module{}, func(syntax.Expr, bindings) (flow, bool) { return nil, false }).trace(key, bindings{}.with(Item, flow{{}})) {
+		paths = append(paths, s.from)
+	}
+	return paths
 }

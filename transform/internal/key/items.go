@@ -7,6 +7,7 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
@@ -24,10 +25,19 @@ type items struct {
 	source  *detect.Source
 	batches []batch
 	reads   reads
+	// root is the item in a key.
+	root hclgen.Expr
+	// unknowns is what in an item can be unknown until apply. It is nil until it is needed.
+	unknowns flow
 }
 
-func (r Request) gather(source *detect.Source) (*items, *finding.Reason) {
-	all := &items{Request: r, source: source, reads: readsOf(r, source)}
+func (r Request) itemsOf(source *detect.Source) *items {
+	return &items{Request: r, source: source, reads: readsOf(r, source), root: hclgen.Name(Item)}
+}
+
+// gather computes the items in every place, or makes some up if there are none.
+func (all *items) gather() *finding.Reason {
+	r, source := all.Request, all.source
 	for _, place := range r.Places {
 		whole := false
 		for _, m := range r.Members {
@@ -37,7 +47,7 @@ func (r Request) gather(source *detect.Source) (*items, *finding.Reason) {
 			}
 			rows, problem := m.Rows(place.Scope, source)
 			if reason := unknownRows(m, place, problem); reason != nil {
-				return nil, reason
+				return reason
 			}
 			if len(rows) > 0 {
 				all.batches, whole = append(all.batches, newBatch(place, rows)), whole || m.Loop == nil
@@ -53,13 +63,13 @@ func (r Request) gather(source *detect.Source) (*items, *finding.Reason) {
 		place := trial.Place{Scope: trial.Filled(r.Places[0].Scope, conditions), Guessed: true}
 		rows, problem := m.Rows(place.Scope, source)
 		if reason := unknownRows(m, place, problem); reason != nil {
-			return nil, reason
+			return reason
 		}
 		if len(rows) > 0 {
 			all.batches = append(all.batches, newBatch(place, rows))
 		}
 	}
-	return all, nil
+	return nil
 }
 
 // maxLooked bounds the items whose shape is looked at in each batch. Keys are checked on all.
@@ -74,16 +84,6 @@ func (all *items) some() []*eval.Value {
 		}
 	}
 	return some
-}
-
-// guessed reports whether no real input has an item.
-func (all *items) guessed() bool {
-	for _, item := range all.some() {
-		if !item.Holds(eval.Sampled) {
-			return false
-		}
-	}
-	return true
 }
 
 func newBatch(place trial.Place, rows []detect.Row) batch {

@@ -3,7 +3,8 @@ package key
 
 import (
 	"cmp"
-	"strings"
+	"slices"
+	"strconv"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
@@ -11,6 +12,7 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
@@ -25,8 +27,8 @@ type Choice struct {
 	Reason string
 
 	expr syntax.Expr
-	// lines is Text laid out on several lines, if it is long.
-	lines string
+	// alone is set if the key is a bare item that lists beside it may have to complete.
+	alone bool
 }
 
 // Request is a family that needs a key.
@@ -38,6 +40,10 @@ type Request struct {
 	// Given is the user's own key, or "". Its item is that of the member GivenFor, by default the first.
 	Given    string
 	GivenFor *detect.Member
+	// Top is the folder of the checkout.
+	Top string
+	// Published is set if the module's callers are out of sight, examples aside.
+	Published bool
 	// Sensitive reports whether state marks an argument of a block as sensitive.
 	Sensitive func(block *config.Block, argument string) bool
 }
@@ -45,60 +51,82 @@ type Request struct {
 // Choose returns the first key that holds in every place, or else why the most natural one does not.
 func Choose(r Request) (*Choice, *finding.Reason) {
 	if r.Given != "" {
-		return r.chooseFrom(r.Family.SourceOf(cmp.Or(r.GivenFor, r.Members[0])))
+		return r.given(r.Family.SourceOf(cmp.Or(r.GivenFor, r.Members[0])))
 	}
 	var first *finding.Reason
-	for _, source := range r.Family.Sources {
-		choice, reason := r.chooseFrom(source)
+	for i, source := range r.Family.Sources {
+		choice, reason := r.itemsOf(source).choose()
+		if choice != nil && choice.alone {
+			return r.completed(choice, r.Family.Sources[i+1:])
+		}
 		if choice != nil {
 			return choice, nil
 		}
-		if first == nil {
-			first = reason
-		}
+		first = cmp.Or(first, reason)
 	}
 	return nil, first
 }
 
-// candidate is a key that has not been checked yet.
-type candidate struct {
-	text, lines, reason string
-	// parts are the paths from the item that it is made of, such as ".name"; "" is the item itself.
-	parts []string
-}
-
-func (r Request) chooseFrom(source *detect.Source) (*Choice, *finding.Reason) {
-	items, reason := r.gather(source)
-	if reason != nil {
-		return nil, reason
-	}
-	candidates := []candidate{{text: r.Given, reason: "you chose it", parts: r.givenParts(source)}}
-	if r.Given == "" {
-		candidates = items.candidates()
-	} else if inner, ok := r.declassified(); ok && !source.Unmasked && r.isSensitive(source) {
-		// A loop over a sensitive list is sensitive whatever its keys are, so the list itself is unmasked.
-		unmasked := *source
-		unmasked.Unmasked, r.Given = true, inner
-		return r.chooseFrom(&unmasked)
-	}
-	for _, c := range candidates {
-		snippet, err := syntax.Parse(c.text)
-		if err != nil {
+// completed adds to a bare item the lists that are read beside it, if they too say what an object is: a user alone is no membership.
+func (r Request) completed(bare *Choice, others []*detect.Source) (*Choice, *finding.Reason) {
+	for _, source := range others {
+		if fields := source.Fields(); len(fields) == 0 || fields[0].Written() != bare.Source.Written() {
 			continue
 		}
-		choice := &Choice{Source: source, Text: c.text, Reason: c.reason, expr: snippet.Expr, lines: c.lines}
-		objection := items.check(choice, c.parts)
-		if objection == nil {
+		rows, reason := r.itemsOf(source).choose()
+		if reason != nil && reason.Code == finding.CodeUnknownKey {
+			return nil, reason
+		}
+		if rows != nil && !slices.Equal(rows.Fields(), []string{source.Fields()[0].Noun}) {
+			return rows, nil
+		}
+	}
+	return bare, nil
+}
+
+// IsPool reports whether the instances of a family are replicas that its lists only count or furnish.
+func IsPool(r Request) bool {
+	return r.Given == "" && !slices.ContainsFunc(r.Family.Sources, func(source *detect.Source) bool {
+		all := r.itemsOf(source)
+		return all.isRead() || source.Limit() == nil && len(source.Fields()) == 0 && len(all.reads.of(anotherList)) > 0
+	})
+}
+
+// isRead reports whether the objects stand for the items. Where a number counts them, the item must replace them for that.
+func (all *items) isRead() bool {
+	counted, own := all.source, all.reads.of(theItem)
+	if fields := counted.Fields(); len(fields) > 0 && !counted.Combines() {
+		counted, own = fields[0], own.where(func(r read) bool { return r.from.startsWith(path{{field: fields[0].Noun}}) })
+	}
+	if counted.Limit() == nil {
+		return own.any(func(r read) bool { return !r.dormant })
+	}
+	return !all.isTableOfNumbers(counted) && own.any(func(r read) bool {
+		return !r.dormant && (r.replaces() || r.namesObject() || r.identifies() && len(all.reads.of(theNumber)) == 0)
+	})
+}
+
+func (all *items) choose() (*Choice, *finding.Reason) {
+	if reason := all.gather(); reason != nil {
+		return nil, reason
+	}
+	if !all.isRead() {
+		return nil, all.noKey("the list that counts it does not say what its objects are, so an edit of that list would replace them")
+	}
+	candidates, objection := all.candidates()
+	var first *finding.Reason
+	for _, c := range candidates {
+		e := compose(c.parts)
+		choice := &Choice{Source: all.source, Text: hclgen.Text(all.Module, e), Reason: c.reason, expr: e}
+		reason := all.check(choice)
+		if reason == nil {
+			p := c.parts[0]
+			choice.alone = choice.IsItem() && !all.source.IsUnique() && !placements.MatchString(p.name)
 			return choice, nil
 		}
-		if reason == nil {
-			reason = objection
-		}
+		first = cmp.Or(first, reason)
 	}
-	if reason == nil {
-		reason = items.nothingToGoBy()
-	}
-	return nil, reason
+	return nil, cmp.Or(first, objection)
 }
 
 // Value is the key of an item, before it is checked.
@@ -141,11 +169,7 @@ func (c *Choice) Keys(scope *eval.Scope, m *detect.Member) ([]Keyed, bool) {
 
 // With is the key of the item that an expression gives.
 func (c *Choice) With(item string) string {
-	text := c.Text
-	if c.lines != "" {
-		text = c.lines
-	}
-	return syntax.Substitute(text, map[string]string{Item: item})
+	return syntax.Substitute(c.Text, map[string]string{Item: item})
 }
 
 // IsItem reports whether the items are their own keys.
@@ -154,18 +178,17 @@ func (c *Choice) IsItem() bool { return c.Text == Item }
 // IsField reports whether the key is the item or a part of it, with nothing computed.
 func (c *Choice) IsField() bool { return syntax.StartsWith(syntax.Traversal(c.expr), Item) }
 
-// Expr is Text parsed.
+// Expr is the key as a tree.
 func (c *Choice) Expr() syntax.Expr { return c.expr }
 
 // Fields lists the fields of the item that the key reads, or nothing if it takes the item whole.
 func (c *Choice) Fields() []string {
 	var fields []string
-	for _, path := range partsRead(c.expr) {
-		name, _, _ := strings.Cut(strings.TrimLeft(path, `.["`), ".")
-		if name = strings.TrimRight(name, `"]`); name == "" {
+	for _, read := range pathsRead(c.expr) {
+		if len(read) == 0 {
 			return nil
 		}
-		fields = append(fields, name)
+		fields = append(fields, cmp.Or(read[0].field, strconv.Itoa(read[0].index)))
 	}
 	return fields
 }

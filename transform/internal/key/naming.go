@@ -5,127 +5,141 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/detect"
 )
 
+// A provider says what replaces an object, but not what is unique among objects. For that there are only words.
 var (
-	// names are the fields that name an item, whatever it is.
-	names = []string{"_key", "key", "name", "id", "slug", "login", "username", "user_name", "email", "hostname", "fqdn", "alias", "identifier"}
-	// A field such as rule_number or bucket_name names the item if it starts with what the item is.
-	nameSuffixes = []string{"_name", "name", "_key", "_id", "_number", "_no", ""}
-	// links join two things, so that neither one names them.
-	links       = regexp.MustCompile(`association|attachment|binding|member|grant|assignment|permission|access|link|peering`)
-	recordTypes = []string{"A", "AAAA", "CAA", "CNAME", "MX", "NS", "PTR", "SRV", "TXT"}
+	// names say that something names its object, whatever that is. The better ones come first.
+	names = []string{"_key", "key", "name", "id", "slug", "login", "username", "user_name", "hostname", "fqdn", "alias", "identifier", "device_name"}
+	// scopes are that within which a name is unique, and outside which it can recur.
+	scopes = regexp.MustCompile(`^((namespace|kind|set_identifier|direction|egress|database|schema|domain|bucket|repository|project|region|network|vpc|cluster|resource_group|parent|host|path)(_name|_id)?|zone_(name|id))$`)
+	// links join two things, so that the name of neither is enough.
+	links      = regexp.MustCompile(`association|attachment|binding|member|grant|assignment|permission|access|link|peering`)
+	placements = regexp.MustCompile(`(^|_)(zone|az|region|location)$`)
+	ranges     = regexp.MustCompile(`cidr|address_prefix|range`)
+	addresses  = regexp.MustCompile(`(^|_)(ip|address|mac)$`)
+	documents  = regexp.MustCompile(`(^|_)(json|yaml|document|content|body|script|manifest|pem|public_key)$`)
+	references = regexp.MustCompile(`(^|_)(name|id|key|arn|path)$`)
+	computed   = regexp.MustCompile(`(^|_)(id|arn|self_link)s?$`)
+
+	documentText = regexp.MustCompile(`\n|^\s*(\{\s*"|\[\s*[{"])`)
+	recordTypes  = []string{"A", "AAAA", "CAA", "CNAME", "MX", "NS", "PTR", "SRV", "TXT"}
 )
 
-// fieldNames lists the fields of the values. A made-up item has those that the blocks read.
-func (all *items) fieldNames(values []*eval.Value, path string) []string {
-	var found []string
-	if path == "" {
-		found = all.reads.fields()
+// subject says what a block's objects are: its type, or its name where the type says nothing.
+func subject(block *config.Block) string {
+	if t := block.Addr.Type; t != "" && t != "terraform_data" && t != "null_resource" {
+		return t
 	}
-	for _, v := range values {
-		if v.Has(eval.Sampled) {
-			continue
-		}
-		for _, name := range v.Keys() {
-			if !slices.Contains(found, name) {
-				found = append(found, name)
-			}
-		}
-	}
-	if values[0].Kind() == eval.Whole && len(found) == 0 {
-		return []string{"name"}
-	}
-	return found
+	return block.Addr.Name
 }
 
-// naming lists the ways in which a field names the values, best first.
-func (all *items) naming(values []*eval.Value, path string) [][]part {
-	present := all.fieldNames(values, path)
-	var found [][]part
-	for _, wanted := range all.wantedNames(path) {
-		at := slices.IndexFunc(present, func(name string) bool { return strings.EqualFold(name, wanted) })
-		if at < 0 || path == "" && (all.isInherited(present[at]) || all.presumedComputed(present[at])) {
-			continue
-		}
-		p := field(values, path, present[at])
-		if !p.scalar() || !p.usable() || slices.ContainsFunc(p.values, isSwitch) || all.isSecret(p.path) {
-			continue
-		}
-		if defaulted := all.optional(p, values, present[at]); path == "" && defaulted.fallback != "" {
-			// What an item may lack names it only if it is plainly a name.
-			if !slices.Contains(names, wanted) && !strings.HasSuffix(wanted, "name") {
-				continue
-			}
-			if defaulted.scalar() {
-				p = defaulted
-			}
-		}
-		// One DNS name can have a record of each type.
-		if kind := field(values, path, "type"); slices.Contains(present, "type") && all.areRecords(kind) {
-			found = append(found, []part{p, kind})
-			continue
-		}
-		found = append(found, append(all.scopesOf(p, values, path), p))
-	}
-	return found
+func lastWord(name string) string { return name[strings.LastIndexAny(name, "_-")+1:] }
+
+// isNameOf reports whether a word is the name of a thing, as bucket, bucket_name and rule_number are.
+func isNameOf(word, thing string) bool {
+	rest, ok := strings.CutPrefix(strings.ToLower(word), lastWord(thing))
+	return ok && thing != "" && !settingNamed(word) && !links.MatchString(thing) && slices.Contains([]string{"", "_name", "name", "_key", "_id", "_number", "_no"}, rest)
 }
 
-// scopes are the fields within which a name is unique, and outside which it can recur.
-var scopes = []string{"namespace", "database", "schema", "zone_name", "domain", "bucket", "repository"}
-
-func (all *items) scopesOf(name part, values []*eval.Value, path string) []part {
-	var parts []part
-	for _, scope := range all.reads.fields() {
-		p := field(values, path, scope)
-		qualifies := slices.Contains(scopes, scope) || p.path != name.path && !mutable.MatchString(scope) && !all.isSecret(p.path) && all.reads.spelledTogether(name.path, p.path)
-		if path == "" && qualifies && strings.HasSuffix(name.path, "name") && slices.ContainsFunc(all.reads.of(p.path), read.identifies) && p.scalar() && p.usable() {
-			parts = append(parts, all.optional(p, values, scope))
-		}
-	}
-	return parts
+func isNaming(block *config.Block, argument string) bool {
+	argument = strings.ToLower(argument)
+	return slices.Contains(names, argument) && (!links.MatchString(subject(block)) || argument == "device_name") || isNameOf(argument, subject(block))
 }
 
-func (all *items) areRecords(kind part) bool {
-	blockType := all.Members[0].Block.Addr.Type
-	return kind.scalar() && (strings.Contains(blockType, "record") || kind.all(func(v *eval.Value) bool {
-		text, _ := v.Text()
-		return slices.Contains(recordTypes, text)
-	}))
+// namesObject reports whether the read gives its object a name, or a subnet its range, which no other in its network can have.
+func (r read) namesObject() bool {
+	nested := len(r.argument) > 1 && !slices.Contains([]string{"metadata", "tags", "triggers", "triggers_replace", "input", "keepers"}, r.argument[len(r.argument)-2])
+	if r.how == derived || nested || r.block.IsMeta(r.argument[0]) {
+		return false
+	}
+	return isNaming(r.block, r.name()) || r.how == exact && strings.HasSuffix(subject(r.block), "subnet") && ranges.MatchString(r.name())
 }
 
-func (all *items) wantedNames(path string) []string {
-	stems := []string{all.source.Noun[strings.LastIndex(all.source.Noun, "_")+1:], all.source.Variable, all.source.Noun}
-	if path != "" {
-		stems = []string{path[strings.LastIndex(path, ".")+1:]}
+// nameRank is lower for a better name of the object that holds the part, and negative if the part is no name.
+func (all *items) nameRank(outer, p part) int {
+	rank, direct := slices.Index(names, strings.ToLower(p.name)), len(p.path) <= len(outer.path)+1 || p.path[len(p.path)-2].field == "metadata"
+	switch {
+	case p.reads.any(func(r read) bool { return r.namesObject() && r.identifies() }) && rank < 0:
+		return len(names)
+	case direct && rank >= 0, p.reads.any(read.namesObject) && rank >= 0:
+		return rank
+	case p.reads.any(read.namesObject):
+		return len(names) + 1
+	case direct && !p.missing && p.reads.any(func(r read) bool { return r.how != derived }) &&
+		(isNameOf(p.name, outer.name) && len(p.path) > 0 || isNameOf(p.name, subject(all.first()))):
+		return len(names) + 1
 	}
-	block := all.Family.Members[0].Block.Addr
-	words := strings.Split(block.Type, "_")
-	if path == "" && len(words) > 1 && block.Type != "terraform_data" && block.Type != "null_resource" {
-		stems = append(stems, words[len(words)-1])
-	}
-	wanted := slices.Clone(names)
-	for _, suffix := range nameSuffixes {
-		for _, stem := range stems {
-			if path != "" || !links.MatchString(block.Type) && !links.MatchString(stem) {
-				wanted = append(wanted, stem+suffix)
-			}
+	return -1
+}
+
+// names lists the leaves that are enough to name the object that holds them, each with its scope. Those that identify it come first.
+func (all *items) names(outer part, leaves []part) (identifying, others [][]part) {
+	found := slices.DeleteFunc(slices.Clone(leaves), func(p part) bool {
+		// Where nothing stands in for a name, any number of items may lack it.
+		unnamed := (p.missing || p.null) && p.fallback == nil
+		return all.nameRank(outer, p) < 0 || unnamed || len(p.values) == 0 || !p.isSingle() || !p.all(func(v *eval.Value) bool { return !v.IsBool() }) ||
+			all.objection(p) != nil || all.isInherited(p)
+	})
+	slices.SortStableFunc(found, func(a, b part) int { return all.nameRank(outer, a) - all.nameRank(outer, b) })
+	for _, p := range found {
+		if scoped := all.scoped(p, leaves); p.identifies() || p.name == "_key" {
+			identifying = append(identifying, scoped)
+		} else {
+			others = append(others, scoped)
 		}
 	}
-	// A name that feeds the object's identity comes before one that it only displays.
-	rank := func(name string) int {
-		switch identifies := slices.ContainsFunc(all.reads.of(syntax.Field(name)), read.identifies); {
-		case name == "_key" || identifies && name == "name":
-			return 0
-		case identifies && slices.Contains(names, name) && path == "":
-			return 1
-		case name == "name":
-			return 2
+	return identifying, others
+}
+
+// scoped is a name with the leaves that it is unique within.
+func (all *items) scoped(name part, leaves []part) []part {
+	own := name.reads.where(read.identifies)
+	var parts, after []part
+	for _, p := range leaves {
+		if slices.Equal(p.path, name.path) || len(p.path) > len(name.path) || !p.isSingle() || !p.identifies() || all.objection(p) != nil {
+			continue
 		}
-		return 3
+		beside := p.reads.where(func(r read) bool {
+			return r.identifies() && (len(own) == 0 || own.any(func(o read) bool { return o.block == r.block }))
+		})
+		together := len(own) > 0 && !own.any(func(o read) bool {
+			return o.template == nil || !beside.any(func(r read) bool { return r.template == o.template })
+		})
+		switch {
+		case beside.any(func(r read) bool { return r.name() == "set_identifier" }), p.name == "set_identifier", all.isRecordType(p):
+			after = append(after, p)
+		case together, len(beside) > 0 && all.isInherited(p),
+			beside.any(func(r read) bool { return scopes.MatchString(r.name()) || r.how == exact && scopes.MatchString(p.name) }):
+			parts = append(parts, p)
+		}
 	}
-	slices.SortStableFunc(wanted, func(a, b string) int { return rank(a) - rank(b) })
-	return wanted
+	return slices.Concat(parts, []part{name}, after)
+}
+
+func (all *items) isRecordType(p part) bool {
+	isType := func(name string) bool { return lastWord(name) == "type" }
+	return p.reads.any(func(r read) bool {
+		return strings.Contains(subject(r.block), "record") && (isType(r.name()) || isType(p.name))
+	}) ||
+		isType(p.name) && len(p.values) > 0 && p.all(func(v *eval.Value) bool { text, _ := v.Text(); return slices.Contains(recordTypes, text) })
+}
+
+// joins reports whether a name is only one end of what the objects join, as a user's is in a membership.
+func (all *items) joins(name []part) bool {
+	named := slices.ContainsFunc(name, func(p part) bool {
+		return p.name == "key" || p.name == "_key" || p.reads.any(func(r read) bool {
+			return r.namesObject() || r.identifies() && r.how != derived && !links.MatchString(subject(r.block)) && !links.MatchString(all.source.Noun)
+		})
+	})
+	return !named && (links.MatchString(all.source.Noun) || links.MatchString(subject(all.first())))
+}
+
+// first is the block that makes what the items stand for. Those after it are its companions.
+func (all *items) first() *config.Block {
+	at := slices.IndexFunc(all.Family.Members, func(m *detect.Member) bool { return hasObjects(m.Block) })
+	return all.Family.Members[max(at, 0)].Block
 }

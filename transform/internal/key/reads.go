@@ -2,187 +2,282 @@ package key
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
-// read is a place where a block reads its item, or one field of it.
+// read is a strand that ends in an argument of a member, or of a block in a module that a member calls.
 type read struct {
-	field string // "" for the whole item.
-	// fallback is the literal that stands in for a missing field, or "".
-	fallback      string
-	block         *config.Block
-	top, argument string // The outermost and innermost argument that it feeds.
-	// template is the string that it is a part of, or nil.
-	template *hclsyntax.TemplateExpr
-	// indexes is the list that the field is a position in, or nil.
-	indexes syntax.Expr
-	direct  bool // It is all of that argument.
+	strand
+	block    *config.Block
+	argument []string // With the nested blocks around it, and the fields within its value.
+	effect   provider.Effect
 }
 
 type reads []read
 
-// of lists the reads of a part such as ".name", or with "" of the whole item.
-func (rs reads) of(part string) reads {
-	return slices.DeleteFunc(slices.Clone(rs), func(r read) bool {
-		return r.field == "" && part != "" || r.field != "" && syntax.Field(r.field) != part
-	})
+func (r read) path() string { return strings.Join(r.argument, ".") }
+
+func (r read) name() string { return r.argument[len(r.argument)-1] }
+
+func (r read) isProse() bool { return provider.Prose(r.path()) }
+
+// identifies reports whether a change may replace the object, prose aside.
+func (r read) identifies() bool { return r.effect != provider.InPlace && !r.isProse() }
+
+func (r read) replaces() bool { return r.effect == provider.Replaces && !r.isProse() }
+
+func (rs reads) any(test func(read) bool) bool { return slices.ContainsFunc(rs, test) }
+
+func (rs reads) where(test func(read) bool) reads {
+	return slices.DeleteFunc(slices.Clone(rs), func(r read) bool { return !test(r) })
 }
 
-// spelledTogether reports whether a name goes into the object's identity only in strings that hold the other part too.
-func (rs reads) spelledTogether(name, other string) bool {
-	own := slices.DeleteFunc(rs.of(name), func(r read) bool { return !r.identifies() })
-	return len(own) > 0 && !slices.ContainsFunc(own, func(r read) bool {
-		return r.template == nil || !slices.ContainsFunc(rs.of(other), func(o read) bool { return o.template == r.template })
-	})
-}
+func (rs reads) of(o origin) reads { return rs.where(func(r read) bool { return r.origin == o }) }
 
-// fields lists the fields that are read, in the order of their first use.
-func (rs reads) fields() []string {
-	var fields []string
+// instance is the flow of a block's attributes, which change when it is replaced or read again.
+func (rs reads) instance() flow {
+	var f flow
 	for _, r := range rs {
-		if r.field != "" && !slices.Contains(fields, r.field) {
-			fields = append(fields, r.field)
+		if r.effect != provider.InPlace && (r.origin == theItem || r.block.Addr.Mode == addr.Data) {
+			f = append(f, strand{origin: r.origin, from: r.from, how: derived, dormant: r.dormant})
 		}
 	}
-	return fields
+	return merged(f)
 }
 
-func readsOf(r Request, source *detect.Source) reads {
+// blockReader finds the reads of the blocks of one module.
+type blockReader struct {
+	tree *config.Tree
+	done map[*config.Block]reads
+	// calls counts the modules that may still be entered.
+	calls *int
+}
+
+const maxCalls = 200
+
+func (b *blockReader) reads(block *config.Block, t *tracer) reads {
+	if found, ok := b.done[block]; ok {
+		return found
+	}
+	b.done[block] = nil // Blocks can read each other.
 	var found reads
-	for _, m := range r.Family.Members {
-		for _, site := range m.Sites() {
-			reader := reader{Request: r, member: m, source: source, site: site}
-			reader.walk(site.Expr, site.Bound, "")
-			found = append(found, reader.found...)
+	inputs := map[string]flow{}
+	b.body(block, block.Body, nil, bindings{}, t, func(argument []string, f flow) {
+		inputs[argument[0]] = f
+		for _, s := range f {
+			r := read{strand: s, block: block, argument: slices.Concat(argument, s.at.fields())}
+			r.effect = b.effect(r)
+			found = append(found, r)
+		}
+	})
+	if child := b.tree.Child(block.Addr); child != nil && len(found) > 0 && *b.calls > 0 {
+		// The call reads its inputs too, though only the blocks within it say to what effect.
+		for i := range found {
+			found[i].how, found[i].effect = derived, provider.InPlace
+		}
+		found = append(b.enter(child, inputs), found...)
+	}
+	b.done[block] = found
+	return found
+}
+
+func (b *blockReader) body(block *config.Block, body *hclsyntax.Body, within []string, bound bindings, t *tracer, visit func([]string, flow)) {
+	for _, attribute := range syntax.Attributes(body) {
+		if len(within) > 0 || !block.IsMeta(attribute.Name) {
+			visit(append(slices.Clip(within), attribute.Name), t.trace(attribute.Expr, bound))
+		}
+	}
+	for _, nested := range body.Blocks {
+		inside := append(slices.Clip(within), config.NestedType(nested))
+		forEach := nested.Body.Attributes["for_each"]
+		if syntax.Iterator(nested) == "" || forEach == nil {
+			b.body(block, nested.Body, inside, bound, t, visit)
+			continue
+		}
+		over := t.trace(forEach.Expr, bound)
+		visit(inside, over.own().as(derived))
+		for _, content := range nested.Body.Blocks {
+			b.body(block, content.Body, inside, bound.with(syntax.Iterator(nested), over.into(anyElement).under(step{field: "value"})), t, visit)
+		}
+	}
+}
+
+func (b *blockReader) effect(r read) provider.Effect {
+	parts, ignored := r.block.Ignores(r.argument[0])
+	switch {
+	case r.path() == "lifecycle.replace_triggered_by":
+		return provider.Replaces
+	case r.block.IsMeta(r.argument[0]), ignored && parts == nil && !isNaming(r.block, r.name()):
+		return provider.InPlace
+	case r.block.Addr.Mode == addr.Data || r.block.Addr.Mode == addr.Ephemeral:
+		return provider.Replaces
+	}
+	return b.tree.Module.Providers.LikelyEffectOf(r.block.Addr.Type, r.path())
+}
+
+// enter follows the inputs of a called module.
+func (b *blockReader) enter(tree *config.Tree, inputs map[string]flow) reads {
+	*b.calls--
+	inner := &blockReader{tree: tree, done: map[*config.Block]reads{}, calls: b.calls}
+	var t *tracer
+	t = newTracer(tree.Module, func(e syntax.Expr, bound bindings) (flow, bool) {
+		// An entry of a list that a block repeats over concerns that instance, not the whole call.
+		if _, index, _, ok := detect.Indexing(e); ok && (syntax.Uses(index, "count") || syntax.Uses(index, "each")) {
+			return nil, true
+		}
+		steps := syntax.Traversal(e)
+		switch ref, rest := config.RefOf(steps); {
+		case ref.Kind == config.ToOther || bound.names.Has(steps.RootName()):
+		case ref.Kind == config.ToVariable:
+			return inputs[ref.Name].into(pathOf(rest)...), true
+		case tree.Module.Blocks[ref.Block] != nil:
+			return inner.reads(tree.Module.Blocks[ref.Block], t).instance(), true
+		}
+		return nil, false
+	})
+	var found reads
+	for _, block := range tree.Module.Ordered {
+		if hasObjects(block) {
+			found = append(found, inner.reads(block, t)...)
 		}
 	}
 	return found
 }
 
-type reader struct {
+func hasObjects(block *config.Block) bool {
+	return block.Addr.Mode == addr.Managed || block.Addr.Mode == addr.Module
+}
+
+// familyReader finds what the members of a family do with their positions, given a source.
+type familyReader struct {
 	Request
-	member   *detect.Member
-	source   *detect.Source
-	site     syntax.Site
-	template *hclsyntax.TemplateExpr
-	tried    int // How many calls of try() are around.
-	found    reads
+	blockReader
+	source *detect.Source
 }
 
-func (r *reader) walk(e syntax.Expr, bound syntax.Names, objectKey string) {
-	if field, fallback, ok := r.fieldRead(syntax.Bare(e), bound); ok {
-		top, argument := r.site.Name, r.site.Name
-		if len(r.site.Within) > 0 {
-			top = config.NestedType(r.site.Within[0])
-		}
-		if objectKey != "" {
-			argument = objectKey
-		}
-		if fallback == "" && r.tried > 0 {
-			fallback = noValue
-		}
-		r.found = append(r.found, read{field, fallback, r.member.Block, top, argument, r.template, nil, e == r.site.Expr || objectKey != ""})
-		if args, ok := syntax.Call(e, "lookup", 3); ok {
-			r.walk(args[2], bound, "")
-		}
-		return
-	}
-	if list, index, _, ok := detect.Indexing(e); ok && config.ExactRef(list).Kind != config.ToOther && config.ExactRef(list).Kind != config.ToBlock {
-		if field, _, ok := r.fieldRead(syntax.Bare(index), bound); ok && field != "" {
-			r.walk(syntax.Bare(index), bound, "")
-			r.found[len(r.found)-1].indexes = list
-			return
+// readsOf lists the reads of the members that have objects. Data sources count by what reads them, if there are such members.
+func readsOf(r Request, source *detect.Source) reads {
+	calls := maxCalls
+	f := &familyReader{r, blockReader{tree: r.Places[0].Scope.Tree, done: map[*config.Block]reads{}, calls: &calls}, source}
+	onlyData := !slices.ContainsFunc(r.Family.Members, func(m *detect.Member) bool { return hasObjects(m.Block) })
+	var found reads
+	for _, m := range r.Family.Members {
+		if onlyData || hasObjects(m.Block) {
+			found = append(found, f.member(m)...)
 		}
 	}
-	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && (call.Name == "try" || call.Name == "can") {
-		r.tried++
-		defer func() { r.tried-- }()
-	}
-	if template, ok := e.(*hclsyntax.TemplateExpr); ok && r.template == nil && template.Range().Start.Line == template.Range().End.Line {
-		r.template = template
-		defer func() { r.template = nil }()
-	}
-	if object, ok := e.(*hclsyntax.ObjectConsExpr); ok {
-		for _, item := range object.Items {
-			name, _ := syntax.FieldName(item.KeyExpr)
-			r.walk(item.KeyExpr, bound, "")
-			r.walk(item.ValueExpr, bound, name)
-		}
-		return
-	}
-	for _, child := range syntax.Children(e) {
-		r.walk(child, bound.Inside(e, child), "")
-	}
+	return found
 }
 
-// fieldRead matches ITEM, ITEM.f, lookup(ITEM, "f", d) and try(ITEM.f, d).
-func (r *reader) fieldRead(e syntax.Expr, bound syntax.Names) (field, fallback string, ok bool) {
-	if args, isTry := syntax.Call(e, "try", 2); isTry {
-		if field, _, ok = r.fieldRead(syntax.Bare(args[0]), bound); ok && field != "" && r.literal(args[1]) != noValue {
-			return field, r.literal(args[1]), true
+func (f *familyReader) member(m *detect.Member) reads {
+	var t *tracer
+	t = newTracer(f.Module, func(e syntax.Expr, bound bindings) (flow, bool) {
+		if steps := syntax.Traversal(e); m.Loop != nil && syntax.StartsWith(steps, "each") && len(steps) > 1 {
+			return f.each(m).into(pathOf(steps)...), true
 		}
-		return "", "", false
-	}
-	if args, isLookup := syntax.Call(e, "lookup", -1); isLookup && len(args) >= 2 {
-		inner, _, isItem := r.fieldRead(syntax.Bare(args[0]), bound)
-		name, constant := syntax.String(args[1])
-		if len(args) == 3 {
-			fallback = r.literal(args[2])
+		use, ok := m.UseAt(e, bound.names, f.Family, f.source)
+		if !ok {
+			return nil, false
 		}
-		return name, fallback, isItem && inner == "" && constant
-	}
-	if t, isStep := e.(*hclsyntax.RelativeTraversalExpr); isStep {
-		if inner, _, isItem := r.fieldRead(syntax.Bare(t.Source), bound); isItem && inner == "" {
-			return firstField(t.Traversal), "", true
+		item := flow{{}}
+		if use.Factor != nil {
+			item = item.into(step{field: use.Factor.Noun})
 		}
-	}
-	if t, loop := syntax.Traversal(e), r.member.Loop; loop != nil && r.member.Leader == nil && loop.ValueIsItem() && syntax.StartsWith(t, "each", "value") {
-		return firstField(t[2:]), "", true
-	}
-	use, ok := r.member.UseAt(e, bound, r.Family, r.source)
-	if !ok || use.Kind != detect.ItemUse {
-		return "", "", false
-	}
-	if use.Factor != nil {
-		return use.Factor.Noun, "", true
-	}
-	if use.Splat != nil {
-		if steps, isStep := use.Splat.Each.(*hclsyntax.RelativeTraversalExpr); isStep {
-			return firstField(steps.Traversal), "", true
+		switch {
+		case use.Kind == detect.ItemUse:
+			return t.splat(use.Splat, item, bound), true
+		case use.Kind == detect.SiblingUse:
+			return f.member(use.Sibling).instance(), true
+		case use.Kind == detect.AlignedUse || use.Kind == detect.MapValueUse:
+			if aligned := f.aligned(use.List); len(aligned) > 0 {
+				return aligned, true
+			}
+			return item.as(derived), true
+		case use.List == nil:
+			return flow{{origin: theNumber}}, true
+		case f.comesBackInOrder(m, use):
+			return item.as(derived), true
 		}
-	}
-	return "", "", true
+		return flow{{origin: anotherList, how: derived}}, true
+	})
+	t.never = (&trial.Oracle{Places: f.Places}).Never
+	return f.reads(m.Block, t)
 }
 
-const noValue = "null"
-
-// literal is the text of a fallback, or noValue if it is computed.
-func (r *reader) literal(e syntax.Expr) string {
-	if _, ok := syntax.Literal(e); !ok {
-		return noValue
+// comesBackInOrder reports whether a member reads, at its own position, the output of a module that is given the source.
+func (f *familyReader) comesBackInOrder(m *detect.Member, use detect.Use) bool {
+	ref, _ := config.RefOf(syntax.Traversal(use.List))
+	call, written := f.Module.Blocks[ref.Block], f.source.Written()
+	if _, index, _, _ := detect.Indexing(use.Expr); call == nil || call.Addr.Mode != addr.Module || written == nil || !m.IsPosition(index) ||
+		!slices.ContainsFunc(syntax.Attributes(call.Body), func(a *hclsyntax.Attribute) bool { return syntax.Same(a.Expr, written) }) {
+		return false
 	}
-	return strings.TrimSpace(r.Module.Text(syntax.Bare(e)))
+	return !slices.ContainsFunc(f.Places, func(place trial.Place) bool {
+		items := place.Scope.Eval(written).Items()
+		for i, output := range place.Scope.Eval(use.List).Items() {
+			if operands := output.Operands(); len(operands) > 0 && operands[0].Instance() != nil && i < len(items) {
+				text, _ := items[i].Text()
+				if key := operands[0].Instance().Key.Text(); key != text && key != strconv.Itoa(i) {
+					return true
+				}
+			}
+		}
+		return false
+	})
 }
 
-func firstField(steps hcl.Traversal) string {
-	if len(steps) == 0 {
-		return ""
+// each is the flow of that object in an index-keyed for_each.
+func (f *familyReader) each(m *detect.Member) flow {
+	loop, number := m.Loop, flow{{origin: theNumber}}
+	bound := bindings{}.with(loop.Index, number).with(loop.Item, flow{{}})
+	t := newTracer(f.Module, func(e syntax.Expr, _ bindings) (flow, bool) {
+		list, index, _, ok := detect.Indexing(e)
+		return flow{{}}, ok && syntax.Same(list, loop.List) && syntax.Is(index, loop.Index)
+	})
+	key, value := number, flow{{}}
+	if loop.Key != nil {
+		key = t.trace(loop.Key, bound)
 	}
-	switch step := steps[0].(type) {
-	case hcl.TraverseAttr:
-		return step.Name
-	case hcl.TraverseIndex:
-		if step.Key.Type() == cty.String {
-			return step.Key.AsString()
+	switch {
+	case m.Leader != nil:
+		value = f.instanceOf(m.Leader)
+	case loop.IsSet:
+		value = key
+	case loop.Value != nil:
+		value = t.trace(loop.Value, bound)
+	}
+	return merged(key.under(step{field: "key"}), value.under(step{field: "value"}))
+}
+
+// aligned is the flow of an element of a list that is made from the source, or from the members.
+func (f *familyReader) aligned(list syntax.Expr) flow {
+	return newTracer(f.Module, func(e syntax.Expr, _ bindings) (flow, bool) {
+		if written := f.source.Written(); written != nil && syntax.Same(e, written) {
+			return flow{{}}.under(anyElement), true
 		}
+		for _, field := range f.source.Fields() {
+			if written := field.Written(); written != nil && syntax.Same(e, written) {
+				return flow{{from: path{{field: field.Noun}}}}.under(anyElement), true
+			}
+		}
+		block := f.Module.Blocks[config.ExactRef(e).Block]
+		return f.instanceOf(block), block != nil
+	}).trace(list, bindings{}).into(anyElement)
+}
+
+func (f *familyReader) instanceOf(block *config.Block) flow {
+	if at := slices.IndexFunc(f.Family.Members, func(m *detect.Member) bool { return m.Block == block }); at >= 0 {
+		return f.member(f.Family.Members[at]).instance()
 	}
-	return ""
+	return nil
 }

@@ -1,0 +1,220 @@
+package key
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/provider"
+	"github.com/tfmod/tfmod/internal/secret"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
+)
+
+// part is the item or a piece of it, with what it holds and what it reaches.
+type part struct {
+	path path
+	// name is that of its field, or the noun of its list.
+	name string
+	// base is what the path starts from: the item, or the entry of another list that the item points to.
+	base   hclgen.Expr
+	values []*eval.Value // In the items that have it.
+	typed  cty.Type
+	reads  reads
+	optional
+}
+
+func (all *items) item() part {
+	return part{name: all.source.Noun, base: all.root, values: all.some(), typed: all.source.ElementType(all.Module), reads: all.reads.of(theItem)}
+}
+
+func (all *items) child(outer part, next step) part {
+	p := part{path: slices.Concat(outer.path, path{next}), name: next.field, base: outer.base, typed: cty.DynamicPseudoType}
+	for _, v := range outer.values {
+		if v = (path{next}).in(v); v.Failed() {
+			p.missing = true
+		} else if v.Kind() == eval.Null {
+			p.null = true
+		} else {
+			p.values = append(p.values, v)
+		}
+	}
+	var fallbacks []syntax.Expr
+	for _, r := range outer.reads {
+		switch {
+		case r.from.startsWith(p.path):
+			p.reads = append(p.reads, r)
+			if len(r.from) == len(p.path) && (r.missing || r.null) {
+				p.missing, p.null, p.numbered = p.missing || r.missing, p.null || r.null, p.numbered || r.numbered
+				fallbacks = append(fallbacks, r.fallback)
+			}
+		case p.path.startsWith(r.from) && r.how != derived:
+			r.argument = slices.Concat(r.argument, path{next}.fields())
+			p.reads = append(p.reads, r)
+		}
+	}
+	if len(fallbacks) > 0 && !slices.ContainsFunc(fallbacks, func(e syntax.Expr) bool { return e == nil || !syntax.Same(e, fallbacks[0]) }) {
+		p.fallback = fallbacks[0]
+	}
+	if t := outer.typed; t.IsObjectType() && t.HasAttribute(next.field) {
+		p.typed, p.missing = t.AttributeType(next.field), false
+		p.null = p.null || t.AttributeOptional(next.field) && !all.hasDefault(next.field)
+	} else if t.IsCollectionType() {
+		p.typed = t.ElementType()
+	}
+	p.missing = p.missing || outer.missing || outer.null
+	return p
+}
+
+// hasDefault reports whether the type of a variable behind the list fills in an optional attribute.
+func (all *items) hasDefault(attribute string) bool {
+	var pending []*typeexpr.Defaults
+	for _, ref := range all.Module.Reach(all.source.Expressions()...) {
+		if variable := all.Module.Variables[ref.Name]; ref.Kind == config.ToVariable && variable != nil {
+			_, defaults := variable.Type()
+			pending = append(pending, defaults)
+		}
+	}
+	for ; len(pending) > 0; pending = pending[1:] {
+		if defaults := pending[0]; defaults != nil {
+			if v, ok := defaults.DefaultValues[attribute]; ok && !v.IsNull() {
+				return true
+			}
+			for _, inner := range defaults.Children {
+				pending = append(pending, inner)
+			}
+		}
+	}
+	return false
+}
+
+// steps lists the fields or members of a part, in the order in which they are read. A single value or a list has none.
+func (p part) steps() []step {
+	var steps []step
+	add := func(s step) {
+		if s != anyElement && !slices.Contains(steps, s) {
+			steps = append(steps, s)
+		}
+	}
+	for _, r := range p.reads {
+		if len(r.from) > len(p.path) {
+			add(r.from[len(p.path)])
+		}
+	}
+	isRow := p.all(func(v *eval.Value) bool { return v.IsSequence() && v.Len() == p.values[0].Len() }) && (len(p.path) == 0 || len(steps) > 0)
+	for _, v := range p.values {
+		switch {
+		case v.Kind() == eval.Whole:
+			add(step{field: "name"})
+		case isRow:
+			for i := range v.Len() {
+				add(step{index: i})
+			}
+		case !v.Has(eval.Sampled):
+			for _, field := range v.Keys() {
+				add(step{field: field})
+			}
+		}
+	}
+	return steps
+}
+
+// maxDepth bounds how far into an item a key looks.
+const maxDepth = 4
+
+// leaves lists the single values and lists within a part.
+func (all *items) leaves(p part) []part {
+	steps := p.steps()
+	if len(steps) == 0 || len(p.path) == maxDepth {
+		return []part{p}
+	}
+	var leaves []part
+	for _, next := range steps {
+		leaves = append(leaves, all.leaves(all.child(p, next))...)
+	}
+	return leaves
+}
+
+func (p part) all(test func(*eval.Value) bool) bool {
+	return !slices.ContainsFunc(p.values, func(v *eval.Value) bool { return !test(v) })
+}
+
+func (p part) identifies() bool {
+	guessed := p.reads.any(read.identifies) && (len(p.path) == 0 || !settingNamed(p.name))
+	return (guessed || p.reads.any(read.replaces)) && !provider.Prose(strings.Join(p.path.fields(), "."))
+}
+
+func (p part) isSingle() bool {
+	return p.all(func(v *eval.Value) bool { return v.Kind() == eval.Primitive || v.Kind() == eval.Symbol })
+}
+
+func (p part) isPositional() bool {
+	return !p.all(func(v *eval.Value) bool { return !v.Holds(eval.Positional) })
+}
+
+// maxLength is where a text is no longer a name.
+const maxLength = 256
+
+// isDocument reports whether the part has more in it than a key can show.
+func (p part) isDocument() bool {
+	var short func(v *eval.Value) bool
+	short = func(v *eval.Value) bool {
+		text, _ := v.Text()
+		if v.Has(eval.Sampled) && documents.MatchString(p.name) {
+			return false
+		}
+		return !v.IsMapping() && len(text) <= maxLength && !documentText.MatchString(text) &&
+			!slices.ContainsFunc(v.Items(), func(item *eval.Value) bool { return item.IsSequence() || !short(item) })
+	}
+	return !p.all(short) || p.reads.any(func(r read) bool {
+		return r.how != derived && len(r.from) > len(p.path)+1
+	})
+}
+
+func holdsSecret(v *eval.Value) bool {
+	text, _ := v.Text()
+	return v.Holds(eval.Secret) || secret.Shaped(text) || slices.ContainsFunc(v.Items(), holdsSecret)
+}
+
+// isSecret goes by names, schemas and state, since many secrets are not marked in the configuration.
+func (all *items) isSecret(p part) bool {
+	if p.reads.any(func(r read) bool {
+		if r.how != exact || len(r.from) > len(p.path) {
+			return false
+		}
+		return secret.Named(r.name()) || all.Module.Providers.Attribute(r.block.Addr.Mode, r.block.Addr.Type, r.path()).Sensitive ||
+			all.Sensitive != nil && all.Module.Blocks[r.block.Addr] == r.block && len(r.argument) == 1 && len(r.at) == 0 && all.Sensitive(r.block, r.name())
+	}) {
+		return true
+	}
+	// A list of secrets may hold only their names.
+	return secret.Named(p.name) && (len(p.path) > 0 || !p.reads.any(func(r read) bool { return references.MatchString(r.name()) }))
+}
+
+// isSetting reports whether an object changes the part in place, and it is by its name no more than a size or the like.
+func (p part) isSetting() bool {
+	return p.reads.any(func(r read) bool {
+		return r.effect == provider.InPlace && r.how == exact && !r.isProse() && !r.block.IsMeta(r.argument[0]) && (settingNamed(r.name()) || settingNamed(p.name))
+	})
+}
+
+func settingNamed(name string) bool {
+	return (*provider.Table)(nil).LikelyEffectOf("", name) == provider.InPlace
+}
+
+// parent is the entry of another list that the part is the position of.
+func (all *items) parent(position part) (part, bool) {
+	for _, r := range position.reads {
+		if r.indexes == nil || position.missing || all.Module.Blocks[r.block.Addr] != r.block || config.ExactRef(r.indexes).Kind == config.ToBlock {
+			continue
+		}
+		if list := all.batches[0].place.Scope.Eval(r.indexes); list.IsSequence() && list.Len() > 0 {
+			return part{base: hclgen.Index(r.indexes, position.path.from(position.base)), values: list.Items(), typed: cty.DynamicPseudoType}, true
+		}
+	}
+	return part{}, false
+}

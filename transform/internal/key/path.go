@@ -1,0 +1,83 @@
+package key
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
+)
+
+// step reads a field, or the member of a row at an index if it has no field.
+type step struct {
+	field string
+	index int
+}
+
+// anyElement is a step that is not constant.
+var anyElement = step{index: -1}
+
+// path leads into a value. It is empty for the value itself.
+type path []step
+
+func stepOf(key cty.Value) step {
+	v := eval.FromCty(key)
+	if index, ok := v.Int(); ok && index >= 0 && !v.IsString() {
+		return step{index: index}
+	}
+	if field, ok := v.Text(); ok && field != "" {
+		return step{field: field}
+	}
+	return anyElement
+}
+
+func pathOf(steps hcl.Traversal) path {
+	var p path
+	for _, s := range steps {
+		switch s := s.(type) {
+		case hcl.TraverseAttr:
+			p = append(p, step{field: s.Name})
+		case hcl.TraverseIndex:
+			p = append(p, stepOf(s.Key))
+		}
+	}
+	return p
+}
+
+func (p path) startsWith(prefix path) bool {
+	return len(prefix) <= len(p) && slices.Equal(p[:len(prefix)], prefix)
+}
+
+func (p path) fields() []string {
+	var fields []string
+	for _, s := range p {
+		if s.field != "" {
+			fields = append(fields, s.field)
+		}
+	}
+	return fields
+}
+
+func (p path) from(e hclgen.Expr) hclgen.Expr {
+	for _, s := range p {
+		if s.field != "" {
+			e = hclgen.Attr(e, s.field)
+		} else {
+			e = hclgen.Index(e, hclgen.Int(s.index))
+		}
+	}
+	return e
+}
+
+func (p path) in(v *eval.Value) *eval.Value {
+	for _, s := range p {
+		if s.field != "" {
+			v = v.Attr(s.field)
+		} else {
+			v = v.Index(eval.Int(s.index))
+		}
+	}
+	return v
+}
