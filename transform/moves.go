@@ -2,6 +2,7 @@ package transform
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
@@ -15,11 +16,17 @@ import (
 
 func (r *run) planMoves() (left bool, err error) {
 	edited := r.editedFiles()
-	options := moves.Options{AllowDestroy: r.options.AllowDestroy, StateMv: r.options.StateMv, Current: func(path string) []byte { return edited[path] }}
 	for _, root := range r.roots {
 		blocks := migrated(r.reached(root))
-		if root.outcome = nil; len(blocks) == 0 || root.Undeployed || r.isPublished(root) {
+		options := moves.Options{
+			AllowDestroy: r.options.AllowDestroy, StateMv: r.options.StateMv, Current: func(path string) []byte { return edited[path] },
+			Pinned: r.options.Pin, Left: r.leftIn(root),
+		}
+		if root.outcome = nil; len(blocks) == 0 && options.Left == nil || root.Undeployed || root.Err != nil || len(root.deployments) == 0 || r.isPublished(root) {
 			continue
+		}
+		if len(blocks) > 0 {
+			options.Edited = root.edited
 		}
 		var deployments []moves.Deployment
 		for _, d := range root.deployments {
@@ -30,7 +37,13 @@ func (r *run) planMoves() (left bool, err error) {
 			for _, b := range blocks {
 				r.leave(b.Block, r.onBehalfOf(root, reasonOf(err)))
 			}
-			return true, nil
+			if left = left || len(blocks) > 0; left {
+				return true, nil
+			}
+			continue
+		}
+		if len(blocks) == 0 {
+			root.outcome.Missing = nil
 		}
 		if len(root.outcome.Objections) == 0 {
 			r.checkMoves(root, blocks)
@@ -40,6 +53,24 @@ func (r *run) planMoves() (left bool, err error) {
 		}
 	}
 	return left, nil
+}
+
+// leftIn tells which blocks of a root, or of its edited form, are left or inside a call that is. It is nil if none is.
+func (r *run) leftIn(root *root) func(*config.Tree, *config.Block) bool {
+	var paths []addr.Path
+	for tree := range root.Tree.All() {
+		for _, declared := range tree.Module.Ordered {
+			if b := r.blocks[declared]; b != nil && b.status == Left {
+				paths = append(paths, tree.Path.Child(declared.Addr, addr.Key{}))
+			}
+		}
+	}
+	if paths == nil {
+		return nil
+	}
+	return func(tree *config.Tree, declared *config.Block) bool {
+		return slices.ContainsFunc(paths, tree.Path.Child(declared.Addr, addr.Key{}).HasPrefix)
+	}
 }
 
 // checkMoves holds the state after the moves against the instances, and objects where they do not fit.
@@ -64,7 +95,9 @@ func (r *run) checkMoves(root *root, blocks []*block) {
 		}
 		r.checkShifts(root, d, blocks, shifted)
 	}
-	root.outcome.Stored, root.outcome.Landed = nil, nil
+	if root.outcome.Stored = nil; !r.options.Pin {
+		root.outcome.Landed = nil
+	}
 }
 
 func (r *run) checkObjects(root *root, d *deployment, scope *eval.Scope, b *block) {

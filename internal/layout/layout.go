@@ -41,6 +41,15 @@ func Of(s *state.State) *Node {
 	return root
 }
 
+// Arrange puts resource instances at the given addresses.
+func Arrange(instances iter.Seq2[addr.Path, *Node]) *Node {
+	root := &Node{}
+	for at, node := range instances {
+		root.ensure(at.Parent()).put(at.Last(), node)
+	}
+	return root
+}
+
 // Origin is the address that a resource instance has in the state as it was read.
 func (n *Node) Origin() addr.Path { return n.resource.Module.Child(n.resource.Block, n.Objects[0].Key) }
 

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/eval"
 )
 
@@ -29,10 +28,11 @@ func (a affixes) qualifies(claimed affixes) bool {
 // provider qualifies names, or the text around the key was edited. Most objects must then hold a
 // declared key between the same two texts. An object that gives a key of its own is a removed item,
 // unless only a qualifier sets it apart.
-func (t *table) pairByAffixes(recovered map[*object]addr.Key) {
-	if t.g.pairs > 0 || t.keyStored() {
+func (t *table) pairByAffixes() {
+	if t.g.pairs > 0 || t.g.complete() || t.keyStored() {
 		return
 	}
+	recovered := t.recoveredKeys()
 	instances, claimed := map[string]*instance{}, map[uint64]affixes{}
 	for _, inst := range t.g.instances {
 		key := normal(inst.newKey.Text())

@@ -63,17 +63,22 @@ func (r *recovery) sound(soft bool) bool {
 		if inst.object != nil || instance == nil || r.env == nil {
 			continue
 		}
-		u := &unifier{soft: soft, parentKey: r.parentKey}
-		if r.inside != nil {
-			r.declared(u, r.inside, r.g.m.draft(instance.Module(), nil))
-		} else {
-			r.resource(u, r.scope.Phantom(r.g.block.Addr), r.env, instance.Argument)
-		}
-		if key := r.keyOf(u.item()); !key.IsZero() && key != inst.newKey {
+		if key := r.firstKey(func(r *recovery) *eval.Value { return r.declaredItem(instance, soft) }); !key.IsZero() && key != inst.newKey {
 			return false
 		}
 	}
 	return true
+}
+
+// declaredItem is recovery.item for an instance as it is declared.
+func (r *recovery) declaredItem(instance *eval.Instance, soft bool) *eval.Value {
+	u := &unifier{soft: soft, parentKey: r.parentKey}
+	if r.inside != nil {
+		r.declared(u, r.inside, r.g.m.draft(instance.Module(), nil))
+	} else if r.env != nil {
+		r.resource(u, r.scope.Phantom(r.g.block.Addr), r.env, instance.Argument)
+	}
+	return u.item()
 }
 
 // declared is recovery.module for a module instance as it is declared.

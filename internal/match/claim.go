@@ -8,6 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
@@ -40,6 +41,8 @@ type claim struct {
 	whole bool
 	// beside is set if it shares a list with the key. Out of order, only the whole list tells which is which.
 	beside bool
+	// inPlace is set if the argument can change in place, and verbatim if state holds it as it was given.
+	inPlace, verbatim bool
 }
 
 // want is an argument that is an attribute of an instance whose object is not known yet.
@@ -54,6 +57,7 @@ type want struct {
 type row struct {
 	claims []claim
 	wants  []want
+	blanks []path // Where it has an empty text.
 }
 
 // reader makes the rows of one group.
@@ -85,6 +89,7 @@ func (r *reader) resource(result *row, at path, instance *eval.Instance, key add
 		if parts, _ := block.Ignores(name); parts != nil {
 			v = without(v, parts)
 		}
+		before := len(result.claims)
 		flatten(at.field(name), v, r.probe(block, name, env), func(at path, v, probe *eval.Value) {
 			if operands := v.Operands(); v.Op() == eval.OpGet && operands[0].Kind() == eval.Whole && block == r.g.block {
 				attribute, _ := operands[1].Text()
@@ -92,6 +97,10 @@ func (r *reader) resource(result *row, at path, instance *eval.Instance, key add
 			}
 			result.add(at, v, probe, r.origin(v, probe, key))
 		})
+		inPlace := instance.Scope.Tree.Module.Providers.EffectOf(block.Addr.Type, name) == provider.InPlace
+		for i := before; i < len(result.claims); i++ {
+			result.claims[i].inPlace, result.claims[i].verbatim = inPlace, storesVerbatim(block.Addr.Type)
+		}
 	}
 }
 
@@ -99,6 +108,8 @@ func (w *row) add(at path, v, probe *eval.Value, from origin) {
 	if text, ok := v.Text(); ok && text != "" {
 		exact, loose := at.features(text)
 		w.claims = append(w.claims, claim{at: at, exact: exact, loose: loose, text: text, origin: from, probe: probe})
+	} else if ok {
+		w.blanks = append(w.blanks, at)
 	}
 }
 

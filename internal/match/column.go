@@ -45,6 +45,29 @@ func (t *table) classify(scope *eval.Scope) {
 	for i := range t.rows {
 		t.classifyRow(scope, i, columns)
 	}
+	t.claimBlanks()
+}
+
+// claimBlanks counts an empty text as a part of the key, in an argument where other instances have one.
+func (t *table) claimBlanks() {
+	parts := map[uint64]claim{}
+	for _, w := range t.rows {
+		for _, c := range w.claims {
+			if c.origin == fromKey && !c.whole {
+				parts[c.at.exact] = c
+			}
+		}
+	}
+	for i := range t.rows {
+		w := &t.rows[i]
+		for _, at := range w.blanks {
+			if c, found := parts[at.exact]; found && slices.ContainsFunc(w.claims, func(c claim) bool { return c.origin == fromKey }) {
+				c.text = ""
+				c.exact, c.loose = at.features("")
+				w.claims = append(w.claims, c)
+			}
+		}
+	}
 }
 
 // confirm keeps the columns that read the very fields that the key is made of. Others,

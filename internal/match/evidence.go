@@ -87,18 +87,35 @@ func (t *table) pairByKey() {
 		}
 		t.pairClasses(classes, false)
 	}
-	// An argument that no object bears out for any instance says nothing: the provider may store a hash of it.
+}
+
+// pairByStoredKey passes over the arguments that no object bears out for any instance: the provider may store a hash of them.
+func (t *table) pairByStoredKey() {
+	borne := t.borne()
+	t.pairClasses(t.classes(func(c claim) bool { return c.origin == fromKey && c.whole && !c.at.soft && borne[c.at.exact] }, true, false), false)
+}
+
+// borne holds the paths at which some object has what some instance claims.
+func (t *table) borne() map[uint64]bool {
 	borne := map[uint64]bool{}
 	for _, w := range t.rows {
 		for _, c := range w.claims {
 			borne[c.at.exact] = borne[c.at.exact] || t.holders[c.loose] != nil
 		}
 	}
-	t.pairClasses(t.classes(func(c claim) bool { return c.origin == fromKey && c.whole && !c.at.soft && borne[c.at.exact] }, true, false), false)
+	return borne
+}
+
+// pairByKeyInTags pairs by tags and descriptions that carry the key, if no other argument speaks against them.
+func (t *table) pairByKeyInTags() {
 	for _, exact := range []bool{true, false} {
 		classes := t.classes(func(c claim) bool { return c.origin == fromKey && c.at.soft }, exact, true)
 		t.pairClasses(t.uncontradicted(classes), false)
 	}
+}
+
+// refusePositions marks the objects that deny the item at their position.
+func (t *table) refusePositions() {
 	for _, inst := range t.g.instances {
 		if o := t.g.atPosition(inst); o != nil && o.free() {
 			// A moved block that brings it there is overruled only by the key.
@@ -109,8 +126,9 @@ func (t *table) pairByKey() {
 }
 
 // pairBySiblings pairs by what was read from the objects of the same item, if no other object has it.
+// What can change in place may have been exchanged by hand, so the family and the dependants are asked first.
 func (t *table) pairBySiblings() {
-	t.pairClasses(t.uncontradicted(t.classes(func(c claim) bool { return c.origin == fromSibling }, true, true)), false)
+	t.pairClasses(t.uncontradicted(t.classes(func(c claim) bool { return c.origin == fromSibling && !c.inPlace }, true, true)), false)
 }
 
 func (t *table) uncontradicted(classes []*class) []*class {

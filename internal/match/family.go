@@ -46,7 +46,8 @@ func (g *group) sameKeys(other *group) bool {
 
 // followFamily gives each free object the key that the family's objects at its position have, if they agree.
 // A member that is not in step was applied with another list, so it counts only where nothing speaks against it.
-func (g *group) followFamily(t *table, inStep bool) {
+func (t *table) followFamily(inStep bool) {
+	g := t.g
 	if g.complete() {
 		return
 	}
@@ -106,7 +107,8 @@ func (t *table) vouch() {
 }
 
 // pairByPosition is the last resort. It is what Terraform would do, and is right if the list was not edited.
-func (g *group) pairByPosition(t *table) {
+func (t *table) pairByPosition() {
+	g := t.g
 	siblings := slices.DeleteFunc(g.siblings(), func(m sibling) bool { return !m.inStep })
 	var pairs []*instance
 	for _, inst := range g.instances {
@@ -131,9 +133,6 @@ func (g *group) pairByPosition(t *table) {
 		if !g.shifted {
 			g.pair(inst, g.atPosition(inst))
 		}
-	}
-	if g.m.Keyed {
-		g.pairSingle(t)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
@@ -29,7 +30,7 @@ type path struct {
 
 func (p path) field(name string) path {
 	h := hash(name)
-	return path{eval.Mix(p.exact, h), eval.Mix(p.loose, h), p.soft || descriptive(name), strings.HasSuffix(name, "protocol")}
+	return path{eval.Mix(p.exact, h), eval.Mix(p.loose, h), p.soft || provider.Prose(name), strings.HasSuffix(name, "protocol")}
 }
 
 func (p path) element(i int) path {
@@ -56,14 +57,6 @@ func (p path) features(text string) (exact, loose uint64) {
 }
 
 var protocolNumbers = map[string]string{"all": "-1", "icmp": "1", "tcp": "6", "udp": "17", "icmpv6": "58"}
-
-func descriptive(name string) bool {
-	switch strings.ToLower(name) {
-	case "tags", "tags_all", "tag", "labels", "annotations", "description", "comment", "comments", "note", "notes":
-		return true
-	}
-	return false
-}
 
 // normal undoes what providers do to a value: case, outer space, and the last dot or slash of a name.
 func normal(text string) string {

@@ -39,6 +39,10 @@ type group struct {
 	ignoredHold bool
 	// reshaped is set if pairs rest on names that state holds in a longer form.
 	reshaped bool
+	// edited is set if an object has denied the instance at its position.
+	edited bool
+	// resembled is set once the leftover objects have been held against the new items.
+	resembled bool
 }
 
 // instance is a declared instance.
@@ -60,6 +64,8 @@ type object struct {
 	ownKey addr.Key
 	// refused is set if it cannot be that of the instance at its position.
 	refused bool
+	// doubtful is set if it may be that all the same.
+	doubtful bool
 }
 
 func (o *object) current() *state.Object {

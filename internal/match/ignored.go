@@ -9,8 +9,8 @@ import (
 
 // pairByIgnored asks the arguments under ignore_changes, when nothing else tells the objects apart. They may be
 // those of an item that is long gone, so they rule no pair out; but an object that has an item's values is that item's.
-func (g *group) pairByIgnored(scope *eval.Scope, t *table) {
-	x := scope.Expand(g.block.Addr)
+func (t *table) pairByIgnored() {
+	g, x := t.g, t.scope.Expand(t.g.block.Addr)
 	if g.complete() || len(x.Instances) == 0 || g.block.Addr.Mode == addr.Module {
 		return
 	}

@@ -95,8 +95,9 @@ func (g *group) vouchedFor(o *object) bool {
 }
 
 // pairSingle pairs the only instance of a block with its only object.
-func (g *group) pairSingle(t *table) {
-	if len(g.instances) != 1 || len(g.objects) != 1 {
+func (t *table) pairSingle() {
+	g := t.g
+	if !g.m.Keyed || len(g.instances) != 1 || len(g.objects) != 1 {
 		return
 	}
 	if inst, o := g.instances[0], g.objects[0]; o.free() && IsPosition(o.key) && !t.contradicts(inst, o, ofItem) {

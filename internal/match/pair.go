@@ -23,24 +23,13 @@ type Input struct {
 	Keyed bool
 }
 
-// stage is how weak the evidence is that may decide a pair.
-type stage uint8
-
-const (
-	byKey           stage = iota // The key itself, the ids of siblings, and the family.
-	byUndeclaredKey              // An undeclared key, read from a path where no declared one was found.
-	byItem                       // The item's other fields.
-	byIgnored                    // The arguments under ignore_changes.
-	byPosition                   // Parallel lists, and at last the position.
-	byTags                       // A key in the tags of an object that is left over.
-)
-
 // matcher pairs in rounds. What one round decides, the next can read from state, but an
 // evaluation remembers what it found missing, so each round may need a new one.
 type matcher struct {
 	Input
 	root  *moduleInstance
 	world *eval.World
+	steps []step
 	stage stage
 	round int
 	// progress is set by each decision, stale by one that the world has already done without.
@@ -51,8 +40,10 @@ type matcher struct {
 }
 
 // Pair finds the object of each instance, and a key for each object of the re-keyed blocks.
-func Pair(in Input) (*Result, error) {
-	m := &matcher{Input: in, root: &moduleInstance{tree: in.Tree, stored: in.State}, stale: true}
+func Pair(in Input) (*Result, error) { return pair(in, steps()) }
+
+func pair(in Input, steps []step) (*Result, error) {
+	m := &matcher{Input: in, steps: steps, root: &moduleInstance{tree: in.Tree, stored: in.State}, stale: true}
 	if in.Keyed {
 		m.Rekeys = rekeysOf(in.Tree)
 	}
@@ -62,7 +53,7 @@ func Pair(in Input) (*Result, error) {
 		if err := m.world.Err(); err != nil {
 			return nil, err
 		}
-		if m.open == 0 && !m.stale || !m.progress && m.stage == byTags {
+		if m.open == 0 && !m.stale || !m.progress && m.stage == lastStage {
 			break
 		}
 		if m.stage++; m.progress {
@@ -178,42 +169,15 @@ func (m *matcher) solved(mod *moduleInstance, scope *eval.Scope, block *config.B
 	case g.rekey == nil:
 		g.recognise(scope)
 		g.closed = true
-	case !g.complete():
-		g.solve(scope)
+	case !g.complete() || g.hasLeftovers():
+		g.tabulate(scope).solve()
 	}
-	if g.closed = g.closed || g.complete(); g.closed {
+	if g.closed = g.closed || g.complete() && (g.resembled || !g.hasLeftovers()); g.closed {
 		g.table = nil
 	} else {
 		m.open++
 	}
 	return g
-}
-
-// solve tries the evidence from the strongest to the weakest that the stage allows.
-func (g *group) solve(scope *eval.Scope) {
-	t := g.tabulate(scope)
-	t.pairUnedited()
-	t.pairByKey()
-	t.pairBySiblings()
-	g.pairByRecoveredKey(scope, t)
-	g.followFamily(t, true)
-	if g.m.stage >= byItem {
-		t.pairInFull(ofItem, false)
-		g.followFamily(t, false)
-		t.pairByKeyFields()
-		t.pairInPart()
-	}
-	if g.m.stage >= byIgnored {
-		g.pairByIgnored(scope, t)
-	}
-	if g.m.stage >= byPosition {
-		g.pairByPosition(t)
-		t.pairFirstTwin()
-	}
-	if g.m.stage >= byTags {
-		g.recoverFromTags(scope, t)
-	}
-	t.vouch()
 }
 
 // recognise pairs a block that keeps its addresses, so that its dependants are told by the ids that they hold.

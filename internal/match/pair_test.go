@@ -29,7 +29,7 @@ func expand(text string) string {
 	return variables + strings.ReplaceAll(text, "ITEM", "var.items[count.index]")
 }
 
-// summary lists for each block the new key of each object: in brackets if no instance claims it.
+// summary lists for each block the new key of each object: in brackets if no instance claims it, with a question mark if one may.
 func summary(result *match.Result) string {
 	var groups []string
 	for _, group := range result.Groups {
@@ -39,6 +39,9 @@ func summary(result *match.Result) string {
 				text += " " + entry.Key.Text()
 			} else {
 				text += " (" + entry.Key.Text() + ")"
+			}
+			if entry.Doubtful {
+				text += "?"
 			}
 		}
 		groups = append(groups, text)
@@ -53,22 +56,43 @@ const (
 
 	sized = `items = [{name = "ann", size = 1, net = "n1"}, {name = "bob", size = 2, net = "n2"}, {name = "cyd", size = 2, net = "n3"}]`
 
+	rule    = `a: from = ITEM.from; to = ITEM.to; protocol = ITEM.protocol; cidr = ITEM.cidr`
+	ruleKey = `"${item.protocol}/${item.to}/${item.cidr}"`
+	web     = `{from = 80, to = 80, protocol = "tcp", cidr = "n1"}`
+	all     = `{from = 0, to = 65535, protocol = "-1", cidr = "n2"}`
+	record  = `a: name = ITEM.name; type = ITEM.type; value = ITEM.value`
+	apex    = `{name = "", type = "A", value = "v"}`
+	www     = `{name = "www.", type = "A", value = "v"}`
+	mail    = `{name = "mail", type = "MX", value = "w"}`
+
 	teamCall = "module \"m\" {\nsource = \"./m\"\ncount = length(var.items)\nenv = ITEM.name\nitems = ITEM.members\n}\n"
 	team     = "resource \"t\" \"team\" { name = \"team-${var.env}\" }\nmember: of = [t.team.id, ITEM]\n"
 	teams    = `items = [{name = "web", members = ["kim", "ada"]}, {name = "ops", members = ["bob", "kim"]}]`
 )
 
-var pairings = []struct {
+var withoutLastOfB = []string{`"name":"b","instances":[{"index_key":2`, `"name":"gone","instances":[{"index_key":2`}
+
+// swapIDs exchanges the ids of the first two objects where an argument holds them.
+func swapIDs(argument string) []string {
+	first, second := argument+`":"i-100000007`, argument+`":"i-200000014`
+	return []string{first, second, second, first}
+}
+
+type pairing struct {
 	about, root, child string
 	applied, now, key  string
 	drift              []string // Old and new texts of the state.
+	fields             []string // Those of the key.
+	keyed              string   // The root as it is now, if it has been re-keyed.
 	want               string
-}{
+}
+
+var pairings = []pairing{
 	{about: "nothing edited", root: `a: name = ITEM`, applied: abc, now: abc, want: "a: ann bob cyd"},
 	{about: "reordered", root: `a: name = ITEM`, applied: abc, now: cab, want: "a: ann bob cyd"},
 	{about: "one removed, one new at its position", root: `a: name = "x-${ITEM}"`, applied: abc, now: `items = ["dee", "bob", "cyd"]`, want: "a: (ann) bob cyd"},
 	{about: "no items given", root: `a: name = format("%s.example.com", ITEM)`, applied: abc, now: `items = []`, want: "a: (ann) (bob) (cyd)"},
-	{about: "a key within another", root: `a: name = ITEM`, applied: `items = ["web-old", "db-old"]`, now: `items = ["web", "db"]`, want: "a: (web-old) (db-old)"},
+	{about: "a key within another", root: `a: name = ITEM`, applied: `items = ["web-old", "db-old"]`, now: `items = ["web", "db"]`, want: "a: (web-old)? (db-old)?"},
 	{about: "keys that differ in case", root: `a: name = ITEM`, applied: `items = ["Ann", "ann"]`, now: `items = ["ann", "Ann"]`, want: "a: Ann ann"},
 	{about: "a key inside JSON", root: `a: policy = jsonencode({user = ITEM, v = 1})`, applied: abc, now: bc, drift: []string{`{\"user\"`, `{ \"user\"`}, want: "a: (ann) bob cyd"},
 	{about: "a key that names a tag", root: `a: labels = {(ITEM) = "on"}`, applied: abc, now: bc, want: "a: (ann) bob cyd"},
@@ -110,7 +134,7 @@ var pairings = []struct {
 	{about: "other fields edited", root: `a: name = ITEM.name; size = ITEM.size; net = ITEM.net`, key: "item.name", applied: sized,
 		now: `items = [{name = "bob", size = 1, net = "n1"}, {name = "ann", size = 2, net = "n2"}]`, want: "a: ann bob (cyd)"},
 	{about: "a removed item with the same fields", root: `a: name = ITEM.name; size = ITEM.size; net = ITEM.net`, key: "item.name", applied: sized,
-		now: `items = [{name = "dee", size = 1, net = "n1"}]`, want: "a: (ann) (bob) (cyd)"},
+		now: `items = [{name = "dee", size = 1, net = "n1"}]`, want: "a: (ann)? (bob) (cyd)"},
 	{about: "another field repeats the keys", root: `a: name = ITEM.name; text = ITEM.text`, key: "item.name",
 		applied: `items = [{name = "ann", text = "for ann"}, {name = "bob", text = "bob or dee"}, {name = "cyd", text = "for cyd"}]`,
 		now:     `items = [{name = "ann", text = "for ann"}, {name = "dee", text = "bob or dee"}, {name = "cyd", text = "for cyd"}]`, want: "a: ann (bob) cyd"},
@@ -120,10 +144,49 @@ var pairings = []struct {
 		now: `items = [{name = "bob", size = 1}]`, want: "a: (ann) bob (cyd); b: (ann) bob (cyd)"},
 	{about: "a composite key", root: `a: x = ITEM.x; y = ITEM.y`, key: `"${item.x}:${item.y}"`, applied: `items = [{x = "p", y = "q"}, {x = "q", y = "p"}, {x = "p", y = "r"}]`,
 		now: `items = [{x = "p", y = "s"}, {x = "q", y = "p"}, {x = "p", y = "q"}]`, want: "a: p:q q:p (p:r)"},
-	{about: "a composite key turned round", root: `a: ends = [ITEM.x, ITEM.y]`, key: `"${item.x}:${item.y}"`, applied: `items = [{x = "p", y = "q"}]`, now: `items = [{x = "q", y = "p"}]`, want: "a: (p:q)"},
+	{about: "a composite key turned round", root: `a: ends = [ITEM.x, ITEM.y]`, key: `"${item.x}:${item.y}"`, applied: `items = [{x = "p", y = "q"}]`, now: `items = [{x = "q", y = "p"}]`, want: "a: (p:q)?"},
 	{about: "a set in the provider's order", root: `a: users = [ITEM, "admin"]`, applied: abc, now: cab, drift: []string{`["bob","admin"]`, `["admin","bob"]`}, want: "a: ann bob cyd"},
-	{about: "half of a composite key", root: `a: x = ITEM.x; y = md5(ITEM.y)`, key: `"${item.x}:${item.y}"`, applied: `items = [{x = "p", y = "q"}]`, now: `items = [{x = "p", y = "s"}]`, want: "a: ()"},
+	{about: "half of a composite key", root: `a: x = ITEM.x; y = md5(ITEM.y)`, key: `"${item.x}:${item.y}"`, applied: `items = [{x = "p", y = "q"}]`, now: `items = [{x = "p", y = "s"}]`, want: "a: ()?"},
 	{about: "a name that splits two ways", root: `a: name = "${ITEM.x}-${ITEM.y}"`, key: `"${item.x}:${item.y}"`, applied: `items = [{x = "p-q", y = "r"}, {x = "s", y = "t"}]`, now: `items = []`, want: "a: () (s:t)"},
+
+	{about: "a value that is dropped", root: rule, key: ruleKey, applied: "items = [" + web + "," + all + "]", now: "items = [" + web + "," + all + "]", drift: []string{"65535", "0"}, want: "a: tcp/80/n1 -1/65535/n2"},
+	{about: "a value that is dropped, shifted", root: rule + "\nb: size = 1", key: ruleKey, applied: "items = [" + web + "," + all + "]", now: "items = [" + all + "]", drift: []string{"65535", "0"},
+		want: "a: (tcp/80/n1) -1/65535/n2; b: (tcp/80/n1) -1/65535/n2"},
+	{about: "a scheme that is dropped", root: `a: url = ITEM`, applied: `items = ["https://a.io", "https://b.io"]`, now: `items = ["https://b.io", "https://a.io"]`, drift: []string{"https://", ""}, want: "a: https://a.io https://b.io"},
+	{about: "an address in its short form", root: `a: cidr = ITEM`, applied: `items = ["10.0.0.0/8", "2001:db8::/64"]`, now: `items = ["10.0.0.0/8", "2001:db8:0:0::/64"]`, want: "a: 10.0.0.0/8 2001:db8:0:0::/64"},
+	{about: "a form that nothing explains", root: `a: name = ITEM`, applied: `items = ["k-1f", "k-2e"]`, now: `items = ["ann", "bob"]`, want: "a: (k-1f)? (k-2e)?"},
+	{about: "one name that is escaped", root: `a: name = ITEM`, applied: `items = ["www", "052.apps"]`, now: `items = ["www", "*.apps"]`, want: "a: www (052.apps)?"},
+	{about: "a field of the key drifted", root: rule, key: ruleKey, applied: "items = [" + web + "," + all + "]", now: "items = [" + web + "," + all + "]", drift: []string{`"n1"`, `"n7"`}, want: "a: tcp/80/n1 -1/65535/n2"},
+	{about: "an empty part of a key", root: record, key: `"${item.name}/${item.type}"`, applied: "items = [" + apex + "," + www + "]", now: "items = [" + mail + "," + apex + "," + www + "]", drift: []string{"www.", "www"}, want: "a: /A www./A"},
+	{about: "an empty part of a new key", root: record, key: `"${item.name}/${item.type}"`, applied: "items = [" + www + "," + mail + "]", now: "items = [" + apex + "," + www + "," + mail + "]", drift: []string{"www.", "www"}, want: "a: www./A mail/MX"},
+	{about: "a key in a rendered template", root: `a: policy = templatestring("{\"on\": \"s/$${x}/*\"}", {x = ITEM})`, applied: abc, now: `items = []`, drift: []string{`: \"s/`, `:\"s/`}, want: "a: (ann) (bob) (cyd)"},
+	{about: "a key in a compacted list", root: `a: name = join("-", compact(["x", "", ITEM.name]))`, key: "item.name", applied: sized, now: `items = [{name = "cyd"}]`, want: "a: (ann) (bob) cyd"},
+	{about: "a key that may have lost its case", root: `a: name = lower("X-${ITEM}")`, applied: abc, now: bc, want: "a: () bob cyd"},
+	{about: "a key that may have been cut", root: `a: name = substr("x-${ITEM}", 0, 63)`, applied: abc, now: bc, want: "a: () bob cyd"},
+
+	{about: "an unedited list, and a sibling in the provider's form", root: "a: net = ITEM.net\nb: name = ITEM.name", key: "item.name", applied: sized, now: sized,
+		drift: []string{`"ann"`, `"k1"`, `"bob"`, `"k2"`, `"cyd"`, `"k3"`}, want: "a: ann bob cyd; b: ann bob cyd"},
+	{about: "tags outweigh a setting", root: `a: tags = {Name = ITEM.name}; size = ITEM.size`, key: "item.name", applied: `items = [{name = "ann", size = 1}, {name = "bob", size = 2}]`,
+		now: `items = [{name = "ann", size = 2}, {name = "dee", size = 1}]`, want: "a: ann (bob)"},
+	{about: "a name with its position outweighs the family", root: "a: x = ITEM.x; y = ITEM.y\nb: name = \"${ITEM.x}.${ITEM.y}.${count.index}\"", key: `"${item.x}:${item.y}"`,
+		applied: `items = [{x = "p", y = "q"}, {x = "r", y = "s"}]`, now: `items = [{x = "p", y = "q"}, {x = "r", y = "s"}]`, drift: []string{"p.q.0", "r.s.0", "r.s.1", "p.q.1"}, want: "a: p:q r:s; b: r:s p:q"},
+	{about: "ids outweigh the position in the family", root: "a: name = ITEM\nb: of = t.a[count.index].id", applied: abc, now: abc, drift: swapIDs("of"), want: "a: ann bob cyd; b: bob ann cyd"},
+	{about: "ids that were exchanged in place", root: "a: name = ITEM\nresource \"terraform_data\" \"b\" {\ncount = length(var.items)\ninput = t.a[count.index].id\n}", applied: abc, now: abc,
+		drift: swapIDs("input"), want: "a: ann bob cyd; b: ann bob cyd"},
+	{about: "a name with its position outweighs a setting", root: "a: size = ITEM.size\nb: name = \"${ITEM.name}-${count.index}\"", key: "item.name", applied: sized,
+		now: `items = [{name = "bob", size = 1}]`, want: "a: (ann) bob (cyd); b: (ann) bob (cyd)"},
+	{about: "other names with the same setting", root: "a: size = ITEM.size\nb: name = ITEM.name", key: "item.name", applied: sized,
+		now: `items = [{name = "dee", size = 1}]`, want: "a: (ann) (bob) (cyd); b: (ann) (bob) (cyd)"},
+	{about: "fields that tell only together", root: "a: x = ITEM.x; y = ITEM.y\nb: size = 1", key: "item.name", applied: `items = [{name = "ann", x = 1, y = 1}, {name = "bob", x = 1, y = 2}, {name = "cyd", x = 2, y = 1}, {name = "dee", x = 2, y = 2}]`,
+		now: `items = [{name = "dee", x = 2, y = 2}, {name = "ann", x = 1, y = 1}, {name = "bob", x = 1, y = 2}, {name = "cyd", x = 2, y = 1}]`, want: "a: ann bob cyd dee; b: ann bob cyd dee"},
+	{about: "a sibling that lacks its last object", root: "a: name = ITEM\nb: size = 1", applied: abc, now: cab, drift: withoutLastOfB, want: "a: ann bob cyd; b: ann bob"},
+	{about: "a dependant that lacks its last object", root: "a: size = 1\nb: name = ITEM; of = t.a[count.index].id", applied: abc, now: cab, drift: withoutLastOfB, want: "a: ann bob (); b: ann bob"},
+	{about: "a hash of the key, and all else edited", root: `a: name = md5(ITEM.name); size = ITEM.size; net = ITEM.net`, key: "item.name", fields: []string{"name"}, applied: sized,
+		now: `items = [{name = "bob", size = 7, net = "n7"}, {name = "ann", size = 8, net = "n8"}]`, want: "a: ann bob ()"},
+	{about: "one of three fields edited", root: `a: x = ITEM.x; y = ITEM.y; z = ITEM.z`, key: "item.name", applied: `items = [{name = "ann", x = 1, y = 1, z = 1}, {name = "bob", x = 2, y = 2, z = 2}]`,
+		now: `items = [{name = "bob", x = 2, y = 2, z = 7}, {name = "ann", x = 1, y = 1, z = 1}]`, want: "a: ann bob"},
+	{about: "two objects with one key, both shifted", root: `a: name = ITEM`, applied: `items = ["cyd", "cyd", "bob"]`, now: abc, want: "a: cyd () bob"},
+	{about: "the only object of a re-keyed block", root: `a: size = 1`, keyed: "resource \"t\" \"a\" {\nfor_each = toset(var.items)\nsize = 1\n}", applied: `items = ["ann"]`, now: `items = ["ann"]`, want: "a: ann"},
 
 	{about: "modules reordered", root: teamCall, child: team, key: "try(item.name, item)", applied: teams,
 		now:  `items = [{name = "ops", members = ["kim", "bob"]}, {name = "web", members = ["ada"]}]`,
@@ -138,16 +201,25 @@ var pairings = []struct {
 		applied: abc + `, env = "prod"`, now: abc, want: "module.m[0].member: (ann) (bob) (cyd)"},
 }
 
+func (c pairing) input(t *testing.T) match.Input {
+	tree := matchtest.Load(t, map[string]string{"main.tf": expand(c.root), "m/main.tf": expand(c.child)})
+	stored := strings.NewReplacer(c.drift...).Replace(string(matchtest.Apply(t, tree, matchtest.Variables(t, "{"+c.applied+"}"))))
+	in := match.Input{Tree: tree, Variables: matchtest.Variables(t, "{"+c.now+"}"), State: layout.Of(matchtest.Parse(t, []byte(stored)))}
+	if in.Keyed = c.keyed != ""; in.Keyed {
+		in.Tree = matchtest.Load(t, map[string]string{"main.tf": expand(c.keyed)})
+		return in
+	}
+	in.Rekeys = matchtest.Rekeys(t, tree, in.Variables, cmp.Or(c.key, "item"))
+	for _, rekey := range in.Rekeys {
+		rekey.Fields = c.fields
+	}
+	return in
+}
+
 func TestPair(t *testing.T) {
 	for _, c := range pairings {
 		t.Run(c.about, func(t *testing.T) {
-			tree := matchtest.Load(t, map[string]string{"main.tf": expand(c.root), "m/main.tf": expand(c.child)})
-			stored := strings.NewReplacer(c.drift...).Replace(string(matchtest.Apply(t, tree, matchtest.Variables(t, "{"+c.applied+"}"))))
-			now := matchtest.Variables(t, "{"+c.now+"}")
-			result, err := match.Pair(match.Input{
-				Tree: tree, Variables: now, State: layout.Of(matchtest.Parse(t, []byte(stored))),
-				Rekeys: matchtest.Rekeys(t, tree, now, cmp.Or(c.key, "item")),
-			})
+			result, err := match.Pair(c.input(t))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -155,6 +227,23 @@ func TestPair(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestEachStepIsNeeded(t *testing.T) {
+	inputs := make([]match.Input, len(pairings))
+	for i, c := range pairings {
+		inputs[i] = c.input(t)
+	}
+steps:
+	for _, step := range match.StepNames() {
+		for i, c := range pairings {
+			if result, err := match.PairWithout(inputs[i], step); err == nil && summary(result) != c.want {
+				t.Logf("without %q, %q fails", step, c.about)
+				continue steps
+			}
+		}
+		t.Errorf("no case fails without the step %q", step)
 	}
 }
 

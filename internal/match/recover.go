@@ -21,6 +21,9 @@ type recovery struct {
 	inside *eval.Scope
 	owners owners
 	probes map[*config.Block]map[string]*eval.Value
+	// markers is set in the recovery that is tried where symbols give no key, which is marked.
+	markers *markers
+	marked  *recovery
 }
 
 func (g *group) recovery(scope *eval.Scope) *recovery {
@@ -34,7 +37,22 @@ func (g *group) recovery(scope *eval.Scope) *recovery {
 
 // key is that of the item that an object was made from, or zero. Tags count only if soft is set.
 func (r *recovery) key(o *object, soft bool) addr.Key {
-	return r.keyOf(r.item(o, soft))
+	return r.firstKey(func(r *recovery) *eval.Value { return r.item(o, soft) })
+}
+
+// firstKey reads an item with symbols, and if that gives no key, with markers.
+func (r *recovery) firstKey(read func(*recovery) *eval.Value) addr.Key {
+	if key := r.keyOf(read(r)); !key.IsZero() || r.env == nil {
+		return key
+	}
+	if r.marked == nil {
+		r.marked = &recovery{g: r.g, scope: r.scope, owners: r.owners, probes: map[*config.Block]map[string]*eval.Value{}, markers: r.g.newMarkers(r.scope, r.env)}
+		if item := r.marked.markers.item(); item != nil {
+			r.marked.env = r.g.probe(r.scope, item)
+			r.marked.inside = r.g.probeInside(r.scope, r.marked.env)
+		}
+	}
+	return r.keyOf(read(r.marked))
 }
 
 func (r *recovery) keyOf(recovered *eval.Value) addr.Key {
@@ -96,6 +114,9 @@ func (r *recovery) resource(u *unifier, instance *eval.Instance, env *eval.Env, 
 		r.probes[block] = map[string]*eval.Value{}
 		for _, name := range names {
 			probe := probeArgument(env, block, name)
+			if r.markers != nil {
+				probe = r.markers.symbolic(probe)
+			}
 			if parts, _ := block.Ignores(name); parts != nil && !r.g.ignoredHold {
 				probe = without(probe, parts)
 			}
@@ -147,44 +168,49 @@ func (r *recovery) trusted(soft bool) bool {
 
 // pairByRecoveredKey asks the free objects for their keys. That also finds an item whose name
 // is mixed with its position, and keeps a removed item from being taken for an item that drifted.
-func (g *group) pairByRecoveredKey(scope *eval.Scope, t *table) {
+// If no object has a declared key, the provider may store keys in a form of its own, so undeclared ones wait for the family.
+func (t *table) pairByRecoveredKey(undeclared bool) {
+	g := t.g
 	if g.complete() {
 		return
 	}
-	r := g.recovery(scope)
-	if g.recovered == nil {
-		g.recovered = map[*object]addr.Key{}
-		patterns := t.patterns(false)
-		for _, o := range g.objects {
-			if !o.free() {
-				continue
-			}
-			// Where each.key has taken the place of count.index, state gives back the position.
-			if key := cmp.Or(r.key(o, false), t.keyByPattern(patterns, o)); !g.m.Keyed || g.instanceFor[key] != nil || !IsPosition(o.key) || key.Text() != o.key.Text() {
-				g.recovered[o] = key
-			}
-		}
-		t.pairByAffixes(g.recovered)
-	}
-	// If no object has a declared key, the provider may store keys in a form of its own. The family would know.
-	keys := maps.Clone(g.recovered)
+	keys := maps.Clone(t.recoveredKeys())
 	t.dropOverruled(keys)
-	if g.m.stage < byUndeclaredKey && len(g.instances) > 0 && !t.keyStored() {
+	if !undeclared && !t.keyStored() {
 		maps.DeleteFunc(keys, func(_ *object, key addr.Key) bool { return g.instanceFor[key] == nil })
-	} else if g.m.stage >= byUndeclaredKey {
-		g.followFamily(t, true)
 	}
-	if r.trusted(false) {
+	if len(keys) > 0 && g.recovery(t.scope).trusted(false) {
 		g.assignUnique(keys)
 	}
 }
 
+// recoveredKeys is the key that each free object gives, or zero.
+func (t *table) recoveredKeys() map[*object]addr.Key {
+	g := t.g
+	if g.recovered != nil {
+		return g.recovered
+	}
+	g.recovered = map[*object]addr.Key{}
+	r, patterns := g.recovery(t.scope), t.patterns(false)
+	for _, o := range g.objects {
+		if !o.free() {
+			continue
+		}
+		// Where each.key has taken the place of count.index, state gives back the position.
+		if key := cmp.Or(r.key(o, false), t.keyByPattern(patterns, o)); !g.m.Keyed || g.instanceFor[key] != nil || !IsPosition(o.key) || key.Text() != o.key.Text() {
+			g.recovered[o] = key
+		}
+	}
+	return g.recovered
+}
+
 // recoverFromTags gives a key to the objects that nothing else accounts for.
-func (g *group) recoverFromTags(scope *eval.Scope, t *table) {
+func (t *table) recoverFromTags() {
+	g := t.g
 	if g.complete() {
 		return
 	}
-	r := g.recovery(scope)
+	r := g.recovery(t.scope)
 	if !r.trusted(true) || !r.trusted(false) {
 		return
 	}

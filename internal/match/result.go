@@ -15,6 +15,8 @@ type Result struct {
 	Missing []addr.Path
 	// Strays lists what no instance claims in the blocks that keep their addresses, and in those that are gone.
 	Strays []Stray
+	// Edited is set if the objects of a re-keyed block are not just those that its instances declare.
+	Edited bool
 }
 
 // Group is one re-keyed block in one module instance.
@@ -44,6 +46,13 @@ type Entry struct {
 	Instance addr.Key
 	// Successor is the new key of the instance without an object that stands at its position, or zero.
 	Successor addr.Key
+	// Doubtful says that the object may be the successor's own, stored in another form or changed by hand.
+	Doubtful bool
+}
+
+// Shifted reports whether the object's item stands at another position than it did.
+func (e Entry) Shifted() bool {
+	return e.Paired && IsPosition(e.Stored) && IsPosition(e.Instance) && position(e.Stored) != position(e.Instance)
 }
 
 // Stray is an instance in state that is not declared, at its address after the moves.
@@ -82,6 +91,7 @@ func (m *matcher) collect(result *Result, mod *moduleInstance, scope *eval.Scope
 			continue
 		}
 		g.describe(group)
+		result.Edited = result.Edited || g.edited || len(g.objects) != len(g.instances)
 		for _, inst := range g.instances {
 			m.collectInstance(result, g, scope.Expand(block.Addr).Instance(inst.key), inst.object, newScope.Child(block.Addr, inst.newKey))
 		}
@@ -171,14 +181,14 @@ func (m *matcher) collectUndeclared(result *Result, mod *moduleInstance, scope *
 		if g := m.group(mod, block); len(g.objects) > 0 {
 			groups, g.declared = append(groups, g), true
 			if g.rekey != nil && !unknown {
-				g.pairByRecoveredKey(scope, &table{g: g})
+				(&table{g: g, scope: scope}).pairByRecoveredKey(true)
 			}
 		}
 	}
 	for _, g := range groups {
 		if g.rekey != nil && !unknown {
-			g.followFamily(&table{g: g}, true)
-			g.recoverFromTags(scope, &table{g: g})
+			(&table{g: g}).followFamily(true)
+			(&table{g: g, scope: scope}).recoverFromTags()
 		}
 	}
 	for _, g := range groups {
@@ -190,7 +200,7 @@ func (m *matcher) collectUndeclared(result *Result, mod *moduleInstance, scope *
 			if unknown {
 				group.Unknown = "the instances of the module call above it"
 			} else {
-				g.followFamily(&table{g: g}, true)
+				(&table{g: g}).followFamily(true)
 			}
 			g.describe(group)
 			result.Groups = append(result.Groups, group)
@@ -236,6 +246,7 @@ func (g *group) describe(group *Group) {
 			}
 		} else {
 			entry.Successor = successors[o]
+			entry.Doubtful = o.doubtful && !entry.Successor.IsZero()
 		}
 		group.Entries = append(group.Entries, entry)
 	}

@@ -13,7 +13,7 @@ import (
 // table holds the claims of a group's instances, and which objects bear each out.
 type table struct {
 	g     *group
-	world *eval.World
+	scope *eval.Scope
 	rows  []row // By instance.
 	// holders lists, in order, the objects that have a claimed feature, or any value at a claimed path.
 	holders   map[uint64][]int32
@@ -23,11 +23,11 @@ type table struct {
 }
 
 func (g *group) tabulate(scope *eval.Scope) *table {
-	if g.table != nil && g.table.world == g.m.world {
+	if g.table != nil && g.table.scope.World() == g.m.world {
 		return g.table
 	}
 	r := &reader{g: g, origins: map[*eval.Value]origin{}, probes: map[*config.Block]map[string]*eval.Value{}, arguments: map[addr.Block][]string{}}
-	t := &table{g: g, world: g.m.world, rows: make([]row, len(g.instances)), holders: map[uint64][]int32{}, arguments: r.arguments}
+	t := &table{g: g, scope: scope, rows: make([]row, len(g.instances)), holders: map[uint64][]int32{}, arguments: r.arguments}
 	env := g.probe(scope, eval.Input(item))
 	inside := sync.OnceValue(func() *eval.Scope { return g.probeInside(scope, env) })
 	t.probed = env != nil
@@ -74,12 +74,30 @@ func (t *table) index() {
 			}
 		})
 	}
+	t.indexBlanks()
 	// No object has anything at the path of a write-only argument, or of one that is new.
 	for i := range t.rows {
 		t.rows[i].claims = slices.DeleteFunc(t.rows[i].claims, func(c claim) bool {
 			// Nor need an input of a module that is not installed turn up at all.
 			return t.holders[c.at.loose] == nil || t.g.unloaded() && !c.carries && t.holders[c.loose] == nil
 		})
+	}
+}
+
+// indexBlanks lets the objects that have nothing at a path bear out the claim of an empty text there.
+func (t *table) indexBlanks() {
+	for _, w := range t.rows {
+		for _, c := range w.claims {
+			if c.text != "" || t.holders[c.exact] != nil {
+				continue
+			}
+			for _, o := range t.g.objects {
+				if !t.holds(o, c.at.loose) {
+					t.holders[c.exact] = append(t.holders[c.exact], int32(o.index))
+				}
+			}
+			t.holders[c.loose] = t.holders[c.exact]
+		}
 	}
 }
 
@@ -156,7 +174,9 @@ func (t *table) still() bool {
 func (t *table) keyStored() bool {
 	if t.stores == nil {
 		t.stores = new(slices.ContainsFunc(t.rows, func(w row) bool {
-			return slices.ContainsFunc(w.claims, func(c claim) bool { return c.origin == fromKey && !c.at.soft && t.holders[c.loose] != nil })
+			return slices.ContainsFunc(w.claims, func(c claim) bool {
+				return c.origin == fromKey && !c.at.soft && c.text != "" && t.holders[c.loose] != nil
+			})
 		}))
 	}
 	return *t.stores

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/secret"
 )
 
@@ -64,7 +65,7 @@ func pathsRead(v *eval.Value) []string {
 }
 
 func (u *unifier) field(name string, probe, stored *eval.Value) {
-	if !secret.Named(name) && (u.soft || !descriptive(name)) {
+	if !secret.Named(name) && (u.soft || !provider.Prose(name)) {
 		u.unify(probe, stored)
 	}
 }

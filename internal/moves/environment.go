@@ -3,6 +3,7 @@ package moves
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
@@ -46,17 +47,24 @@ func (p *planner) add(d Deployment, keyed bool) error {
 		env.state = layout.Of(d.Environment.State)
 		p.existingSet.Apply(env.state)
 	}
+	in := env.input(p.root.Tree)
+	in.Rekeys, in.Keyed = d.Rekeys, keyed
 	var err error
-	env.result, err = match.Pair(match.Input{
-		Tree: p.root.Tree, Variables: d.Environment.Variables, Workspace: d.Environment.Workspace,
-		State: env.state, Rekeys: d.Rekeys, Keyed: keyed,
-	})
-	if err != nil {
+	if env.result, err = match.Pair(in); err != nil {
 		return err
 	}
 	env.derive()
 	p.environments = append(p.environments, env)
 	return nil
+}
+
+func (env *environment) input(tree *config.Tree) match.Input {
+	return match.Input{Tree: tree, Variables: env.Environment.Variables, Workspace: env.Environment.Workspace, State: env.state}
+}
+
+// destinations visits each resource instance in state, with the address that it is to end up at.
+func (env *environment) destinations() iter.Seq2[addr.Path, *layout.Node] {
+	return env.state.Managed(env.keys)
 }
 
 // derive lists the moves in the new/new form: one inside a module names the module by its new key on both sides.
@@ -102,7 +110,7 @@ func (p *planner) requireKeys(env *environment) {
 			p.objectToUnknown(env, group)
 			continue
 		}
-		lost := slices.DeleteFunc(slices.Clone(group.Entries), func(e match.Entry) bool { return !e.Key.IsZero() })
+		lost := slices.DeleteFunc(slices.Clone(group.Entries), func(e match.Entry) bool { return !e.Key.IsZero() && !e.Doubtful })
 		if len(lost) == 0 || p.options.AllowDestroy {
 			continue
 		}
@@ -110,9 +118,16 @@ func (p *planner) requireKeys(env *environment) {
 		if len(lost) > 1 {
 			what += fmt.Sprintf(" and %d more", len(lost)-1)
 		}
-		p.object(group.Block, "unmatched-object",
-			"pass the variables that the real plan gets, or apply the pending edit first; if it is meant to be destroyed, pass --allow-destroy",
-			"no item matches %s%s, and no key can be recovered from state, so the next plan would destroy it", what, p.in(env))
+		remedy := "pass the variables that the real plan gets; if its item was removed, pass --allow-destroy, which destroys no other object"
+		if slices.ContainsFunc(group.Entries, match.Entry.Shifted) {
+			remedy += ". Do not apply that edit as the block stands: it shifts the other items, which may replace their objects"
+		}
+		if lost[0].Doubtful {
+			p.object(group.Block, finding.CodeUnmatchedObject, remedy, "no item matches %s%s, yet it may be the object of the item %s at its position, and to move it elsewhere would destroy it",
+				what, p.in(env), lost[0].Successor.Literal())
+		} else {
+			p.object(group.Block, finding.CodeUnmatchedObject, remedy, "no item matches %s%s, and no key can be recovered from state, so the next plan would destroy it", what, p.in(env))
+		}
 	}
 }
 
@@ -166,7 +181,7 @@ func (p *planner) describe(env *environment) {
 
 func (p *planner) listDestroys(env *environment, doomed map[*layout.Node]string) {
 	forgotten := forgottenBy(p.root.Tree)
-	for at, leaf := range env.state.Managed(env.keys) {
+	for at, leaf := range env.destinations() {
 		successor, listed := doomed[leaf]
 		if !listed || slices.ContainsFunc(forgotten, at.WithoutKeys().HasPrefix) {
 			continue

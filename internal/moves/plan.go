@@ -28,6 +28,11 @@ type Options struct {
 	StateMv      bool // Write a script for each environment instead of moved blocks.
 	// Current is the content of a file after the caller's own edits, or nil if it has none. It may be nil.
 	Current func(path string) []byte
+	// Edited is the root after those edits, or nil. Pinned says that they include pins.
+	Edited *config.Tree
+	Pinned bool
+	// Left reports whether a block of that tree keeps its positions, or is inside a call that does. It may be nil.
+	Left func(*config.Tree, *config.Block) bool
 }
 
 // Outcome is the moves of one root. With Objections it has no Changes: drop those blocks and plan again.
@@ -41,7 +46,7 @@ type Outcome struct {
 	// Replacements are the objects that the next plan replaces, with the Changes made.
 	Replacements []finding.Replacement
 	Objections   map[*config.Block]*finding.Reason
-	// Stored is each state as the existing moved blocks leave it, and Landed as the new ones do. Landed is empty for scripts.
+	// Stored is each state as the existing moved blocks leave it, and Landed as the new ones do.
 	Stored, Landed map[*project.Environment]*layout.Node
 	// Missing lists, by environment name, the declared managed instances that have no object.
 	Missing map[string][]addr.Path
@@ -94,24 +99,43 @@ func (p *planner) finish() (*Outcome, error) {
 	for _, env := range p.environments {
 		p.describe(env)
 		was.record(env)
-		p.outcome.Stored[env.Environment] = env.state
+		p.outcome.Stored[env.Environment], p.outcome.Landed[env.Environment] = env.state, env.state
+		if p.options.StateMv && env.state != nil {
+			p.outcome.Landed[env.Environment] = layout.Arrange(env.destinations())
+		}
 	}
 	p.outcome.Was = was.lookup
 	if p.options.StateMv {
-		return p.outcome, p.writeScripts()
+		if err := p.writeScripts(); err != nil {
+			return nil, err
+		}
+	} else if err := p.writeBlocks(); err != nil {
+		return nil, err
 	}
+	for _, env := range p.environments {
+		if len(p.outcome.Objections) > 0 {
+			break
+		}
+		if err := p.listReplacements(env); err != nil {
+			return nil, err
+		}
+	}
+	return p.outcome, nil
+}
+
+func (p *planner) writeBlocks() error {
 	moves := p.union()
 	p.checkVersion(moves)
 	p.checkUnseen(moves)
 	moves = p.checkTogether(moves)
 	if len(p.outcome.Objections) > 0 {
-		return p.outcome, nil
+		return nil
 	}
 	for _, m := range moves {
 		p.outcome.Moves = append(p.outcome.Moves, m.written())
 		p.outcome.Count[m.block]++
 	}
-	return p.outcome, p.writeMovesFile(moves)
+	return p.writeMovesFile(moves)
 }
 
 // object records the first reason why a block cannot be moved.

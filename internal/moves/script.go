@@ -84,7 +84,7 @@ func (p *planner) scriptFor(env *environment) script {
 	if backend := p.root.Tree.Module.Backend; s.Workspace == "default" && backend != nil && (backend.Type == "cloud" || slices.Contains(backend.Labels, "remote")) {
 		s.Workspace = "" // These backends name their workspace themselves.
 	}
-	for at, leaf := range env.state.Managed(env.keys) {
+	for at, leaf := range env.destinations() {
 		if origin := leaf.Origin(); !slices.Equal(origin, at) {
 			s.Moves = append(s.Moves, finding.Move{From: origin.String(), To: at.String()})
 		}

@@ -107,7 +107,7 @@ func (p *planner) checkDeclared(env *environment, set *layout.Set, moveOf map[*l
 // rehearse carries all statements out as Terraform would, and objects unless each object ends where it is meant to.
 func (p *planner) rehearse(env *environment, set *layout.Set, moveOf map[*layout.Statement]*move) {
 	meant := map[*state.Object]addr.Path{}
-	for at, leaf := range env.state.Managed(env.keys) {
+	for at, leaf := range env.destinations() {
 		if !slices.Equal(at, leaf.Origin()) {
 			meant[leaf.Objects[0]] = at
 		}

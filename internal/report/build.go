@@ -27,6 +27,7 @@ func (r Run) Document(base string) *Document {
 		Written: r.Written, Withheld: r.Withheld, Diff: r.Diff, Since: r.Since,
 		Gaps:          each(result.Gaps, p.Reason),
 		Destroys:      each(result.Destroys, p.destroy),
+		Replacements:  each(result.Replacements, p.replacement),
 		Roots:         each(result.Roots, p.root),
 		Blocks:        each(result.Blocks, p.block),
 		Hazards:       each(result.Hazards, p.hazard),

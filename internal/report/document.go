@@ -16,6 +16,7 @@ type Document struct {
 	Withheld      bool           `json:"withheld,omitempty"`
 	Summary       Summary        `json:"summary"`
 	Destroys      []Destroy      `json:"destroys"`
+	Replacements  []Replacement  `json:"replacements"`
 	Roots         []Root         `json:"roots"`
 	Blocks        []Block        `json:"blocks"`
 	Hazards       []Hazard       `json:"hazards"`

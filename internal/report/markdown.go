@@ -72,6 +72,7 @@ func proseOf[T fmt.Stringer](items []T) []string {
 
 func (d *Document) destroysMarkdown(out io.Writer) {
 	w := out.(*page)
+	defer replacementsMarkdown(w, d.Replacements)
 	if len(d.Destroys) == 0 {
 		return
 	}

@@ -18,6 +18,7 @@ func (d *Document) text(t *Terminal) {
 }
 
 func (d *Document) destroysText(t *Terminal) {
+	defer replacementsText(t, d.Replacements)
 	if len(d.Destroys) == 0 {
 		return
 	}

@@ -223,6 +223,9 @@ func (d *Document) scripts() []string {
 
 // expectedPlan says what a reviewer should see in the next plan.
 func (d *Document) expectedPlan() string {
+	if len(d.Replacements) > 0 {
+		return "moves and the destroys and replacements listed above, besides any change that was already pending"
+	}
 	if d.Summary.Destroys > 0 {
 		return "moves and the destroys listed above, besides any change that was already pending"
 	}

@@ -2,12 +2,12 @@ package prove
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/state"
 )
 
@@ -84,7 +84,7 @@ func (s *shifts) outdated(i *eval.Instance, name string) bool {
 	if i.Block.Addr.Mode != addr.Managed {
 		return i.Block.Repeat() != nil || s.isAffected(i.Scope.Tree, i.Block)
 	}
-	return changesInPlace(i.Block, name) || i.Block.Repeat() == nil && i.Block.Body.Attributes[name] != nil
+	return changesInPlace(i, name) || i.Block.Repeat() == nil && i.Block.Body.Attributes[name] != nil
 }
 
 func (s *shifts) causesOf(tree *config.Tree, block *config.Block) causes {
@@ -140,7 +140,7 @@ func (s *shifts) compare(original *eval.Instance) fate {
 	s.compared[original] = c // Ends a cycle.
 	block, heir := original.Block, s.heirs[object]
 	for _, name := range original.ArgumentNames() {
-		if _, ignored := block.Ignores(name); ignored || changesInPlace(block, name) {
+		if _, ignored := block.Ignores(name); ignored || changesInPlace(original, name) {
 			continue
 		}
 		stored, ok := object.Attribute(name)
@@ -161,19 +161,24 @@ func (s *shifts) compare(original *eval.Instance) fate {
 }
 
 func (s *shifts) shift(i *eval.Instance, c fate) Shift {
-	remedy := "apply the pending edit first"
+	remedy := "take the edit back and migrate first; or apply it first, if its plan replaces no object that you want to keep"
 	if s.Shifted[i.Block] {
-		remedy += ", or keep the positions as they are in state with --pin"
+		remedy = "keep the values that state has with --pin; or " + remedy
 	}
 	return Shift{Blocks: s.causesOf(i.Scope.Tree, i.Block).shifted, Pending: c.pending, Reason: &finding.Reason{
-		Code: "pending-edit", At: i.Block.At(), Remedy: remedy,
+		Code: finding.CodePendingEdit, At: i.Block.At(), Remedy: remedy,
 		Cause: fmt.Sprintf("the list was edited since the last apply, and %s of %s follows the position: it would change as an object follows its item, which may replace the object", c.caused, i.Block.Addr),
 	}}
 }
 
 func sameValue(a, b *eval.Value) bool { return a.Known() && b.Known() && digest(a) == digest(b) }
 
-func changesInPlace(block *config.Block, attribute string) bool {
-	return slices.Contains([]string{"tags", "tags_all", "labels", "description"}, attribute) ||
-		block.Addr.Type == "terraform_data" && (attribute == "input" || attribute == "output")
+// changesInPlace takes the tags and the description of a type that the table lacks to be harmless.
+func changesInPlace(i *eval.Instance, attribute string) bool {
+	resourceType, providers := i.Block.Addr.Type, i.Scope.Tree.Module.Providers
+	if resourceType == "terraform_data" && attribute == "output" {
+		attribute = "input"
+	}
+	effect := providers.EffectOf(resourceType, attribute)
+	return effect == provider.InPlace || effect == provider.Unknown && provider.Prose(attribute)
 }

@@ -1,0 +1,55 @@
+package match
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+)
+
+// isOtherForm reports whether a provider may have stored one text when it was given another.
+// That is weaker than normal: two items can be other forms of each other.
+func isOtherForm(given, stored string) bool {
+	given, stored = normal(given), normal(stored)
+	switch {
+	case given == "" || stored == "0" && number.FindString(given) == strings.TrimPrefix(given, "-"): // It fills in a default, or drops a number that does not apply.
+		return true
+	case isQualified(given, stored), isQualified(stored, given):
+		return true
+	}
+	return canonical(given) == canonical(stored)
+}
+
+// isQualified reports whether a name has gained a scheme or a path before it, or a domain after it.
+func isQualified(name, long string) bool {
+	before, after, found := strings.Cut(long, name)
+	return found && name != "" && affixes{before: before, after: after}.qualifies(affixes{})
+}
+
+// canonical spells addresses and durations in one way, and drops the spaces and repeated slashes of other text.
+func canonical(text string) string {
+	if prefix, err := netip.ParsePrefix(text); err == nil {
+		return prefix.Masked().String()
+	}
+	if ip, err := netip.ParseAddr(text); err == nil {
+		return netip.PrefixFrom(ip, ip.BitLen()).String()
+	}
+	if duration, err := time.ParseDuration(text); err == nil {
+		return duration.String()
+	}
+	return strings.NewReplacer(" ", "", "//", "/").Replace(text)
+}
+
+// sharesAllWords reports whether one of two texts has every word of the other.
+func sharesAllWords(a, b string) bool {
+	few, many := words(normal(a)), words(normal(b))
+	if len(few) > len(many) {
+		few, many = many, few
+	}
+	return len(few) > 0 && !slices.ContainsFunc(few, func(word string) bool { return !slices.Contains(many, word) })
+}
+
+// storesVerbatim reports whether state holds the arguments of a type exactly as they were given.
+func storesVerbatim(resourceType string) bool {
+	return resourceType == "terraform_data" || resourceType == "null_resource"
+}
