@@ -99,6 +99,43 @@ type Stability struct {
 	// Before and After count the objects of other items, and further downstream, that would change.
 	Before, After int
 	Causes        []Note // The expressions that still disturb them, but for those in a member's Positional.
+	// Edits has each ordinary edit that was tried. The first is the removal that Before and After are about.
+	Edits []Edit
+	// Warning is set if an edit does more harm after the migration than before it, unless Options.Pin is used.
+	Warning *Note
+}
+
+// EditKind is a kind of ordinary edit.
+type EditKind string
+
+// The kinds of edit.
+const (
+	Remove       EditKind = "remove"
+	Insert       EditKind = "insert"
+	Reorder      EditKind = "reorder"
+	ChangeField  EditKind = "change"
+	RemoveInStep EditKind = "remove-in-step" // Also from the lists of equal length that are read by position.
+)
+
+// Edit is an ordinary edit, with what the plan after it would disturb.
+type Edit struct {
+	Kind EditKind
+	// Items has the address of each element, field or number that is edited, such as var.zones[0].
+	// An insertion goes before that element, and a reordering exchanges each pair.
+	Items []string
+	// Field is what an inserted item differs in from the next one, or "" for all of it.
+	Field string
+	// Rewrite is without pins, and Pinned with them, whatever Options.Pin is.
+	Original, Rewrite, Pinned Disturbance
+}
+
+// Disturbance counts what a plan does besides creating, deleting or changing the edited item's own objects.
+type Disturbance struct {
+	Replaced, Updated int
+	// Listing counts the objects that change only because they list the items, as a group lists its members.
+	Listing int
+	// Stops is set if the plan ends in an error. The counts then cover the objects that could be planned.
+	Stops bool
 }
 
 // Proof says how much the offline proof compared.

@@ -167,6 +167,12 @@ func (p Paths) block(b transform.Block) Block {
 	}
 	if s := b.Stability; s != nil {
 		block.Stability = &Stability{Family: append([]string{}, s.Family...), Before: s.Before, After: s.After, Causes: each(s.Causes, p.note)}
+		block.Stability.Edits = each(s.Edits, func(e transform.Edit) Edit {
+			return Edit{e.Kind, each(e.Items, redact), redact(e.Field), Disturbance(e.Original), Disturbance(e.Rewrite), Disturbance(e.Pinned)}
+		})
+		if s.Warning != nil {
+			block.Stability.Warning = new(p.note(*s.Warning))
+		}
 	}
 	return block
 }

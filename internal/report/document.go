@@ -122,10 +122,28 @@ type Block struct {
 func (b Block) isFinding() bool { return b.Status == transform.Migrated || b.Status == transform.Left }
 
 type Stability struct {
-	Family []string `json:"family"`
-	Before int      `json:"before"`
-	After  int      `json:"after"`
-	Causes []Note   `json:"causes,omitempty"`
+	Family  []string `json:"family"`
+	Before  int      `json:"before"`
+	After   int      `json:"after"`
+	Causes  []Note   `json:"causes,omitempty"`
+	Edits   []Edit   `json:"edits,omitempty"`
+	Warning *Note    `json:"warning,omitempty"`
+}
+
+type Edit struct {
+	Kind     transform.EditKind `json:"kind"`
+	Items    []string           `json:"items"`
+	Field    string             `json:"field,omitempty"`
+	Original Disturbance        `json:"original"`
+	Rewrite  Disturbance        `json:"rewrite"`
+	Pinned   Disturbance        `json:"pinned"`
+}
+
+type Disturbance struct {
+	Replaced int  `json:"replaced"`
+	Updated  int  `json:"updated"`
+	Listing  int  `json:"listing,omitempty"`
+	Stops    bool `json:"stops,omitempty"`
 }
 
 type Hazard struct {

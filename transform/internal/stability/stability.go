@@ -1,60 +1,157 @@
-// Package stability simulates taking one item away, before and after a migration.
-// A plan of moves only does not show that the code is cured; this does.
+// Package stability plans ordinary edits of a list in memory: on the original, on the rewrite and on the
+// pinned rewrite. A plan of moves only does not show that the code is cured; this does.
 package stability
 
 import (
+	"cmp"
+	"slices"
+	"sync"
+
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/transform/internal/detect"
-	"github.com/tfmod/tfmod/transform/internal/key"
+	"github.com/tfmod/tfmod/internal/syntax"
 )
+
+// Configuration is a root with the inputs of one environment.
+type Configuration struct {
+	Tree   *config.Tree
+	Inputs eval.Options
+}
 
 // Simulator runs the simulations of one environment.
 type Simulator struct {
-	old, edited version
+	original, rewrite *version
+	pinned            func() *version
+	// writesPins is set if the pinned rewrite is the one that the user gets.
+	writesPins bool
 }
 
-// New takes a root before and after, and its inputs.
-func New(old, edited *config.Tree, options eval.Options) *Simulator {
-	return &Simulator{version{tree: old, options: options}, version{tree: edited, options: options}}
+// New takes the versions of a root. pinned is called only when it is needed, and returns false if nothing has a pin.
+func New(original, rewrite Configuration, pinned func() (Configuration, bool), writesPins bool) *Simulator {
+	s := &Simulator{original: newVersion(original), rewrite: newVersion(rewrite), writesPins: writesPins}
+	s.pinned = sync.OnceValue(func() *version {
+		if configuration, ok := pinned(); ok {
+			return newVersion(configuration)
+		}
+		return s.rewrite
+	})
+	return s
 }
 
-// Outcome counts the objects that change though they belong to no removed item.
+// Subject is a migrated block in one module instance.
+type Subject struct {
+	// Module and Moved are the address of the module instance in the original and in the rewrite.
+	Module, Moved addr.Path
+	Block         addr.Block
+	// Lists are the expressions of the original that its items come from.
+	Lists []syntax.Expr
+	// Keys maps the old key of each instance to the new one.
+	Keys map[addr.Key]addr.Key
+}
+
+// Kind is a kind of ordinary edit.
+type Kind string
+
+// The kinds.
+const (
+	Remove       Kind = "remove"
+	Insert       Kind = "insert"
+	Reorder      Kind = "reorder"
+	Change       Kind = "change"
+	RemoveInStep Kind = "remove-in-step"
+)
+
+// Outcome counts what a plan does besides creating, deleting or changing the edited item's own objects.
 type Outcome struct {
-	Before, After int
+	// Replaced includes an object that is destroyed at one key and created at another.
+	Replaced, Updated int
+	// Listing counts the objects that change only because they list the items, as a group lists its members.
+	Listing int
+	// Stops is set if the plan ends in an error. The counts then cover the objects that could be planned.
+	Stops bool
+}
+
+// Disturbed is the number of objects that change though the edit is none of their concern.
+func (o Outcome) Disturbed() int { return o.Replaced + o.Updated }
+
+// Trial is one edit with its plans.
+type Trial struct {
+	Kind Kind
+	// Items has the address of each element or number that is edited, such as var.zones[0].
+	// An insertion goes before that element, and a reordering exchanges each pair.
+	Items []string
+	// Field is what a new item differs in from the one after it, or "" for all of it.
+	Field string
+
+	Original, Rewrite, Pinned Outcome
+	// Worse is set if the rewrite destroys or changes more objects than the original does.
+	Worse bool
+	// Incurable is set if the pinned rewrite, too, destroys more objects than the original does.
+	Incurable bool
+}
+
+// Report is what the edits of one subject showed.
+type Report struct {
+	// Trials starts with a removal. It is empty if there is no input that one item can be taken from.
+	Trials []Trial
 	// Causes has the arguments that still change by themselves, and not only because an object that they refer to does.
 	Causes []Cause
 }
 
 // Cause is an argument in the original.
 type Cause struct {
+	Kind     Kind
 	Block    addr.Path
 	Argument string
 	Range    hcl.Range
 }
 
-// Remove takes an item from a member's list in one module instance, whose address after the
-// migration is moved. It returns false if there is no input that one item can be taken from.
-func (s *Simulator) Remove(scope *eval.Scope, moved addr.Path, member *detect.Member, choice *key.Choice) (Outcome, bool) {
-	r, ok := findRemoval(scope, member, choice)
-	if !ok {
-		return Outcome{}, false
-	}
-	before, after := s.old.simulate(scope.Path, r, identity), s.edited.simulate(moved, r, identity)
-	// With positions, the objects that go are the last ones, and they are not the removed item's own.
-	outcome := Outcome{Before: max(0, before.changed+before.gone-after.gone), After: after.changed}
-	if outcome.After > 0 {
-		for _, c := range s.edited.simulate(moved, r, nil).causes {
-			block := s.old.tree.Descend(c.module).Module.Blocks[c.block]
-			found := Cause{c.module.Child(c.block, addr.Key{}), c.argument, block.Syntax.Range()}
-			if attribute := block.Body.Attributes[c.argument]; attribute != nil {
-				found.Range = attribute.SrcRange
-			}
-			outcome.Causes = append(outcome.Causes, found)
+// Simulate tries each kind of ordinary edit but a rename.
+func (s *Simulator) Simulate(subject Subject) Report {
+	var report Report
+	for _, e := range s.ordinaryEdits(subject) {
+		before, after := s.original.plan(e), s.rewrite.plan(e)
+		pinned, written := after, s.rewrite
+		worse := cmp.Or(cmp.Compare(after.destroyed(), before.destroyed()), cmp.Compare(after.touched(), before.touched())) > 0 && !before.stops
+		if s.writesPins || worse || e.outcome(after).Disturbed() > 0 {
+			pinned = s.pinned().plan(e)
+		}
+		if before.pastLimit || after.pastLimit || pinned.pastLimit {
+			break
+		}
+		report.Trials = append(report.Trials, Trial{
+			Kind: e.kind, Items: e.items(), Field: e.field,
+			Original: e.outcome(before), Rewrite: e.outcome(after), Pinned: e.outcome(pinned),
+			Worse: worse, Incurable: worse && !e.partial && pinned.destroyed() > before.destroyed(),
+		})
+		if s.writesPins {
+			written = s.pinned()
+		}
+		if e.outcome(written.plan(e)).Disturbed() > 0 {
+			report.Causes = s.addCauses(report.Causes, e, written)
 		}
 	}
-	return outcome, before.ok && after.ok
+	return report
+}
+
+func (s *Simulator) addCauses(causes []Cause, e *edit, written *version) []Cause {
+	for _, shifted := range written.shifted(e) {
+		block := s.original.Tree.Descend(shifted.module).Module.Blocks[shifted.block]
+		if block == nil {
+			continue
+		}
+		found := Cause{e.kind, shifted.module.Child(shifted.block, addr.Key{}), shifted.argument, block.Syntax.Range()}
+		if attribute := block.Body.Attributes[shifted.argument]; attribute != nil {
+			found.Range = attribute.SrcRange
+		} else if block.Addr.Mode == addr.Module {
+			continue // The rewrite has added it.
+		}
+		if !slices.ContainsFunc(causes, func(c Cause) bool { return c.Argument == found.Argument && slices.Equal(c.Block, found.Block) }) {
+			causes = append(causes, found)
+		}
+	}
+	return causes
 }

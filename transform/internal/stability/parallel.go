@@ -1,0 +1,80 @@
+package stability
+
+import (
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// maxRounds bounds the search for lists in step, since each that is found may lead to others.
+const maxRounds = 3
+
+// withParallelLists adds the lists that have an entry for each item: without one, the item's own blocks cannot be planned.
+func (e *editor) withParallelLists(it item) item {
+	for range maxRounds {
+		removal, known := e.removal(it), len(it.parallel)
+		shrunk := e.original.plan(removal).where(func(b *blockPlan) bool { return b.deleted > b.created })
+		for _, list := range e.listsOfEqualLength(it, removal, shrunk) {
+			alone := e.original.plan(newEdit(Remove, list.without(0)))
+			if slices.ContainsFunc(shrunk, func(b *blockPlan) bool { return alone.of(b).fails }) {
+				it.parallel = append(slices.Clip(it.parallel), list)
+			}
+		}
+		if len(it.parallel) == known {
+			break
+		}
+	}
+	return it
+}
+
+// removalInStep also takes the item's entry from each list of equal length that is read by position, as when
+// a zone is retired with all its subnets. It is nil if there is no such list.
+func (e *editor) removalInStep(it item) *edit {
+	bound := len(it.parallel)
+	for range maxRounds {
+		removal, known := e.removal(it), len(it.parallel)
+		touched := e.original.plan(removal).where(func(b *blockPlan) bool { return b.fails || b.touched() > b.listing })
+		for _, list := range e.listsOfEqualLength(it, removal, touched) {
+			alone := e.original.plan(newEdit(Remove, list.without(0)))
+			if slices.ContainsFunc(touched, func(b *blockPlan) bool { return alone.of(b).fails || alone.of(b).touched() > alone.of(b).listing }) {
+				it.parallel = append(slices.Clip(it.parallel), list)
+			}
+		}
+		if len(it.parallel) == known {
+			break
+		}
+	}
+	removal := e.removal(it)
+	if removal.kind = RemoveInStep; len(it.parallel) == bound || e.original.plan(removal).invalid {
+		return nil
+	}
+	return removal
+}
+
+// listsOfEqualLength finds the lists that repeated blocks read, that are as long as the item's, and that give the subject no instances.
+func (e *editor) listsOfEqualLength(it item, removal *edit, blocks []*blockPlan) []input {
+	var found []input
+	for _, b := range blocks {
+		tree := e.original.Tree.Descend(b.module)
+		declared := tree.Module.Blocks[b.block]
+		scopes, _ := e.original.today.Scopes(tree)
+		if len(scopes) == 0 {
+			continue
+		}
+		scope := scopes[0]
+		if slices.Equal(b.module, e.Module.WithoutKeys()) {
+			scope = scopeAt(e.original.today, e.Module)
+		}
+		var expressions []syntax.Expr
+		for _, site := range syntax.Sites(declared.Body) {
+			expressions = append(expressions, site.Expr)
+		}
+		for _, list := range listsIn(inputsOf(scope, expressions...), false) {
+			equal := list.length() == it.list.length() || it.instances == 1 && list.length() == len(e.positions)
+			if equal && !list.computed && list.isOrdered() && !removal.overlaps(list) && !e.givesKeys(list) && !slices.ContainsFunc(found, list.overlaps) {
+				found = append(found, list)
+			}
+		}
+	}
+	return found
+}

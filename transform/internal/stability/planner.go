@@ -1,0 +1,298 @@
+package stability
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/provider"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// planner evaluates a version after an edit, as the engine plans it: an object that is created or replaced has
+// unknown attributes, so the change reaches what depends on it.
+type planner struct {
+	*version
+	edit  *edit
+	hash  uint64
+	world *eval.World
+	// keepsAttributes stops changes from spreading, to show where they start.
+	keepsAttributes bool
+
+	nodes      []config.Node
+	isAffected map[config.Node]bool
+	// earlier gives today's instance of a module, or nil.
+	earlier map[*eval.Scope]*eval.Scope
+	actions map[*eval.Instance]action
+	pending map[resourceIn]bool
+	facts   map[*config.Block]*blockFacts
+	result  plan
+	byNode  map[config.Node]*blockPlan
+}
+
+// action is what happens to one instance.
+type action struct {
+	verb verb
+	// listing is set if only lists of the items change in it.
+	listing bool
+}
+
+type verb uint8
+
+const (
+	keep verb = iota
+	update
+	replace
+	create
+)
+
+// blockFacts is what is the same for all instances of a block.
+type blockFacts struct {
+	arguments     []string
+	triggers      []syntax.Expr // Of replace_triggered_by.
+	preconditions []syntax.Expr
+}
+
+func newPlanner(v *version, e *edit) *planner {
+	p := &planner{
+		version: v, edit: e, earlier: map[*eval.Scope]*eval.Scope{}, actions: map[*eval.Instance]action{},
+		pending: map[resourceIn]bool{}, facts: map[*config.Block]*blockFacts{}, byNode: map[config.Node]*blockPlan{},
+	}
+	p.nodes, p.isAffected = v.affected(e)
+	options := v.Inputs
+	options.Alter, options.Identity = p.alter, p.identity
+	p.world = eval.New(v.Tree, options)
+	return p
+}
+
+func (p *planner) run() *plan {
+	for _, node := range p.nodes {
+		scopes, _ := p.world.Scopes(node.Tree)
+		if node.Ref.Kind == config.ToBlock {
+			p.planBlock(node, scopes)
+			continue
+		}
+		for _, scope := range scopes {
+			p.check(scope, func(s *eval.Scope) *eval.Value { return s.Value(node.Ref) })
+			if output := node.Tree.Module.Outputs[node.Ref.Name]; node.Ref.Kind == config.ToOutput && output != nil {
+				for _, condition := range preconditionsIn(output.Body) {
+					p.check(scope, func(s *eval.Scope) *eval.Value { return required(s.Eval(condition)) })
+				}
+			}
+		}
+	}
+	p.result.pastLimit = p.world.Err() != nil || p.today.Err() != nil
+	return new(p.result)
+}
+
+// check reports whether a value can be computed after the edit.
+func (p *planner) check(scope *eval.Scope, value func(*eval.Scope) *eval.Value) bool {
+	if !value(scope).Failed() {
+		return true
+	}
+	before := p.earlierScope(scope)
+	p.fail(before != nil && value(before).Failed())
+	return false
+}
+
+// fail notes an error. One that today's values give too is a gap in the evaluator, since today's plan works.
+func (p *planner) fail(today bool) {
+	if today {
+		p.result.failsToday = true
+	} else {
+		p.result.stops, p.result.invalid = true, true
+	}
+}
+
+func required(condition *eval.Value) *eval.Value {
+	if truth, known := condition.Truth(); known && !truth {
+		return eval.Fail("a precondition does not hold")
+	}
+	return condition
+}
+
+func (p *planner) planBlock(node config.Node, scopes []*eval.Scope) {
+	block := node.Tree.Module.Blocks[node.Ref.Block]
+	if block == nil {
+		return
+	}
+	counts := p.blockPlan(node.Tree, block)
+	// A module that is not installed stands for its objects.
+	isObject := block.Addr.Mode == addr.Managed || block.Addr.Mode == addr.Module && node.Tree.Child(block.Addr) == nil
+	kept, before := 0, 0
+	today, _ := p.today.Scopes(node.Tree)
+	for _, scope := range today {
+		before += len(scope.Expand(block.Addr).Instances)
+	}
+	for _, scope := range scopes {
+		expansion := scope.Expand(block.Addr)
+		if earlier := p.earlierScope(scope); expansion.Unknown != nil && earlier != nil {
+			was := earlier.Expand(block.Addr)
+			kept += len(was.Instances)
+			if p.result.stops = p.result.stops || was.Unknown == nil; expansion.Unknown.Failed() {
+				p.fail(was.Unknown != nil)
+			}
+		}
+		for _, instance := range expansion.Instances {
+			planned := p.actionOf(instance)
+			p.checkPreconditions(instance)
+			if planned.verb != create {
+				kept++
+			}
+			if isObject {
+				counts.add(planned)
+			}
+		}
+	}
+	if _, unknown := p.world.Scopes(node.Tree); isObject && unknown == nil {
+		counts.deleted = before - kept
+	}
+}
+
+func (b *blockPlan) add(planned action) {
+	switch {
+	case planned.verb == keep:
+	case planned.verb == create:
+		b.created++
+	case planned.listing:
+		if b.listing++; planned.verb == replace {
+			b.listingReplaced++
+		}
+	case planned.verb == replace:
+		b.replaced++
+	default:
+		b.updated++
+	}
+}
+
+func (p *planner) blockPlan(tree *config.Tree, block *config.Block) *blockPlan {
+	node := config.Node{Tree: tree, Ref: config.BlockRef(block.Addr)}
+	if p.byNode[node] == nil {
+		p.byNode[node] = &blockPlan{blockAddress: blockAddress{tree.Path, block.Addr}}
+		p.result.blocks = append(p.result.blocks, p.byNode[node])
+	}
+	return p.byNode[node]
+}
+
+func (p *planner) earlierScope(scope *eval.Scope) *eval.Scope {
+	if scope.Call == nil {
+		return p.today.Root
+	}
+	earlier, known := p.earlier[scope]
+	if !known {
+		if call := p.earlierInstance(scope.Call); call != nil {
+			earlier = call.Module()
+		}
+		p.earlier[scope] = earlier
+	}
+	return earlier
+}
+
+// earlierInstance is today's instance at the same address, or nil.
+func (p *planner) earlierInstance(instance *eval.Instance) *eval.Instance {
+	if scope := p.earlierScope(instance.Scope); scope != nil {
+		return scope.Expand(instance.Block.Addr).Instance(instance.Key)
+	}
+	return nil
+}
+
+func (p *planner) actionOf(instance *eval.Instance) action {
+	planned, known := p.actions[instance]
+	node := config.Node{Tree: instance.Scope.Tree, Ref: config.BlockRef(instance.Block.Addr), Whole: instance.Block.Addr.Mode == addr.Module}
+	if known || !p.isAffected[node] {
+		return planned
+	}
+	p.actions[instance] = action{} // An instance may refer to itself.
+	planned = p.compare(instance)
+	p.actions[instance] = planned
+	return planned
+}
+
+func (p *planner) compare(instance *eval.Instance) action {
+	facts, counts := p.factsOf(instance), p.blockPlan(instance.Scope.Tree, instance.Block)
+	earlier := p.earlierInstance(instance)
+	if earlier == nil {
+		// An instance that stands for unknown ones is not created.
+		if instance.Scope.Expand(instance.Block.Addr).Instance(instance.Key) != instance || instance.Scope.Call != nil && p.earlierScope(instance.Scope) == nil && p.actionOf(instance.Scope.Call).verb != create {
+			return action{}
+		}
+		if slices.ContainsFunc(facts.arguments, func(name string) bool { return instance.Argument(name).Failed() }) {
+			p.fail(false)
+		}
+		return action{verb: create}
+	}
+	planned := action{listing: true}
+	for i, before := range p.argumentsOf(earlier, facts.arguments) {
+		name := facts.arguments[i]
+		after := instance.Argument(name)
+		if after.Failed() {
+			p.fail(before.Failed())
+			counts.fails = counts.fails || !before.Failed()
+			continue
+		}
+		if before.Hash() == after.Hash() {
+			continue
+		}
+		found := p.differenceOf(instance, name, before, after)
+		if !found.changed {
+			continue
+		}
+		if planned.verb = max(planned.verb, update); found.effect == provider.Replaces {
+			planned.verb = replace
+		}
+		if planned.listing = planned.listing && found.listing; !found.listing {
+			counts.blame(name)
+		}
+	}
+	if !p.keepsAttributes && p.isTriggered(instance, facts) {
+		return action{verb: replace}
+	}
+	if planned.verb == keep && instance.Block.Addr.Mode == addr.Data {
+		if name := p.deferring(instance); name != "" {
+			counts.blame(name)
+			return action{verb: replace}
+		}
+	}
+	return planned
+}
+
+func (p *planner) checkPreconditions(instance *eval.Instance) {
+	for _, condition := range p.factsOf(instance).preconditions {
+		if required(instance.Env().Eval(condition)).Failed() {
+			earlier := p.earlierInstance(instance)
+			p.fail(earlier != nil && required(earlier.Env().Eval(condition)).Failed())
+		}
+	}
+}
+
+func (p *planner) factsOf(instance *eval.Instance) *blockFacts {
+	facts := p.facts[instance.Block]
+	if facts != nil {
+		return facts
+	}
+	facts = &blockFacts{arguments: instance.ArgumentNames()}
+	for _, nested := range instance.Block.Body.Blocks {
+		if nested.Type != "lifecycle" {
+			continue
+		}
+		facts.preconditions = append(facts.preconditions, preconditionsIn(nested.Body)...)
+		if list := nested.Body.Attributes["replace_triggered_by"]; list != nil {
+			facts.triggers = append(facts.triggers, syntax.Children(list.Expr)...)
+		}
+	}
+	p.facts[instance.Block] = facts
+	return facts
+}
+
+func preconditionsIn(body *hclsyntax.Body) []syntax.Expr {
+	var conditions []syntax.Expr
+	for _, nested := range body.Blocks {
+		if condition := nested.Body.Attributes["condition"]; nested.Type == "precondition" && condition != nil {
+			conditions = append(conditions, condition.Expr)
+		}
+	}
+	return conditions
+}
