@@ -1,0 +1,106 @@
+package bridge
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
+)
+
+// addition is a new variable, output, or argument of a module call.
+type addition struct {
+	module *config.Module
+	file   *config.File
+	name   string
+
+	// block is set for a variable or an output, which stands after the one that it has the keys of.
+	block *hclgen.Block
+	after *hclsyntax.Block
+	// callers has the folders of the modules that could read an output.
+	callers []string
+
+	// call is set for an argument.
+	call     *config.Block
+	argument hclgen.Attribute
+	variable *addition
+}
+
+func union(a, b []*addition) []*addition {
+	return slices.Concat(a, slices.DeleteFunc(slices.Clone(b), func(one *addition) bool { return slices.Contains(a, one) }))
+}
+
+const (
+	keysSuffix  = "_keys"
+	byKeySuffix = "_by_key"
+)
+
+// describe starts the description of an addition, by which a later run knows it.
+func describe(list, suffix string) string {
+	if suffix == byKeySuffix {
+		return "The items of " + list + ", by key."
+	}
+	return "A key for each item of " + list + ", in the same order."
+}
+
+// companion is the name of the variable or output beside a list. It exists if an earlier run has added it.
+func companion(module *config.Module, kind, list, suffix string) (name string, exists bool) {
+	name = syntax.FreshName(list+suffix, func(name string) bool {
+		_, declared := declarationOf(module, kind, name)
+		if exists = false; declared != nil && declared.Body.Attributes["description"] != nil {
+			description, _ := syntax.String(declared.Body.Attributes["description"].Expr)
+			exists = strings.HasPrefix(description, describe(list, suffix))
+		}
+		return declared != nil && !exists
+	})
+	return name, exists
+}
+
+func declarationOf(module *config.Module, kind, name string) (*config.File, *hclsyntax.Block) {
+	for _, file := range module.Files {
+		for _, block := range file.Body.Blocks {
+			if !file.Override && !file.Test && block.Type == kind && slices.Equal(block.Labels, []string{name}) {
+				return file, block
+			}
+		}
+	}
+	return nil, nil
+}
+
+// mayEdit reports whether a file is the module's own, and every engine reads it.
+func (t *tracer) mayEdit(module *config.Module, file *config.File) bool {
+	return !file.JSON && !file.Twin && t.owners[file.Path] == 1 && file.Path == filepath.Join(module.Dir, file.Name) &&
+		!slices.ContainsFunc(t.reached[module], func(r reach) bool { return r.ReadOnly }) && !t.Closed(module)
+}
+
+// write puts the additions into their files. Each is whole lines set apart by an empty one, so no other line changes.
+func (p *Plan) write() error {
+	p.Files, p.originals = map[string][]byte{}, map[string][]byte{}
+	edits := map[*config.Module]*hclgen.Edits{}
+	for _, a := range p.additions {
+		if edits[a.module] == nil {
+			edits[a.module] = hclgen.NewEdits(a.module)
+		}
+		p.originals[a.file.Path] = a.file.Src
+		if a.call != nil {
+			edits[a.module].AddTo(a.call.Syntax, []hclgen.Attribute{a.argument})
+		} else if next := slices.Index(a.file.Body.Blocks, a.after) + 1; next < len(a.file.Body.Blocks) {
+			edits[a.module].AddAbove(&config.Block{File: a.file, Syntax: a.file.Body.Blocks[next]}, *a.block)
+		} else {
+			edits[a.module].Append(a.file, *a.block)
+		}
+	}
+	for _, e := range edits {
+		files, err := e.Files()
+		if err != nil {
+			return err
+		}
+		maps.Copy(p.Files, files)
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+package bridge
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/edit"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// Finish takes the changes that were made to the files with their additions, and gives those to the files on
+// disk, which the loader reads. An addition that nothing reads in the end is taken out again.
+func (p *Plan) Finish(loader *config.Loader, changes []edit.Change) ([]edit.Change, error) {
+	files, byPath := maps.Clone(p.Files), map[string]edit.Change{}
+	for _, change := range changes {
+		files[change.Path], byPath[change.Path] = change.New, change
+	}
+	for left := slices.Clone(p.additions); ; {
+		unread, err := findUnread(loader.Edited(maps.Clone(files)), left)
+		if err != nil {
+			return nil, err
+		}
+		if len(unread) == 0 {
+			break
+		}
+		splices := map[string][]edit.Splice{}
+		for a, span := range unread {
+			splices[a.file.Path] = append(splices[a.file.Path], a.removal(files[a.file.Path], span))
+		}
+		for path, removals := range splices {
+			if files[path], err = edit.Apply(files[path], joined(files[path], removals)); err != nil {
+				return nil, err
+			}
+		}
+		left = slices.DeleteFunc(left, func(a *addition) bool { _, gone := unread[a]; return gone })
+	}
+	for path, original := range p.originals {
+		// A file whose last line had no end has gained one.
+		if byPath[path] = (edit.Change{Path: path, Old: original, New: files[path]}); bytes.Equal(bytes.TrimRight(files[path], "\r\n"), bytes.TrimRight(original, "\r\n")) {
+			delete(byPath, path)
+		}
+	}
+	return slices.SortedFunc(maps.Values(byPath), func(a, b edit.Change) int { return cmp.Compare(a.Path, b.Path) }), nil
+}
+
+// findUnread gives the range of each addition that has no use.
+func findUnread(loader *config.Loader, additions []*addition) (map[*addition]hcl.Range, error) {
+	unread := map[*addition]hcl.Range{}
+	for _, a := range additions {
+		module, err := loader.Module(a.module.Dir)
+		if err != nil {
+			return nil, err
+		}
+		if a.call != nil {
+			if _, gone := unread[a.variable]; gone {
+				unread[a] = module.Blocks[a.call.Addr].Body.Attributes[a.name].SrcRange
+			}
+			continue
+		}
+		read := a.block.Type == "variable" && readsName(module, "var", a.name)
+		for _, dir := range a.callers {
+			caller, err := loader.Module(dir)
+			if err != nil {
+				return nil, err
+			}
+			read = read || readsName(caller, "", a.name)
+		}
+		if _, declared := declarationOf(module, a.block.Type, a.name); !read {
+			unread[a] = declared.Range()
+		}
+	}
+	return unread, nil
+}
+
+// readsName reports whether a module reads root.name or, without a root, an output of that name.
+func readsName(module *config.Module, root, name string) bool {
+	reads := func(e syntax.Expr) bool {
+		steps := syntax.Traversal(e)
+		if root != "" {
+			return syntax.StartsWith(steps, root, name)
+		}
+		if relative, ok := e.(*hclsyntax.RelativeTraversalExpr); ok {
+			steps = relative.Traversal
+		} else if !syntax.StartsWith(steps, "module") {
+			return false
+		}
+		for i := range steps {
+			if addr.StepName(steps, i) == name {
+				return true
+			}
+		}
+		return false
+	}
+	return slices.ContainsFunc(module.Files, func(file *config.File) bool {
+		return slices.ContainsFunc(syntax.Sites(file.Body), func(site syntax.Site) bool { return syntax.Contains(site.Expr, reads) })
+	})
+}
+
+// removal deletes the lines of an addition, with its comment.
+func (a *addition) removal(src []byte, span hcl.Range) edit.Splice {
+	start, end := lineStart(src, span.Start.Byte), span.End.Byte+bytes.IndexByte(src[span.End.Byte:], '\n')+1
+	if a.argument.Comment != "" {
+		start = lineStart(src, start-1)
+	}
+	// The empty line that came with it is below it, unless it is the last in its file or block.
+	if below, _, found := bytes.Cut(src[end:], []byte("\n")); found && len(bytes.TrimSpace(below)) == 0 {
+		end += len(below) + 1
+	}
+	return edit.Splice{Start: start, End: end}
+}
+
+// joined merges removals that touch, and extends each that did not end in an empty line to the one above it.
+func joined(src []byte, removals []edit.Splice) (merged []edit.Splice) {
+	slices.SortFunc(removals, func(a, b edit.Splice) int { return cmp.Compare(a.Start, b.Start) })
+	for _, r := range removals {
+		if last := len(merged) - 1; last >= 0 && merged[last].End == r.Start {
+			merged[last].End = r.End
+		} else {
+			merged = append(merged, r)
+		}
+	}
+	endsInEmptyLine := func(end int) bool { return end > 0 && len(bytes.TrimSpace(src[lineStart(src, end-1):end])) == 0 }
+	for i, r := range merged {
+		if !endsInEmptyLine(r.End) && endsInEmptyLine(r.Start) {
+			merged[i].Start = lineStart(src, r.Start-1)
+		}
+	}
+	return merged
+}
+
+func lineStart(src []byte, offset int) int { return bytes.LastIndexByte(src[:offset], '\n') + 1 }
