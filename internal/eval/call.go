@@ -89,6 +89,9 @@ func (w *World) callBuiltIn(name string, args []*Value) *Value {
 	if !ok || !all.Known() {
 		return symbol(name, args...)
 	}
+	if sample := sampleContent(name, args); sample != nil {
+		return sample.With(all.deep & Secret)
+	}
 	w.work += int(all.weight)
 	result, err := apply(f, args)
 	switch {

@@ -30,6 +30,23 @@ func sampleField(sample, name string) *Value {
 	return Sample(sample + "-" + strings.TrimPrefix(name, sample+"-key-"))
 }
 
+// sampleContent makes up what a function would find in, or under, a made-up string. It is nil for other calls.
+func sampleContent(function string, args []*Value) *Value {
+	if len(args) != 1 || !args[0].IsString() || !args[0].Has(Sampled) {
+		return nil
+	}
+	switch text := args[0].text; function {
+	case "file", "base64decode":
+		return SampleOf(cty.String, text+"-"+function)
+	case "jsondecode", "yamldecode", "csvdecode":
+		// Made-up values that were encoded come back as they were.
+		if !strings.ContainsAny(text, "[{\"\n") {
+			return Sample(text + "-" + function)
+		}
+	}
+	return nil
+}
+
 // SampleOf makes up an input of a type. Samples of different names differ in every string and number.
 func SampleOf(t cty.Type, name string) *Value {
 	switch {

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"strconv"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -12,7 +13,10 @@ import (
 )
 
 // Supplied puts samples in place of the inputs that were not given.
-func Supplied(scope *eval.Scope) *eval.Scope { return scope.Fork(filler{}.alter, nil) }
+func Supplied(scope *eval.Scope) *eval.Scope {
+	used := sync.OnceValue(func() *usage { return usageOf(scope.Tree.Module) })
+	return scope.Fork(filler{used: used}.alter, nil)
+}
 
 // Filled is a short form of the real inputs, with samples also in place of empty collections,
 // and with conditions, named by their syntax.Atom, assumed.
@@ -56,7 +60,11 @@ func IsInput(scope *eval.Scope, leaf eval.Leaf) bool {
 	}
 }
 
-type filler struct{ empties bool }
+type filler struct {
+	empties bool
+	// used is nil if types alone decide.
+	used func() *usage
+}
 
 func (f filler) alter(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
 	if !IsInput(scope, leaf) || leaf.Ref.Kind == config.ToLocal && !v.Known() {
@@ -68,6 +76,11 @@ func (f filler) alter(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Va
 	}
 	if variable := scope.Tree.Module.Variables[leaf.Ref.Name]; leaf.Ref.Kind == config.ToVariable && variable != nil {
 		t, _ = variable.Type()
+	}
+	if f.used != nil && !v.Known() && (t == cty.String || t == cty.DynamicPseudoType) {
+		if used := f.used().types[leaf]; used == cty.Number || used == cty.Bool {
+			t = used
+		}
 	}
 	filled := f.fill(v, t, name)
 	if filled != v && v.Has(eval.Secret) {
