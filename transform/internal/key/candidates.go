@@ -91,6 +91,9 @@ func (all *items) identify(p part) ([]candidate, *finding.Reason) {
 	return slices.Concat(first, identity, last), objection
 }
 
+// maxParts is enough for a firewall rule.
+const maxParts = 8
+
 // identity is every leaf that reaches a replacing argument: without one of them, two legal items could have one key.
 func (all *items) identity(leaves []part) ([]candidate, *finding.Reason) {
 	var parts, shared []part
@@ -126,6 +129,9 @@ func (all *items) identity(leaves []part) ([]candidate, *finding.Reason) {
 			return nil, all.sensitive("")
 		}
 		return nil, all.noKey("its items have no name, and no field that identifies an object: with a setting in the key, changing it would destroy the object")
+	}
+	if len(parts) > maxParts {
+		return nil, all.noKey("its items have no name, and it takes %d fields to tell them apart, which no one could read as a key", len(parts))
 	}
 	const reason = "no one field names the item; these are the fields that identify the object"
 	return []candidate{{parts, reason}, {slices.Concat(parts, shared), reason}}, nil

@@ -93,7 +93,8 @@ func (p part) mayHoldSeparator() bool {
 	if !p.all(func(v *eval.Value) bool { text, _ := v.Text(); return !strings.Contains(text, separator) }) || p.isList() {
 		return true
 	}
-	isToken := tokens.MatchString(p.name) || p.reads.any(func(r read) bool { return r.how == exact && tokens.MatchString(r.name()) })
+	isToken := !ranges.MatchString(p.name) &&
+		(tokens.MatchString(p.name) || p.reads.any(func(r read) bool { return r.how == exact && tokens.MatchString(r.name()) }))
 	return !isToken && p.typed != cty.Number && p.typed != cty.Bool && (len(p.values) == 0 || slices.ContainsFunc(p.values, (*eval.Value).IsString))
 }
 

@@ -88,20 +88,29 @@ func (r Request) completed(bare *Choice, others []*detect.Source) (*Choice, *fin
 func IsPool(r Request) bool {
 	return r.Given == "" && !slices.ContainsFunc(r.Family.Sources, func(source *detect.Source) bool {
 		all := r.itemsOf(source)
-		return all.isRead() || source.Limit() == nil && len(source.Fields()) == 0 && len(all.reads.of(anotherList)) > 0
+		return all.isRead() || source.Limit() == nil && len(source.Fields()) == 0 && all.followsAnotherList()
 	})
+}
+
+// followsAnotherList reports whether a list that does not count the objects says what they are.
+func (all *items) followsAnotherList() bool {
+	others := all.reads.of(anotherList)
+	return others.any(read.replaces) || len(others) > 0 && !all.reads.of(theNumber).any(read.namesObject)
 }
 
 // isRead reports whether the objects stand for the items. Where a number counts them, the item must replace them for that.
 func (all *items) isRead() bool {
-	counted, own := all.source, all.reads.of(theItem)
+	counted, own := all.source, all.item()
 	if fields := counted.Fields(); len(fields) > 0 && !counted.Combines() {
-		counted, own = fields[0], own.where(func(r read) bool { return r.from.startsWith(path{{field: fields[0].Noun}}) })
+		counted, own = fields[0], all.child(own, step{field: fields[0].Noun})
 	}
 	if counted.Limit() == nil {
-		return own.any(func(r read) bool { return !r.dormant })
+		return own.reads.any(func(r read) bool { return !r.dormant })
 	}
-	return !all.isTableOfNumbers(counted) && own.any(func(r read) bool {
+	if all.isTableOfNumbers(counted) || len(own.steps()) == 0 && all.numberedApart(own) != nil {
+		return false
+	}
+	return own.reads.any(func(r read) bool {
 		return !r.dormant && (r.replaces() || r.namesObject() || r.identifies() && len(all.reads.of(theNumber)) == 0)
 	})
 }

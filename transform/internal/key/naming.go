@@ -21,11 +21,12 @@ var (
 	placements = regexp.MustCompile(`(^|_)(zone|az|region|location)$`)
 	ranges     = regexp.MustCompile(`cidr|address_prefix|range`)
 	addresses  = regexp.MustCompile(`(^|_)(ip|address|mac)$`)
-	documents  = regexp.MustCompile(`(^|_)(json|yaml|document|content|body|script|manifest|pem|public_key)$`)
+	documents  = regexp.MustCompile(`(^|_)(json|yaml|document|content|body|script|manifest|pem|public_key)s?$`)
 	references = regexp.MustCompile(`(^|_)(name|id|key|arn|path)$`)
 	computed   = regexp.MustCompile(`(^|_)(id|arn|self_link)s?$`)
 
-	documentText = regexp.MustCompile(`\n|^\s*(\{\s*"|\[\s*[{"])`)
+	// documentText is JSON, or has more than a stray line break: several, or one and the marks of some syntax.
+	documentText = regexp.MustCompile(`(?s)\n.*[\n:=<{#;]|[:=<{#;].*\n|^\s*(\{\s*"|\[\s*[{"])`)
 	recordTypes  = []string{"A", "AAAA", "CAA", "CNAME", "MX", "NS", "PTR", "SRV", "TXT"}
 )
 

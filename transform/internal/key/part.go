@@ -26,10 +26,12 @@ type part struct {
 	typed  cty.Type
 	reads  reads
 	optional
+	// isRow is set for a sequence whose length is fixed, even if no member is read by its index.
+	isRow bool
 }
 
 func (all *items) item() part {
-	return part{name: all.source.Noun, base: all.root, values: all.some(), typed: all.source.ElementType(all.Module), reads: all.reads.of(theItem)}
+	return part{name: all.source.Noun, base: all.root, values: all.some(), typed: all.source.ElementType(all.Module), reads: all.reads.of(theItem), isRow: all.isProduct()}
 }
 
 func (all *items) child(outer part, next step) part {
@@ -105,7 +107,7 @@ func (p part) steps() []step {
 			add(r.from[len(p.path)])
 		}
 	}
-	isRow := p.all(func(v *eval.Value) bool { return v.IsSequence() && v.Len() == p.values[0].Len() }) && (len(p.path) == 0 || len(steps) > 0)
+	isRow := p.all(func(v *eval.Value) bool { return v.IsSequence() && v.Len() == p.values[0].Len() }) && (p.isRow || len(steps) > 0)
 	for _, v := range p.values {
 		switch {
 		case v.Kind() == eval.Whole:
@@ -144,8 +146,18 @@ func (p part) all(test func(*eval.Value) bool) bool {
 }
 
 func (p part) identifies() bool {
-	guessed := p.reads.any(read.identifies) && (len(p.path) == 0 || !settingNamed(p.name))
+	guessed := p.reads.any(read.identifies)
+	if len(p.path) > 0 {
+		// Where nothing tells its effect, a switch or a field of a nested block is far more often a setting.
+		isSwitch := p.typed == cty.Bool || len(p.values) > 0 && p.all((*eval.Value).IsBool) || isBool(p.fallback)
+		guessed = !settingNamed(p.name) && !isSwitch && p.reads.any(func(r read) bool { return r.identifies() && !r.nested })
+	}
 	return (guessed || p.reads.any(read.replaces)) && !provider.Prose(strings.Join(p.path.fields(), "."))
+}
+
+func isBool(e syntax.Expr) bool {
+	v, ok := syntax.Literal(e)
+	return ok && v.Type() == cty.Bool
 }
 
 func (p part) isSingle() bool {
@@ -161,10 +173,11 @@ const maxLength = 256
 
 // isDocument reports whether the part has more in it than a key can show.
 func (p part) isDocument() bool {
+	named := documents.MatchString(p.name) || p.reads.any(func(r read) bool { return r.how == exact && documents.MatchString(r.name()) })
 	var short func(v *eval.Value) bool
 	short = func(v *eval.Value) bool {
 		text, _ := v.Text()
-		if v.Has(eval.Sampled) && documents.MatchString(p.name) {
+		if v.Has(eval.Sampled) && named {
 			return false
 		}
 		return !v.IsMapping() && len(text) <= maxLength && !documentText.MatchString(text) &&

@@ -21,6 +21,7 @@ type read struct {
 	block    *config.Block
 	argument []string // With the nested blocks around it, and the fields within its value.
 	effect   provider.Effect
+	nested   bool // The argument is in a nested block.
 }
 
 type reads []read
@@ -75,7 +76,7 @@ func (b *blockReader) reads(block *config.Block, t *tracer) reads {
 	b.body(block, block.Body, nil, bindings{}, t, func(argument []string, f flow) {
 		inputs[argument[0]] = f
 		for _, s := range f {
-			r := read{strand: s, block: block, argument: slices.Concat(argument, s.at.fields())}
+			r := read{strand: s, block: block, argument: slices.Concat(argument, s.at.fields()), nested: len(argument) > 1}
 			r.effect = b.effect(r)
 			found = append(found, r)
 		}

@@ -1,0 +1,205 @@
+package key_test
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tfmod/tfmod/internal/match/matchtest"
+	"github.com/tfmod/tfmod/transform"
+)
+
+// example is a block that counts over var.items, unless it has a count of its own. In its body, ITEM is the element.
+type example struct {
+	about string
+	// items is the variable's default. Without one, the module has no caller.
+	items, itemType string
+	resource, body  string
+	more, child     string
+	given           string
+	// want is the key, "pool", or the code of the reason for which the block is left.
+	want string
+	// remedy is a part of what the report proposes.
+	remedy string
+}
+
+func (e example) migrate(t *testing.T) transform.Block {
+	t.Helper()
+	variable := "type = " + cmp.Or(e.itemType, "any")
+	if e.items != "" {
+		variable += "\ndefault = " + e.items
+	}
+	body := strings.ReplaceAll(strings.ReplaceAll(e.body, "; ", "\n"), "ITEM", "var.items[count.index]")
+	if !strings.HasPrefix(body, "count =") && !strings.HasPrefix(body, "for_each =") {
+		body = "count = length(var.items)\n" + body
+	}
+	resource := cmp.Or(e.resource, "terraform_data")
+	header := fmt.Sprintf("resource %q", resource)
+	if resource == "module" {
+		header = resource
+	}
+	files := map[string]string{"main.tf": fmt.Sprintf("%s \"this\" {\n%s\n}\nvariable \"items\" {\n%s\n}\n%s\n", header, body, variable, strings.ReplaceAll(e.more, "; ", "\n"))}
+	if e.child != "" {
+		files["child/main.tf"] = strings.ReplaceAll(e.child, "; ", "\n")
+	}
+	options := transform.Options{Inputs: transform.Inputs{Dir: matchtest.Write(t, files), NoState: true, NoEngine: true, Environ: []string{}}}
+	if e.items == "" {
+		options.Undeployed = []string{options.Dir}
+	}
+	if e.given != "" {
+		options.Keys = map[string]string{resource + ".this": e.given}
+	}
+	result, err := transform.Migrate(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, block := range result.Blocks {
+		if block.Address == resource+".this" {
+			return block
+		}
+	}
+	t.Fatalf("the block is not found: %v", result.Errors)
+	return transform.Block{}
+}
+
+func check(t *testing.T, examples ...example) {
+	t.Helper()
+	for _, e := range examples {
+		t.Run(e.about, func(t *testing.T) {
+			t.Parallel()
+			block := e.migrate(t)
+			got, reason := block.Key, cmp.Or(block.Reason, &transform.Reason{})
+			if block.Status != transform.Migrated {
+				got = reason.Code
+			}
+			if got != e.want {
+				t.Errorf("got %s, want %s (%s)", got, e.want, cmp.Or(reason.Cause, block.KeyReason))
+			}
+			if !strings.Contains(reason.Remedy, e.remedy) {
+				t.Errorf("the remedy %q lacks %q", reason.Remedy, e.remedy)
+			}
+		})
+	}
+}
+
+func TestNameIsEnough(t *testing.T) {
+	check(t,
+		example{about: "a field called name", items: `[{name="a", image="x"}, {name="b", image="y"}]`,
+			body: `triggers_replace = [ITEM.name, ITEM.image]`, want: `item.name`},
+		example{about: "any field that reaches the name", items: `[{team="a", zone="x"}, {team="b", zone="y"}]`,
+			resource: "acme_disk", body: `name = "disk-${ITEM.team}"; zone = ITEM.zone`, want: `item.team`},
+		example{about: "a name that changes in place", items: `[{name="a", shell="x"}, {name="b", shell="y"}]`,
+			resource: "aws_iam_user", body: `name = ITEM.name; tags = { shell = ITEM.shell }`, want: `item.name`},
+		example{about: "a name that no argument reads", items: `[{name="a", size=1}, {name="b", size=2}]`,
+			body: `input = { size = ITEM.size }`, want: `item.name`},
+		example{about: "a nested name", items: `[{kind="A", metadata={name="a"}}, {kind="B", metadata={name="a"}}]`,
+			body: `triggers_replace = [ITEM.kind, ITEM.metadata.name]`, want: `"${item.kind}/${item.metadata.name}"`},
+		example{about: "a member of a row", items: `[["a", "7", "x"], ["b", "8", "y"]]`,
+			body: `triggers_replace = { name = ITEM[0] }; input = { days = ITEM[1], description = ITEM[2] }`, want: `item[0]`},
+		example{about: "with its namespace", items: `[{name="a", namespace="x"}, {name="b", namespace="x"}]`,
+			resource: "acme_queue", body: `name = ITEM.name; namespace = ITEM.namespace`, want: `"${item.namespace}/${item.name}"`},
+		example{about: "with a record's type", items: `[{name="a", type="A", ttl=1}, {name="b", type="A", ttl=2}]`,
+			resource: "acme_dns_record", body: `name = ITEM.name; type = ITEM.type; ttl = ITEM.ttl`, want: `"${item.name}/${item.type}"`},
+		example{about: "with all that the object's name is made of", items: `[{name="a", stage="x"}, {name="b", stage="x"}]`,
+			resource: "acme_bucket", body: `name = "${ITEM.stage}-${ITEM.name}"`, want: `"${urlencode(item.stage)}/${item.name}"`},
+		example{about: "inside a called module", items: `[{app="a", size=1}, {app="b", size=2}]`,
+			resource: "module", body: `source = "./child"; first = ITEM.app; second = ITEM.size`,
+			child: `variable "first" {}; variable "second" {}; resource "acme_disk" "this" {; name = var.first; size = var.second; }`, want: `item.app`},
+	)
+}
+
+func TestIdentifyingFields(t *testing.T) {
+	check(t,
+		example{about: "all that replace, though one is unique today", items: `[{email="a", role="x"}, {email="b", role="y"}]`,
+			body: `triggers_replace = [ITEM.email, ITEM.role]`, want: `"${item.email}/${item.role}"`},
+		example{about: "a name is only one end of a membership", items: `[{username="a", team="x"}, {username="b", team="y"}]`,
+			resource: "acme_team_membership", body: `username = ITEM.username; team = ITEM.team`, want: `"${item.username}/${item.team}"`},
+		example{about: "prose stays out, although it replaces", items: `[{port=1, description="x"}, {port=2, description="y"}]`,
+			body: `triggers_replace = { port = ITEM.port, description = ITEM.description }`, want: `item.port`},
+		example{about: "what is ignored stays out", items: `[{port=1, seed="x"}, {port=2, seed="y"}]`,
+			resource: "acme_rule", body: `port = ITEM.port; seed = ITEM.seed; lifecycle { ignore_changes = [seed] }`, want: `item.port`},
+		example{about: "switches and nested blocks of an unknown type stay out", items: `[{port=1, log=true, path="/a"}, {port=2, log=false, path="/b"}]`,
+			resource: "acme_listener", body: `port = ITEM.port; log = ITEM.log; health_check { path = ITEM.path }`, want: `item.port`},
+		example{about: "an optional field keeps its fallback", items: `[{port=1}, {port=2}]`,
+			body: `triggers_replace = [ITEM.port, lookup(ITEM, "protocol", "tcp")]`, want: `"${item.port}/${try(item.protocol, "tcp")}"`},
+		example{about: "an optional attribute may be null", items: `[{port=1}, {port=2}]`, itemType: `list(object({port=number, protocol=optional(string)}))`,
+			body: `triggers_replace = [ITEM.port, ITEM.protocol]`, want: `"${item.port}/${try(coalesce(item.protocol), "")}"`},
+		example{about: "a list is taken whole, however long it is today", items: `[["a", "b"], ["c", "d"]]`,
+			body: `triggers_replace = ITEM`, want: `join(",", item)`},
+		example{about: "a list beside the one that counts", items: `["Web tier", "App tier"]`, more: `variable "cidrs" { default = ["10.1.0.0/24", "10.2.0.0/24"] }`,
+			body: `triggers_replace = var.cidrs[count.index]; input = { description = ITEM }`, want: `item.cidr`},
+	)
+}
+
+func TestPartsAreEscapedOnlyIfTheyCouldCollide(t *testing.T) {
+	check(t,
+		example{about: "beside a number", items: `[{path="a/b", n=1}, {path="c", n=2}]`,
+			body: `triggers_replace = [ITEM.path, ITEM.n]`, want: `"${item.path}/${item.n}"`},
+		example{about: "a range stays readable", items: `[{cidr="10.0.0.0/8", label="x"}, {cidr="10.0.0.0/9", label="y"}]`,
+			body: `triggers_replace = [ITEM.cidr, ITEM.label]`, want: `"${item.cidr}/${urlencode(item.label)}"`},
+		example{about: "both hold the separator", items: `[{a="x/y", b="z"}, {a="x", b="y/z"}]`,
+			body: `triggers_replace = [ITEM.a, ITEM.b]`, want: `"${item.a}/${urlencode(item.b)}"`},
+	)
+}
+
+func TestNoKey(t *testing.T) {
+	check(t,
+		example{about: "sizes", items: `[50, 200]`, body: `triggers_replace = "disk-${count.index}"; input = { size = ITEM }`,
+			want: "no-key", remedy: `--key 'terraform_data.this=item'`},
+		example{about: "only settings", items: `[{size=1, ttl=5}, {size=1, ttl=6}]`, body: `input = ITEM`, want: "no-key", remedy: "name field"},
+		example{about: "documents", items: `["a: 1\nb: 2", "a: 2\nb: 3"]`, body: `triggers_replace = ITEM`, want: "no-key"},
+		example{about: "a name that falls back on the position", items: `[{name="a"}, {name="b"}]`,
+			body: `triggers_replace = { name = try(ITEM.name, "n-${count.index}") }`, want: "no-key"},
+		example{about: "too many fields", items: `[{a=1, b=1, c=1, d=1, e=1, f=1, g=1, h=1, i=1}]`, body: `triggers_replace = ITEM`, want: "no-key"},
+		example{about: "a list that only counts", items: `["a", "b"]`, more: `variable "others" { default = ["x", "y", "z"] }`,
+			body: `triggers_replace = reverse(var.others)[count.index + 1]`, want: "no-key"},
+		example{about: "duplicates", items: `["a", "a"]`, body: `triggers_replace = ITEM`, want: "duplicate-keys"},
+		example{about: "secrets by their name", items: `[{password="a"}, {password="b"}]`, body: `triggers_replace = ITEM.password`, want: "sensitive-key"},
+		example{about: "secrets by their form", items: `["pg://me:hunter2@db/a"]`, body: `triggers_replace = ITEM`, want: "sensitive-key"},
+		example{about: "a field that is unknown until apply is not dropped", items: `[]`,
+			more: `resource "terraform_data" "a" {}; locals { all = [{ port = 1, cert = terraform_data.a.id }] }`,
+			body: `count = length(local.all); triggers_replace = [local.all[count.index].port, local.all[count.index].cert]`, want: "unknown-key"},
+	)
+}
+
+func TestCountedByANumber(t *testing.T) {
+	const number = `locals { n = 2 }; `
+	check(t,
+		example{about: "the item replaces", items: `["a", "b"]`, more: number, body: `count = local.n; triggers_replace = ITEM`, want: `item`},
+		example{about: "the item changes in place", items: `["a", "b"]`, more: number,
+			body: `count = local.n; triggers_replace = "host-${count.index}"; input = { code = ITEM }`, want: "pool"},
+		example{about: "an address would also replace a numbered disk", items: `["10.0.0.1", "10.0.0.2"]`,
+			more: number + `resource "acme_disk" "data" {; count = local.n; name = "data-${count.index}"; host = terraform_data.this[count.index].input; }; ` +
+				`resource "acme_backup" "data" {; count = local.n; name = "backup-${count.index}"; description = acme_disk.data[count.index].id; }`,
+			body: `count = local.n; triggers_replace = { address = ITEM }`, want: "pool"},
+	)
+}
+
+func TestGivenKey(t *testing.T) {
+	const items, body = `[{size=1, token="a"}, {size=2, token="b"}]`, `input = ITEM`
+	check(t,
+		example{about: "may be a setting", items: items, body: body, given: `item.size`, want: `item.size`},
+		example{about: "must be there", items: items, body: body, given: `item.name`, want: "invalid-key"},
+		example{about: "must be unique", items: items, body: body, given: `item.size > 0`, want: "duplicate-keys"},
+		example{about: "may not be a secret", items: items, body: body, given: `upper(item.token)`, want: "sensitive-key"},
+	)
+}
+
+func TestModuleWithoutACaller(t *testing.T) {
+	check(t,
+		example{about: "untyped items are objects if fields are read", body: `triggers_replace = ITEM.name`, want: `item.name`},
+		example{about: "a decoded string", itemType: "string", more: `locals { all = jsondecode(var.items) }`,
+			body: `count = length(local.all); triggers_replace = local.all[count.index].name`, want: `item.name`},
+		example{about: "a decoded file", itemType: "string", more: `locals { all = yamldecode(file(var.items)).queues }`,
+			body: `count = length(local.all); triggers_replace = local.all[count.index].name`, want: `item.name`},
+		example{about: "a switch that is declared a string", itemType: "list(string)", more: `variable "on" { type = string }`,
+			body: `count = var.on ? length(var.items) : 0; triggers_replace = ITEM`, want: `item`},
+		example{about: "ids may be unknown", itemType: "list(object({ subnet_id = string }))", body: `triggers_replace = ITEM.subnet_id`,
+			want: "unknown-key", remedy: `--key 'terraform_data.this=item.subnet_id'`},
+		example{about: "a number beside its list means that the items may be unknown", itemType: "list(string)", more: `variable "n" { type = string }`,
+			body: `count = var.n; triggers_replace = ITEM`, want: "unknown-key"},
+		example{about: "documents are known by the argument that takes them", itemType: "list(list(string))",
+			resource: "acme_policy", body: `source_documents = ITEM`, want: "no-key"},
+	)
+}
