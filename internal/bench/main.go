@@ -21,16 +21,16 @@ type benchmark struct {
 }
 
 func benchmarks() []benchmark {
-	all := []benchmark{{"plan", againstPlan}, {"family", family}, {"scan", scan}, {"bulk", bulk}, {"state", largeState}}
-	for _, s := range shapes {
-		all = append(all, benchmark{"shape-" + s.name, s.growth})
+	all := []benchmark{{"plan", againstPlan}, {"family", family}, {"scan", scan}, {"bulk", bulk}, {"upgrade", upgrade}, {"state", largeState}}
+	for _, g := range growths {
+		all = append(all, benchmark{"grow-" + g.name, g.measure})
 	}
 	return all
 }
 
 var (
 	only   = flag.String("run", "", "run only the benchmarks whose names match `REGEXP`")
-	rounds = flag.Int("rounds", 3, "take the median of `N` runs; bulk runs once")
+	rounds = flag.Int("rounds", 3, "take the median of `N` runs")
 	keep   = flag.String("keep", "", "leave the inputs in `DIR`, for profiling")
 	update = flag.String("update", "", "put the figures into the page `FILE`")
 	parse  = flag.String("parse", "", "only parse the .tf files below `DIR`: what scan is compared with")

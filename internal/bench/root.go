@@ -61,12 +61,16 @@ func writeFiles(dir string, files map[string]string) error {
 }
 
 // write returns the dry run that migrates the root.
-func (r root) write(dir string) (command, error) {
+func (r root) write(dir string, flags ...string) (command, error) {
 	err := errors.Join(writeFiles(dir, r.files), writeFile(filepath.Join(dir, "terraform.tfstate"), r.writeState))
 	if r.items > 0 {
 		err = errors.Join(err, writeFile(filepath.Join(dir, "terraform.tfvars"), r.writeVariables))
 	}
-	return command{dir: dir, args: []string{"tfmod", "migrate", "--no-engine"}, says: " " + thousands(r.moves) + " moves"}, err
+	return dryRun(dir, r.moves, flags...), err
+}
+
+func dryRun(dir string, moves int, flags ...string) command {
+	return command{dir: dir, args: append([]string{"tfmod", "migrate", "--no-engine"}, flags...), says: " " + thousands(moves) + " moves"}
 }
 
 func thousands(n int) string {

@@ -172,18 +172,3 @@ func families(n int) root {
 	}
 	return r
 }
-
-// shape is a kind of root that is measured at two sizes, to find work that grows faster than its input.
-type shape struct {
-	name, what string
-	small      int
-	root       func(n int) root
-}
-
-var shapes = []shape{
-	{"edited", "the family after its list was edited", 1000, edited},
-	{"objects", "the family over objects", 1000, objects},
-	{"index-keyed", "two index-keyed `for_each`", 1000, indexKeyed},
-	{"modules", "module instances with a block each", 500, modules},
-	{"families", "families in one root", 50, families},
-}

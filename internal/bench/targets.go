@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"golang.org/x/sys/unix"
 )
 
 func ratio(what string, a, b float64, unit string, bound float64) figure {
@@ -18,23 +16,32 @@ func ratio(what string, a, b float64, unit string, bound float64) figure {
 }
 
 func againstPlan(dir string) ([]figure, error) {
-	migrate, err := single(1000).write(dir)
+	plain, err := againstPlanOf(single(1000), filepath.Join(dir, "plain"), "`migrate` of 1,000 instances, against `tofu plan -refresh=false`", 0.1)
 	if err != nil {
 		return nil, err
+	}
+	pinned, err := againstPlanOf(subnets(1000), filepath.Join(dir, "pinned"), "`migrate --pin` of 1,000 instances, against their plan", 0.2, "--pin")
+	return []figure{plain, pinned}, err
+}
+
+func againstPlanOf(r root, dir, what string, bound float64, flags ...string) (figure, error) {
+	migrate, err := r.write(dir, flags...)
+	if err != nil {
+		return figure{}, err
 	}
 	// A plan without changes also shows that the generated state is a true one.
 	plan := command{dir: dir, args: []string{"tofu", "plan", "-refresh=false", "-no-color"}, says: "No changes."}
 	costs, err := compare(*rounds, migrate, plan)
 	if err != nil {
-		return nil, err
+		return figure{}, err
 	}
-	return []figure{ratio("`migrate` of 1,000 instances, against `tofu plan -refresh=false`", costs[0].seconds, costs[1].seconds, "s", 0.2)}, nil
+	return ratio(what, costs[0].cpu, costs[1].cpu, "s", bound), nil
 }
 
-// tenfold measures a root at size n and at ten times that.
-func tenfold(dir string, n int, generate func(int) root) (small, large cost, err error) {
-	first, firstErr := generate(n).write(filepath.Join(dir, "small"))
-	second, secondErr := generate(10 * n).write(filepath.Join(dir, "large"))
+// tenfold measures an input at size n and at ten times that.
+func tenfold(dir string, n int, write func(dir string, n int) (command, error)) (small, large cost, err error) {
+	first, firstErr := write(filepath.Join(dir, "small"), n)
+	second, secondErr := write(filepath.Join(dir, "large"), 10*n)
 	if err := errors.Join(firstErr, secondErr); err != nil {
 		return small, large, err
 	}
@@ -46,26 +53,18 @@ func tenfold(dir string, n int, generate func(int) root) (small, large cost, err
 }
 
 func family(dir string) ([]figure, error) {
-	small, large, err := tenfold(dir, 1000, chained)
+	small, large, err := tenfold(dir, 1000, oneRoot(chained))
 	return []figure{
-		ratio("`migrate` of three chained blocks, 10,000 against 1,000 instances each", large.seconds, small.seconds, "s", 12),
+		ratio("10,000 against 1,000 instances in each of three chained blocks", large.cpu, small.cpu, "s", 12),
 		{what: "its peak memory at 10,000", from: fmt.Sprintf("%.0f MiB at 1,000", small.mib), value: large.mib, bound: 200, unit: " MiB"},
 	}, err
-}
-
-// growth has a bound that only tells linear work from quadratic, which would give 100.
-func (s shape) growth(dir string) ([]figure, error) {
-	small, large, err := tenfold(dir, s.small, s.root)
-	f := ratio(fmt.Sprintf("CPU time for %s, %s against %s", s.what, thousands(10*s.small), thousands(s.small)), large.cpu, small.cpu, "s", 20)
-	f.from += fmt.Sprintf("; %.0f MiB", large.mib)
-	return []figure{f}, err
 }
 
 func scan(dir string) ([]figure, error) {
 	if err := errors.Join(writeTree(dir), initRepository(dir)); err != nil {
 		return nil, err
 	}
-	what := fmt.Sprintf("CPU time of `scan` of %s modules, against only parsing them", thousands(treeRoots*(1+len(treeModules))))
+	what := fmt.Sprintf("`scan` of %s modules, against only parsing them", thousands(treeRoots*(1+len(treeModules))))
 	apart, err := againstParsing(dir, what, 1.5)
 	if err == nil {
 		err = joinTree(dir)
@@ -73,7 +72,7 @@ func scan(dir string) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	joined, err := againstParsing(dir, "the same when all its roots share a module", 0)
+	joined, err := againstParsing(dir, "the same when all its roots share a module", 1.5)
 	return []figure{apart, joined}, err
 }
 
@@ -96,50 +95,6 @@ func againstParsing(dir, what string, bound float64) (figure, error) {
 func initRepository(dir string) error {
 	_, err := command{dir: dir, args: []string{"git", "init", "--template="}}.measure()
 	return err
-}
-
-func bulk(dir string) ([]figure, error) {
-	cores, err := twoCores()
-	template := filepath.Join(dir, "template")
-	_, writeErr := single(3).write(template)
-	if err = errors.Join(err, writeErr, initRepository(template)); err != nil {
-		return nil, err
-	}
-	for i := range 1000 {
-		if err := os.CopyFS(filepath.Join(dir, fmt.Sprintf("r%03d", i)), os.DirFS(template)); err != nil {
-			return nil, err
-		}
-	}
-	run := func(glob string, repositories int, cores []string) command {
-		args := []string{"taskset", "-c", strings.Join(cores, ","), "tfmod", "bulk", filepath.Join(dir, glob)}
-		return command{dir: dir, args: args, says: fmt.Sprintf(": %d to migrate", repositories), outFlag: "--out"}
-	}
-	costs, err := compare(7, run("r0*", 100, cores), run("r*", 1000, cores), run("r*", 1000, cores[:1]))
-	if err != nil {
-		return nil, err
-	}
-	few, many, serial := costs[0], costs[1], costs[2]
-	speedup := ratio("its time on one core, against two", serial.seconds, many.seconds, "s", 1.7)
-	speedup.atLeast = true
-	return []figure{
-		ratio("`bulk` of 1,000 against 100 repositories", many.seconds, few.seconds, "s", 12),
-		ratio("its peak memory, 1,000 against 100", many.mib, few.mib, "MiB", 1.25),
-		speedup,
-	}, nil
-}
-
-func twoCores() ([]string, error) {
-	var allowed unix.CPUSet
-	if err := unix.SchedGetaffinity(0, &allowed); err != nil || allowed.Count() < 2 {
-		return nil, errors.Join(errors.New("this needs two cores"), err)
-	}
-	var cores []string
-	for core := 0; len(cores) < 2; core++ {
-		if allowed.IsSet(core) {
-			cores = append(cores, strconv.Itoa(core))
-		}
-	}
-	return cores, nil
 }
 
 const archive = `
