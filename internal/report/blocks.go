@@ -2,9 +2,9 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tfmod/tfmod/transform"
 )
@@ -23,12 +23,17 @@ func (d *Document) migratedText(t *Terminal) {
 		label = "migrated  "
 	}
 	shown, rest := split(blocks, t.routine)
+	explained := map[string]bool{}
 	for _, b := range shown {
 		switch t.density {
 		case roomy:
 			t.Line(Good, label, b.heading())
 			b.paragraph(t)
 		case dense:
+			if explained[b.KeyReason] {
+				b.KeyReason = ""
+			}
+			explained[b.KeyReason] = true
 			t.Line(Good, label, b.heading()+"  "+joined("; ", b.brief(), b.KeyReason, b.stability(), b.pins()))
 			t.notes("positional", b.stillPositional())
 			t.notes("note", b.Notes)
@@ -140,8 +145,20 @@ func largestFirst[T any](groups [][]T) [][]T {
 	return groups
 }
 
+var dottedName = regexp.MustCompile(`[\pL\d_-]+(\.[\pL\d_-]+)+`)
+
 // sameReason groups blocks that stay for one reason. The less room there is, the more may differ.
 func (t *Terminal) sameReason(blocks []Block) [][]Block {
+	listed := map[string]bool{}
+	for _, b := range blocks {
+		listed[b.Address] = true
+	}
+	unnamed := func(word string) string {
+		if listed[word] {
+			return ""
+		}
+		return word
+	}
 	groups := groupBy(blocks, func(b Block) string {
 		switch text := b.why() + "\x00" + b.remedy(); {
 		case b.Reason == nil:
@@ -149,7 +166,7 @@ func (t *Terminal) sameReason(blocks []Block) [][]Block {
 		case t.density == byKind:
 			return b.Reason.Code
 		case t.density > roomy:
-			return strings.ReplaceAll(b.Reason.Cause, b.Address, "")
+			return dottedName.ReplaceAllStringFunc(b.Reason.Cause, unnamed)
 		case len(b.Notes)+len(b.stillPositional())+len(b.callers()) == 0:
 			return text
 		}
