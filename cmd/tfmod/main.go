@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -27,11 +26,7 @@ const (
 func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
 
 func main() {
-	if len(os.Args) > 1 && strings.HasPrefix(os.Args[1], "bulk") {
-		tuneCollector(bulkHeap)
-	} else {
-		tuneCollector(oneRunHeap)
-	}
+	tuneCollector(easyHeapOf(os.Args[1:]))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	c := &console{in: os.Stdin, out: os.Stdout, err: os.Stderr}
 	// The first signal lets a write finish and an engine stop. The second kills.

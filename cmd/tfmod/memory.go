@@ -9,10 +9,24 @@ import (
 
 // The heap sizes below which collecting only costs time.
 const (
-	oneRunHeap = 64 << 20
+	oneRunHeap = 144 << 20
+	// A scan is mostly parsing, which leaves five times as much garbage as syntax. Each cycle marks all that syntax again.
+	scanHeap = 448 << 20
 	// A bulk run has a process for each core, and each goes on to fill whatever it is given.
 	bulkHeap = 16 << 20
 )
+
+func easyHeapOf(args []string) int64 {
+	if len(args) > 0 {
+		switch args[0] {
+		case "bulk", workerCommand:
+			return bulkHeap
+		case "scan":
+			return scanHeap
+		}
+	}
+	return oneRunHeap
+}
 
 const (
 	smallestHeap = 4 << 20 // Go's own, which it scales by the percentage too.

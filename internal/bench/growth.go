@@ -25,7 +25,7 @@ const (
 
 var growths = []growth{
 	{"local-modules", "local modules that one root calls", 150, linear, oneRoot(func(n int) root { return localModules(n, 1) })},
-	{"reused-modules", "modules, each called ten times", 150, linear, oneRoot(func(n int) root { return localModules(n, 10) })},
+	{"reused-modules", "calls of modules that are each called ten times", 150, linear, oneRoot(func(n int) root { return localModules(n/10, 10) })},
 	{"blocks", "positional blocks in one module", 150, linear, oneRoot(blocks)},
 	{"calls", "calls of one module", 150, linear, oneRoot(func(n int) root { return localModules(1, n) })},
 	{"roots", "roots that share one module", 150, linear, sharingRoots},
