@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/git"
 	"github.com/tfmod/tfmod/internal/report"
+	"github.com/tfmod/tfmod/internal/state"
 	"github.com/tfmod/tfmod/moved"
 	"github.com/tfmod/tfmod/transform"
 )
@@ -63,6 +65,10 @@ func (j *job) propose(ctx context.Context) (proposal, error) {
 		return proposal{}, err
 	}
 	result.Notes = append(result.Notes, j.notes...)
+	// A missing state is an error only if no root has one. Once those that do are migrated, theirs are no longer read.
+	if earlier := j.store.Written; earlier != nil && earlier.Summary.Errors == 0 && report.Summarize(result).Left <= earlier.Summary.Left {
+		result.Errors = slices.DeleteFunc(result.Errors, func(r *finding.Reason) bool { return r.Code == state.CodeMissing || r.Code == state.CodeEmpty })
+	}
 	summary := report.Summarize(result)
 	withheld := j.Strict && summary.Left+summary.Destroys > 0
 	if withheld {
