@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/suggest"
 	"github.com/tfmod/tfmod/transform/internal/detect"
 	"github.com/tfmod/tfmod/transform/internal/key"
 )
@@ -78,11 +79,28 @@ func (r *run) patterns(flag string, texts []string) ([]pattern, error) {
 		if flag != "" && !broken && !r.options.Confined && !slices.ContainsFunc(r.modules, func(m *module) bool {
 			return slices.ContainsFunc(m.Ordered, func(b *config.Block) bool { return p.names(m, b) })
 		}) {
-			return nil, &Reason{Code: "usage", Cause: fmt.Sprintf("%s %s names no block", flag, address), Remedy: "check the address; `tfmod scan` lists the positional blocks"}
+			return nil, &Reason{Code: "usage", Cause: fmt.Sprintf("%s %s names no block%s", flag, address, suggest.DidYouMean(p.path.String(), r.addresses())), Remedy: "check the address; `tfmod scan` lists the positional blocks"}
 		}
 		patterns = append(patterns, p)
 	}
 	return patterns, nil
+}
+
+// addresses lists each repeated block and each call, from its own module and from the roots.
+func (r *run) addresses() []string {
+	var all []string
+	for _, m := range r.modules {
+		for _, b := range m.Ordered {
+			if b.Repeat() == nil && b.Addr.Mode != addr.Module {
+				continue
+			}
+			all = append(all, b.Addr.String())
+			for _, c := range m.callers {
+				all = append(all, c.tree.Path.Child(b.Addr, addr.Key{}).String())
+			}
+		}
+	}
+	return all
 }
 
 // names reports whether the pattern is the block's address, from its own module or one above it.

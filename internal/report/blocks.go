@@ -53,7 +53,7 @@ func (d *Document) migratedText(t *Terminal) {
 // countedRest sums up the end of a list, or all of it.
 func countedRest(shown int, names []string, noun string) string {
 	if shown > 0 {
-		noun = "more " + noun
+		return "and " + Count(len(names), "more "+noun)
 	}
 	return Count(len(names), noun) + ": " + some(names, 2)
 }

@@ -42,7 +42,10 @@ func (r Run) Document(base string) *Document {
 
 // Summarize counts what a result holds.
 func Summarize(result *transform.Result) Summary {
-	s := Summary{Destroys: len(result.Destroys), Hazards: len(result.Hazards), Gaps: len(result.Gaps), Errors: len(result.Errors), Files: len(result.Changes)}
+	s := Summary{
+		Destroys: len(result.Destroys), Replacements: len(result.Replacements), Hazards: len(result.Hazards),
+		Gaps: len(result.Gaps), Errors: len(result.Errors), Files: len(result.Changes),
+	}
 	for _, block := range result.Blocks {
 		switch block.Status {
 		case transform.Migrated:

@@ -43,10 +43,12 @@ type Summary struct {
 	Pools    int `json:"pools"`
 	Moves    int `json:"moves"`
 	Destroys int `json:"destroys"`
-	Hazards  int `json:"hazards"`
-	Gaps     int `json:"gaps"`
-	Errors   int `json:"errors"`
-	Files    int `json:"files"`
+	// Replacements counts the objects that the next plan will or may replace.
+	Replacements int `json:"replacements,omitempty"`
+	Hazards      int `json:"hazards"`
+	Gaps         int `json:"gaps"`
+	Errors       int `json:"errors"`
+	Files        int `json:"files"`
 }
 
 // Findings counts the positional blocks that nobody has excused.

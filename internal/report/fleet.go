@@ -94,6 +94,7 @@ func (d *MovedDocument) Outcome(withheld bool) Repository {
 	}
 	s := &r.Summary
 	s.Left, s.Hazards, s.Gaps, s.Errors, s.Files = len(r.Left), len(r.Hazards), len(r.Gaps), len(r.Errors), len(d.Files)
+	s.Replacements = len(shared.Replacements)
 	return r.concluded(Migrated, s.Files)
 }
 

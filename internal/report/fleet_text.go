@@ -23,7 +23,7 @@ func standingLabel(command string, standing Standing, written bool) string {
 // urgency is 0 for a repository that needs no look.
 func (r Repository) urgency() int {
 	switch s := r.Summary; {
-	case s.Destroys > 0:
+	case s.Destroys+s.Replacements > 0:
 		return 4
 	case s.Errors > 0:
 		return 3
@@ -99,6 +99,9 @@ func (r Repository) remarks(limit int) []string {
 	var remarks []string
 	if r.Summary.Destroys > 0 {
 		remarks = append(remarks, "the next plan will destroy "+Count(r.Summary.Destroys, "object")+"; its report lists them")
+	}
+	if r.Summary.Replacements > 0 {
+		remarks = append(remarks, "the next plan may replace "+Count(r.Summary.Replacements, "object")+"; its report lists them")
 	}
 	if r.Withheld {
 		remarks = append(remarks, "--strict allows no change while a block is left or a destroy is ahead")

@@ -56,12 +56,8 @@ func (d *Document) Print(w io.Writer, format Format, layout Layout) error {
 
 // Print words the document as Text, JSON or Markdown.
 func (d *MovedDocument) Print(w io.Writer, format Format, layout Layout) error {
-	return printReport(w, movedWording{d}, format, layout)
+	return printReport(w, d, format, layout)
 }
-
-type movedWording struct{ *MovedDocument }
-
-func (m movedWording) markdown(p *page) { m.MovedDocument.markdown(p) }
 
 // Print words the summary as Text, JSON or Markdown.
 func (f *Fleet) Print(w io.Writer, format Format, layout Layout) error {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"io"
 	"strconv"
 
 	"github.com/tfmod/tfmod/transform"
@@ -49,8 +48,7 @@ func (d *Document) markdown(w *page) {
 
 func (a alert) markdown() string { return Code(a.rule) + " " + Prose(a.at.prefix()+a.message) }
 
-func section(out io.Writer, heading string, items []string) {
-	w := out.(*page)
+func section(w *page, heading string, items []string) {
 	if len(items) > 0 {
 		fmt.Fprintf(w, "\n### %s\n\n", heading)
 		bullets(w, "", items)
@@ -70,8 +68,7 @@ func proseOf[T fmt.Stringer](items []T) []string {
 	return each(items, func(item T) string { return Prose(item.String()) })
 }
 
-func (d *Document) destroysMarkdown(out io.Writer) {
-	w := out.(*page)
+func (d *Document) destroysMarkdown(w *page) {
 	defer replacementsMarkdown(w, d.Replacements)
 	if len(d.Destroys) == 0 {
 		return
@@ -107,8 +104,7 @@ func (d *Document) keysMarkdown(w *page) {
 	fmt.Fprintf(w, "\n%s\n", keyWarning)
 }
 
-func (d *Document) movesMarkdown(out io.Writer) {
-	w := out.(*page)
+func (d *Document) movesMarkdown(w *page) {
 	var roots, moves []string
 	for _, root := range d.Roots {
 		if !root.moves() {

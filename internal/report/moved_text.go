@@ -2,12 +2,11 @@ package report
 
 import (
 	"fmt"
-	"io"
 	"slices"
 )
 
 const (
-	movesInFull      = 40
+	reviewStep       = "nothing is written yet: review the diff, then run again with --write"
 	unresolvedRemedy = "check the variables; if they are right, write these moved blocks by hand, since nothing in state tells which object is which"
 )
 
@@ -48,38 +47,53 @@ func (d *MovedDocument) text(t *Terminal) {
 	if !d.Reversed {
 		shared.inputsText(t)
 	}
+	d.movesText(t)
+	d.mismatchesText(t)
+	shared.remarksText(t)
+	t.verdict(d.tally())
+	if d.Written {
+		t.field("written", t.some(d.Files))
+	}
+	t.field("next", d.nextStep())
+	if d.nextStep() == reviewStep {
+		t.commandToWrite()
+	}
+}
+
+func (d *MovedDocument) movesText(t *Terminal) {
+	var moves []string
 	for _, root := range d.Roots {
-		for _, move := range root.Moves[:min(len(root.Moves), movesInFull)] {
-			t.Line(Good, "move      ", move.From+" -> "+move.To)
+		if t.density < byKind {
+			moves = append(moves, each(root.Moves, func(m Move) string { return m.From + " -> " + m.To })...)
+			continue
 		}
-		if more := len(root.Moves) - movesInFull; more > 0 {
-			t.Line(Good, "          ", fmt.Sprintf("and %d more in %s", more, root.MovesFile))
-		}
-		for _, script := range root.Scripts {
-			t.Line(Good, "script    ", script)
-		}
-		if root.moves() {
-			t.blank()
+		for _, block := range groupBy(root.Moves, func(m Move) string { return instanceKey.ReplaceAllString(m.From, "") }) {
+			moves = append(moves, joined(", and ", block[0].From+" -> "+block[0].To, counted(len(block)-1, "other"))+" in "+root.MovesFile)
 		}
 	}
-	for _, s := range d.Stale[:min(len(d.Stale), movesInFull)] {
+	t.list(Good, "move      ", moves, "block")
+	t.list(Good, "script    ", d.shared().scripts(), "script")
+}
+
+func (d *MovedDocument) mismatchesText(t *Terminal) {
+	stale, rest := split(d.Stale, t.serious)
+	for _, s := range stale {
 		t.Line(Bad, "stale     ", joined("  ", s.At.String(), place(s.Root, s.Environment)))
 		t.field("why", s.String())
 		t.field("next", s.remedy(d.Written))
 		t.blank()
 	}
-	for _, u := range d.Unresolved {
+	t.more(len(rest), "stale move")
+	unresolved, others := split(d.Unresolved, t.serious)
+	for i, u := range unresolved {
 		t.Line(Warn, "unmatched ", joined("  ", u.Address, u.At.String(), place(u.Root, u.Environment)))
 		t.field("why", u.String())
-		t.field("next", unresolvedRemedy)
+		if t.density == roomy || i == len(unresolved)-1 {
+			t.field("next", unresolvedRemedy)
+		}
 		t.blank()
 	}
-	shared.remarksText(t)
-	t.Line(Bold, d.tally()+".", "")
-	if d.Written {
-		t.field("written", some(d.Files, 10))
-	}
-	t.field("next", d.nextStep())
+	t.more(len(others), "block")
 }
 
 func (d *MovedDocument) tally() string {
@@ -113,7 +127,7 @@ func (d *MovedDocument) nextStep() string {
 	case len(d.Files) > 0 && d.check:
 		return "do not apply: run `tfmod moved --write` first"
 	case len(d.Files) > 0 && !d.Written:
-		return "nothing is written yet: review the diff, then run again with --write"
+		return reviewStep
 	case d.Reversed:
 		return "revert the migration, and commit the revert together with " + some(each(d.Roots, func(r Root) string { return r.MovesFile }), 5) + "; then run `tfmod moved --check`, and plan"
 	case len(shared.scripts()) > 0:
@@ -124,7 +138,7 @@ func (d *MovedDocument) nextStep() string {
 	return ""
 }
 
-func (d *MovedDocument) markdown(w io.Writer) {
+func (d *MovedDocument) markdown(w *page) {
 	shared := d.shared()
 	fmt.Fprint(w, "## Move objects to their new keys\n\n")
 	shared.destroysMarkdown(w)

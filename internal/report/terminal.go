@@ -99,6 +99,18 @@ func (t *Terminal) some(names []string) string {
 	return some(names, min(t.serious, 10))
 }
 
+// list prints a paragraph of routine lines.
+func (t *Terminal) list(style Style, label string, lines []string, noun string) {
+	shown, rest := split(lines, max(t.routine, 1))
+	for _, line := range shown {
+		t.Line(style, label, line)
+	}
+	t.more(len(rest), noun)
+	if len(lines) > 0 {
+		t.blank()
+	}
+}
+
 // more counts what a list leaves out.
 func (t *Terminal) more(n int, noun string) {
 	if n > 0 {

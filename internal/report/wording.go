@@ -229,5 +229,8 @@ func (d *Document) expectedPlan() string {
 	if d.Summary.Destroys > 0 {
 		return "moves and the destroys listed above, besides any change that was already pending"
 	}
+	if len(d.Replacements) > 0 {
+		return "moves and the replacements listed above, besides any change that was already pending"
+	}
 	return "only moves, besides any change that was already pending"
 }

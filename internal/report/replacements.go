@@ -39,9 +39,6 @@ func replacementLines(all []Replacement) (heading string, lines, remedies []stri
 			remedies = append(remedies, r.Remedy)
 		}
 	}
-	if len(lines) > destroysInFull {
-		lines = append(lines[:destroysInFull], "and in "+Count(len(lines)-destroysInFull, "more block")+"; the JSON report has them all")
-	}
 	return heading + Count(len(all), "object"), lines, remedies
 }
 
@@ -51,9 +48,12 @@ func replacementsText(t *Terminal, all []Replacement) {
 	}
 	heading, lines, remedies := replacementLines(all)
 	t.Line(Bad, heading, ":")
+	lines, rest := split(lines, t.serious)
 	for _, line := range lines {
 		t.Line(Bad, "    - ", line)
 	}
+	t.more(len(rest), "block")
+	remedies, _ = split(remedies, t.serious)
 	for _, remedy := range remedies {
 		t.field("next", remedy)
 	}
@@ -66,6 +66,7 @@ func replacementsMarkdown(w *page, all []Replacement) {
 	}
 	heading, lines, remedies := replacementLines(all)
 	fmt.Fprintf(w, "> [!CAUTION]\n> %s.\n", heading)
-	bullets(w, "> ", each(slices.Concat(lines, remedies), Prose))
+	bullets(w, "> ", each(lines, Prose))
+	bullets(w, "> ", each(remedies, Prose))
 	fmt.Fprintln(w)
 }
