@@ -101,6 +101,9 @@ func (c *comparison) note(path string, listing bool) {
 
 // keepsMembers reports whether the members of one value are all among those of the other.
 func keepsMembers(a, b *eval.Value) bool {
+	if a.Kind() == eval.Symbol || b.Kind() == eval.Symbol {
+		return false
+	}
 	fewer, more := members(a), members(b)
 	if len(fewer) > len(more) {
 		fewer, more = more, fewer
@@ -136,7 +139,13 @@ func members(v *eval.Value) []uint64 {
 	return hashes
 }
 
-func isSeparator(r rune) bool { return strings.ContainsRune(" \t\r\n,;\"[]{}", r) }
+func isSeparator(r rune) bool {
+	switch r {
+	case ' ', '\t', '\r', '\n', ',', ';', '"', '[', ']', '{', '}':
+		return true
+	}
+	return false
+}
 
 // gainsUnknownMember reports whether a text or a set has become unknown because it is made of a list with a new object in it.
 func gainsUnknownMember(before, after *eval.Value) bool {

@@ -14,8 +14,8 @@ type edit struct {
 	kind    Kind
 	changes []change
 	field   string
-	// own is the plan of the item's removal, if the edit may change that item's objects.
-	own *plan
+	// removal is the plan of the rewrite without the item, which shows what is the item's own and what lists it.
+	removal *plan
 	// partial is set if it leaves out a list that may be meant to stay in step.
 	partial bool
 }

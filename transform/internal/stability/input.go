@@ -26,6 +26,8 @@ type input struct {
 	address string
 	// computed is set if the value is made of others, so that it is not the one that people edit.
 	computed bool
+	// secret is set within a sensitive value, whose keys may not show in the address.
+	secret bool
 }
 
 // elements are those of a collection, or of a list that is written as text with commas.
@@ -52,17 +54,13 @@ func (in input) isNumber() bool {
 
 func (in input) element(position int) input {
 	step := "[" + strconv.Itoa(position) + "]"
-	if in.value.IsMapping() && !in.value.Has(eval.Secret) {
+	if in.secret = in.secret || in.value.Has(eval.Secret); in.value.IsMapping() && !in.secret {
 		key := in.value.Keys()[position]
 		if step = "." + key; !hclsyntax.ValidIdentifier(key) {
 			step = "[" + addr.Quote(key) + "]"
 		}
 	}
-	secret := in.value.Has(eval.Secret)
-	if in.value = elements(in.value)[position]; secret {
-		in.value = in.value.With(eval.Secret)
-	}
-	in.path, in.address = append(slices.Clip(in.path), position), in.address+step
+	in.value, in.path, in.address = elements(in.value)[position], append(slices.Clip(in.path), position), in.address+step
 	return in
 }
 

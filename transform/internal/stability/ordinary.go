@@ -3,6 +3,7 @@ package stability
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/eval"
@@ -53,10 +54,10 @@ func (s *Simulator) ordinaryEdits(subject Subject) []*edit {
 	fields := e.fieldsOf(first)
 	edits := []*edit{e.removal(first), e.insertion(first, fields), e.reordering(first), e.fieldChange(first, fields)}
 	edits = slices.DeleteFunc(edits, func(found *edit) bool { return found == nil })
+	for _, found := range edits {
+		found.removal, found.partial = e.rewrite.plan(edits[0]), inStep != nil && found.kind != Change
+	}
 	if inStep != nil {
-		for _, found := range edits {
-			found.partial = found.kind != Change
-		}
 		edits = append(edits, inStep)
 	}
 	for _, other := range items[1:] {
@@ -218,7 +219,11 @@ func (e *editor) fieldsOf(it item) []field {
 			fields = append(fields, field{name: name, change: change{input: part}, inItem: true})
 		}
 		for i, key := range part.value.Keys() {
-			descend(part.element(i), join(name, key))
+			if inner := part.element(i); inner.secret {
+				descend(inner, join(name, strconv.Itoa(i)))
+			} else {
+				descend(inner, join(name, key))
+			}
 		}
 	}
 	if element := it.list.element(it.position); element.value.IsMapping() || it.list.value.IsMapping() {
@@ -316,7 +321,6 @@ func (e *editor) fieldChange(it item, fields []field) *edit {
 			continue
 		}
 		if before := e.original.plan(changed); !before.invalid && before.touched() > 0 && (keys.gained == 0 || before.destroyed() == 0) {
-			changed.own = e.rewrite.plan(e.removal(it))
 			return changed
 		}
 	}

@@ -9,6 +9,7 @@ import (
 // plan counts what the engine would do after an edit.
 type plan struct {
 	blocks []*blockPlan
+	byName map[string]*blockPlan
 	// stops is set if the engine would give an error; invalid, if that is not just for want of values that are known after apply.
 	stops, invalid bool
 	// failsToday is set if an expression fails without the edit too.
@@ -19,6 +20,7 @@ type plan struct {
 type blockAddress struct {
 	module addr.Path // Without keys.
 	block  addr.Block
+	name   string
 }
 
 // blockPlan is the part of a plan for one block, in all the instances of its module.
@@ -36,14 +38,10 @@ func (p *plan) where(holds func(*blockPlan) bool) []*blockPlan {
 	return slices.DeleteFunc(slices.Clone(p.blocks), func(b *blockPlan) bool { return !holds(b) })
 }
 
-// of is the part of this plan for the block that b is about. The plan may be nil.
+// of is the part of this plan for the block that b is about.
 func (p *plan) of(b *blockPlan) *blockPlan {
-	if p != nil {
-		for _, own := range p.blocks {
-			if own.block == b.block && slices.Equal(own.module, b.module) {
-				return own
-			}
-		}
+	if own := p.byName[b.name]; own != nil {
+		return own
 	}
 	return &blockPlan{}
 }
@@ -58,10 +56,14 @@ func (b *blockPlan) touched() int {
 	return max(b.created, b.deleted) + b.replaced + b.updated + b.listing
 }
 
-// changed counts the disturbed instances. The block may change as many as it loses in own, the plan of the item's removal.
-func (b *blockPlan) changed(own *plan) int {
-	removal := own.of(b)
-	return max(0, min(b.created, b.deleted)+b.replaced+b.updated-max(0, removal.deleted-removal.created))
+// changed counts the disturbed instances of a block. A changed field may change as many as go with its item.
+func (e *edit) changed(b *blockPlan) int {
+	changed := min(b.created, b.deleted) + b.replaced + b.updated
+	if e.kind == Change {
+		removal := e.removal.of(b)
+		changed -= max(0, removal.deleted-removal.created)
+	}
+	return max(0, changed)
 }
 
 func (p *plan) touched() (n int) {
@@ -82,7 +84,11 @@ func (p *plan) destroyed() (n int) {
 func (e *edit) outcome(p *plan) Outcome {
 	outcome := Outcome{Stops: p.stops}
 	for _, b := range p.blocks {
-		changed := b.changed(e.own)
+		// What merely holds two items that changed places, such as a link between neighbours, does not list them all.
+		if e.kind == Reorder && e.removal.of(b).listing == 0 {
+			b = &blockPlan{blockAddress: b.blockAddress, created: b.created, deleted: b.deleted, replaced: b.replaced + b.listingReplaced, updated: b.updated + b.listing - b.listingReplaced}
+		}
+		changed := e.changed(b)
 		replaced := min(changed, b.replaced+min(b.created, b.deleted))
 		outcome.Replaced += replaced
 		outcome.Updated += changed - replaced

@@ -24,13 +24,10 @@ type planner struct {
 
 	nodes      []config.Node
 	isAffected map[config.Node]bool
-	// earlier gives today's instance of a module, or nil.
-	earlier map[*eval.Scope]*eval.Scope
-	actions map[*eval.Instance]action
-	pending map[resourceIn]bool
-	facts   map[*config.Block]*blockFacts
-	result  plan
-	byNode  map[config.Node]*blockPlan
+	expansions map[blockIn]*expansion
+	actions    map[*eval.Instance]action
+	pending    map[resourceIn]bool
+	result     plan
 }
 
 // action is what happens to one instance.
@@ -49,8 +46,17 @@ const (
 	create
 )
 
-// blockFacts is what is the same for all instances of a block.
-type blockFacts struct {
+type blockIn struct {
+	scope *eval.Scope
+	block *config.Block
+}
+
+// expansion is what is the same for all instances of a block in one module instance.
+type expansion struct {
+	// earlier is nil if the module instance is new.
+	earlier *eval.Expansion
+	// counts is nil if the edit does not reach the block.
+	counts        *blockPlan
 	arguments     []string
 	triggers      []syntax.Expr // Of replace_triggered_by.
 	preconditions []syntax.Expr
@@ -58,8 +64,8 @@ type blockFacts struct {
 
 func newPlanner(v *version, e *edit) *planner {
 	p := &planner{
-		version: v, edit: e, earlier: map[*eval.Scope]*eval.Scope{}, actions: map[*eval.Instance]action{},
-		pending: map[resourceIn]bool{}, facts: map[*config.Block]*blockFacts{}, byNode: map[config.Node]*blockPlan{},
+		version: v, edit: e, expansions: map[blockIn]*expansion{}, actions: map[*eval.Instance]action{},
+		pending: map[resourceIn]bool{}, result: plan{byName: map[string]*blockPlan{}},
 	}
 	p.nodes, p.isAffected = v.affected(e)
 	options := v.Inputs
@@ -169,51 +175,48 @@ func (b *blockPlan) add(planned action) {
 }
 
 func (p *planner) blockPlan(tree *config.Tree, block *config.Block) *blockPlan {
-	node := config.Node{Tree: tree, Ref: config.BlockRef(block.Addr)}
-	if p.byNode[node] == nil {
-		p.byNode[node] = &blockPlan{blockAddress: blockAddress{tree.Path, block.Addr}}
-		p.result.blocks = append(p.result.blocks, p.byNode[node])
+	name := config.Node{Tree: tree, Ref: config.BlockRef(block.Addr)}.String()
+	if p.result.byName[name] == nil {
+		p.result.byName[name] = &blockPlan{blockAddress: blockAddress{tree.Path, block.Addr, name}}
+		p.result.blocks = append(p.result.blocks, p.result.byName[name])
 	}
-	return p.byNode[node]
+	return p.result.byName[name]
 }
 
+// earlierScope is today's module instance at the same address, or nil.
 func (p *planner) earlierScope(scope *eval.Scope) *eval.Scope {
 	if scope.Call == nil {
 		return p.today.Root
 	}
-	earlier, known := p.earlier[scope]
-	if !known {
-		if call := p.earlierInstance(scope.Call); call != nil {
-			earlier = call.Module()
-		}
-		p.earlier[scope] = earlier
+	if call := p.earlierInstance(scope.Call); call != nil {
+		return call.Module()
 	}
-	return earlier
+	return nil
 }
 
 // earlierInstance is today's instance at the same address, or nil.
 func (p *planner) earlierInstance(instance *eval.Instance) *eval.Instance {
-	if scope := p.earlierScope(instance.Scope); scope != nil {
-		return scope.Expand(instance.Block.Addr).Instance(instance.Key)
+	if earlier := p.expansionOf(instance).earlier; earlier != nil {
+		return earlier.Instance(instance.Key)
 	}
 	return nil
 }
 
 func (p *planner) actionOf(instance *eval.Instance) action {
 	planned, known := p.actions[instance]
-	node := config.Node{Tree: instance.Scope.Tree, Ref: config.BlockRef(instance.Block.Addr), Whole: instance.Block.Addr.Mode == addr.Module}
-	if known || !p.isAffected[node] {
+	if known || p.expansionOf(instance).counts == nil {
 		return planned
 	}
 	p.actions[instance] = action{} // An instance may refer to itself.
-	planned = p.compare(instance)
-	p.actions[instance] = planned
+	if planned = p.compare(instance); planned.verb != keep {
+		p.actions[instance] = planned
+	}
 	return planned
 }
 
 func (p *planner) compare(instance *eval.Instance) action {
-	facts, counts := p.factsOf(instance), p.blockPlan(instance.Scope.Tree, instance.Block)
-	earlier := p.earlierInstance(instance)
+	facts, earlier := p.expansionOf(instance), p.earlierInstance(instance)
+	counts := facts.counts
 	if earlier == nil {
 		// An instance that stands for unknown ones is not created.
 		if instance.Scope.Expand(instance.Block.Addr).Instance(instance.Key) != instance || instance.Scope.Call != nil && p.earlierScope(instance.Scope) == nil && p.actionOf(instance.Scope.Call).verb != create {
@@ -260,7 +263,7 @@ func (p *planner) compare(instance *eval.Instance) action {
 }
 
 func (p *planner) checkPreconditions(instance *eval.Instance) {
-	for _, condition := range p.factsOf(instance).preconditions {
+	for _, condition := range p.expansionOf(instance).preconditions {
 		if required(instance.Env().Eval(condition)).Failed() {
 			earlier := p.earlierInstance(instance)
 			p.fail(earlier != nil && required(earlier.Env().Eval(condition)).Failed())
@@ -268,12 +271,21 @@ func (p *planner) checkPreconditions(instance *eval.Instance) {
 	}
 }
 
-func (p *planner) factsOf(instance *eval.Instance) *blockFacts {
-	facts := p.facts[instance.Block]
+func (p *planner) expansionOf(instance *eval.Instance) *expansion {
+	facts := p.expansions[blockIn{instance.Scope, instance.Block}]
 	if facts != nil {
 		return facts
 	}
-	facts = &blockFacts{arguments: instance.ArgumentNames()}
+	facts = &expansion{}
+	p.expansions[blockIn{instance.Scope, instance.Block}] = facts
+	tree, address := instance.Scope.Tree, instance.Block.Addr
+	if scope := p.earlierScope(instance.Scope); scope != nil {
+		facts.earlier = scope.Expand(address)
+	}
+	if !p.isAffected[config.Node{Tree: tree, Ref: config.BlockRef(address), Whole: address.Mode == addr.Module}] {
+		return facts
+	}
+	facts.counts, facts.arguments = p.blockPlan(tree, instance.Block), instance.ArgumentNames()
 	for _, nested := range instance.Block.Body.Blocks {
 		if nested.Type != "lifecycle" {
 			continue
@@ -283,7 +295,6 @@ func (p *planner) factsOf(instance *eval.Instance) *blockFacts {
 			facts.triggers = append(facts.triggers, syntax.Children(list.Expr)...)
 		}
 	}
-	p.facts[instance.Block] = facts
 	return facts
 }
 

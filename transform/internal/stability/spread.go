@@ -2,6 +2,7 @@ package stability
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/addr"
@@ -33,19 +34,11 @@ func (v *version) stored(instance *eval.Instance, attribute string, symbol *eval
 	switch attribute[strings.LastIndexByte(attribute, '_')+1:] {
 	case "id", "arn", "name", "link":
 		if !v.symbolic {
-			return eval.String(strings.Map(asIdentifier, instance.Path().String()+"."+attribute))
+			v.ids++
+			return eval.String("id-" + strconv.Itoa(v.ids))
 		}
 	}
 	return symbol
-}
-
-// asIdentifier keeps the characters that separate the items of a list out of an id, and keeps ids apart.
-func asIdentifier(r rune) rune {
-	const privateUse = 0xE000
-	if isSeparator(r) {
-		return privateUse + r
-	}
-	return r
 }
 
 func echoesInput(instance *eval.Instance, attribute string) bool {
@@ -63,7 +56,10 @@ func (p *planner) alter(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.
 	case verb >= replace:
 		return v
 	}
-	return p.stored(instance, leaf.Attribute, v)
+	if earlier := p.earlierInstance(instance); earlier != nil {
+		return earlier.Whole().Attr(leaf.Attribute)
+	}
+	return v
 }
 
 // identity gives a replaced object other symbols for its attributes.
@@ -87,7 +83,7 @@ func (p *planner) spreading(instance *eval.Instance) verb {
 }
 
 // isTriggered reports whether replace_triggered_by names an object or an attribute that changes.
-func (p *planner) isTriggered(instance *eval.Instance, facts *blockFacts) bool {
+func (p *planner) isTriggered(instance *eval.Instance, facts *expansion) bool {
 	changes := func(v *eval.Value) bool { return v.Kind() == eval.Whole && p.actionOf(v.Instance()).verb != keep }
 	return slices.ContainsFunc(facts.triggers, func(trigger syntax.Expr) bool {
 		after := instance.Env().Eval(trigger)

@@ -17,6 +17,7 @@ type version struct {
 	arguments map[*eval.Instance][]*eval.Value
 	// symbolic is set once an expression has refused a made-up id. Ids are symbols from then on.
 	symbolic bool
+	ids      int // The number of those made up.
 
 	// users is the dependency graph the other way round.
 	users map[config.Node][]config.Node
@@ -102,7 +103,7 @@ func (v *version) shifted(e *edit) []argument {
 	p.keepsAttributes = true
 	var found []argument
 	for _, b := range p.run().blocks {
-		if b.changed(e.own) > 0 || b.block.Mode != addr.Managed && e.own == nil {
+		if e.changed(b) > 0 || b.block.Mode != addr.Managed && e.kind != Change {
 			for _, name := range b.arguments {
 				found = append(found, argument{b.blockAddress, name})
 			}
