@@ -51,7 +51,7 @@ func argumentsOf(instance *eval.Instance) *arguments {
 func (a *arguments) compare(object *state.Object) []comparedPart {
 	resourceType, providers := a.Block.Addr.Type, a.Scope.Tree.Module.Providers
 	c := &comparison{verbatim: storesVerbatim(resourceType), extended: func(path string) bool {
-		return providers.Attribute(addr.Managed, resourceType, path).Extended
+		return providers.Attribute(addr.Managed, resourceType, path).Adds != ""
 	}}
 	for i, name := range a.names {
 		stored, ok := object.Attribute(name)

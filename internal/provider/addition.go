@@ -42,7 +42,7 @@ func (t *Table) Add(mode addr.Mode, typeName string, addition Addition) error {
 		for _, path := range paths {
 			attribute := t.added[name][path]
 			change(&attribute)
-			t.added[name][path] = attribute
+			t.added[name].put(path, attribute)
 		}
 	}
 	record(addition.Replaces, func(a *Attribute) { a.Effect = Replaces })

@@ -39,3 +39,19 @@ func effectByName(path string) Effect {
 	}
 	return Unknown
 }
+
+// Setting reports whether an argument's name suggests a value that many objects share, and that names none.
+func Setting(path string) bool {
+	switch name := strings.ToLower(path); name[strings.LastIndexAny(name, "._")+1:] {
+	case "size", "gb", "type", "class", "tier", "sku", "version", "engine", "ami", "image", "zone", "region", "location",
+		"protocol", "mode", "length", "enabled", "algorithm", "capacity", "count", "timeout", "ttl", "seconds", "days":
+		return true
+	}
+	return false
+}
+
+// Verbatim reports whether a type's objects live only in state, which has their arguments as they were given.
+func Verbatim(resourceType string) bool {
+	name, _, _ := strings.Cut(resourceType, "_")
+	return resourceType == "terraform_data" || slices.Contains([]string{"null", "random", "time", "tls"}, name)
+}

@@ -27,10 +27,12 @@ type Attribute struct {
 	Sensitive bool
 	// Set is true of a set, which state stores as it does a list.
 	Set bool
+	// Encloses says that a set or a sensitive attribute lies inside it.
+	Encloses bool
 	// Computed says that the provider gives a value where the configuration has none.
 	Computed bool
-	// Extended says that the provider may add items to those that the configuration has.
-	Extended bool
+	// Adds names an argument whose value the provider puts into this set, beside what is configured.
+	Adds string
 }
 
 // Table answers from the embedded table and from what a project adds to it. A nil Table adds nothing.
@@ -43,6 +45,17 @@ type Table struct {
 
 // attributes holds what is known of one type, by path.
 type attributes map[string]Attribute
+
+// put records an attribute. It keeps what is known of those inside it.
+func (known attributes) put(path string, attribute Attribute) {
+	attribute.Encloses = known[path].Encloses
+	known[path] = attribute
+	for at := parent(path); at != "" && (attribute.Set || attribute.Sensitive); at = parent(at) {
+		outer := known[at]
+		outer.Encloses = true
+		known[at] = outer
+	}
+}
 
 // EffectOf says what changing an argument does to an object. It does not guess.
 //
@@ -80,8 +93,9 @@ func (t *Table) Attribute(mode addr.Mode, typeName, path string) Attribute {
 	added, attribute := known[0][path], known[1][path]
 	attribute.Sensitive = attribute.Sensitive || added.Sensitive
 	attribute.Set = attribute.Set || added.Set
-	if added.Effect != Unknown {
-		attribute.Effect = added.Effect
+	attribute.Encloses = attribute.Encloses || added.Encloses
+	if mode == addr.Managed {
+		attribute.Effect = t.EffectOf(typeName, path)
 	}
 	return attribute
 }
