@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"strconv"
 
 	"github.com/tfmod/tfmod/internal/addr"
@@ -73,6 +74,10 @@ func (d *document) readRawResource() error {
 		switch string(name) {
 		case "module":
 			r.Module, err = d.readModuleAddress()
+		case "provider":
+			var provider []byte
+			provider, err = d.in.word()
+			r.ProviderAlias, r.ProviderKnown = providerAlias(provider)
 		case "instances":
 			err = d.in.elements(func() error {
 				object, err := d.readRawObject()
@@ -88,6 +93,12 @@ func (d *document) readRawResource() error {
 		return err
 	}
 	return d.add(h, r)
+}
+
+// providerAlias reads provider["SOURCE"] or provider["SOURCE"].ALIAS, either of which may follow a module.
+func providerAlias(address []byte) (alias string, ok bool) {
+	_, rest, ok := bytes.Cut(address, []byte(`"]`))
+	return string(bytes.TrimPrefix(rest, []byte("."))), ok
 }
 
 func (d *document) readRawObject() (*Object, error) {

@@ -23,6 +23,10 @@ type Resource struct {
 	Module  addr.Path
 	Block   addr.Block
 	Objects []*Object // Sorted by key. The current object precedes the deposed ones of its key.
+	// ProviderAlias is that of the provider configuration that last managed it, or "" for a default one.
+	ProviderAlias string
+	// ProviderKnown is false in the output of show -json, and where each instance has a provider of its own.
+	ProviderKnown bool
 }
 
 // Object is one real object, or one result of a data source.
