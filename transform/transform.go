@@ -93,7 +93,7 @@ func (r *run) verify(ctx context.Context, result *Result) error {
 			failed = true
 			result.Errors = append(result.Errors, &Reason{
 				Code: "verify", At: Location{File: v.Root}, Cause: "the real plan of the rewrite holds changes that the original's does not, so nothing is written",
-				Remedy: "leave the blocks concerned with --skip, and report this as a fault of tfmod",
+				Remedy: "key the blocks concerned with --key by fields that no edit changes, or leave them with --skip",
 			})
 		}
 	}

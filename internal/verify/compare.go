@@ -17,7 +17,12 @@ const (
 	create  = "create"
 	update  = "update"
 	replace = "replace"
+	destroy = "delete"
+	forget  = "forget"
 )
+
+// harm ranks the actions by what is left of the object.
+var harm = map[string]int{noOp: 0, update: 1, forget: 2, replace: 3, destroy: 3}
 
 // instance is what a plan does to one object.
 type instance struct {
@@ -53,7 +58,9 @@ func byBlock(plan *tfjson.Plan) (blocks map[string][]*instance, moves int) {
 			i.wanted = maps.Clone(i.after)
 			maps.DeleteFunc(i.wanted, func(name string, value any) bool { return fingerprint(value) == fingerprint(i.before[name]) })
 		}
-		if i.action != create {
+		if c.Change.Importing != nil {
+			i.object = "imported " + c.Type + " " + fingerprint(c.Change.Importing)
+		} else if i.action != create {
 			i.object = cmp.Or(c.PreviousAddress, c.Address)
 		}
 		if c.DeposedKey != "" {
@@ -130,9 +137,10 @@ func effects(instances []*instance) []string {
 func (c *comparison) block(original, rewrite []*instance) {
 	same := slices.Equal(effects(original), effects(rewrite))
 	changing := slices.DeleteFunc(slices.Clone(original), func(i *instance) bool { return i.action == noOp })
+	noMoreDeletes := deletes(rewrite) <= deletes(original)
 	for _, i := range rewrite {
 		if i.action != noOp {
-			c.record(i.String(), same || c.isPending(i, changing, rewrite))
+			c.record(i.String(), same || c.isPending(i, changing, rewrite, noMoreDeletes))
 		}
 	}
 	if same {
@@ -168,21 +176,26 @@ func survivors(instances []*instance) int {
 	return len(slices.DeleteFunc(slices.Clone(instances), func(i *instance) bool { return i.after == nil }))
 }
 
-// isPending reports whether a change follows from what the original changes too.
-func (c *comparison) isPending(i *instance, changing, rewrite []*instance) bool {
+func deletes(instances []*instance) int {
+	return len(slices.DeleteFunc(slices.Clone(instances), func(i *instance) bool { return i.action != destroy }))
+}
+
+// isPending reports whether a change follows from what the original changes too, and is no worse for its object.
+func (c *comparison) isPending(i *instance, changing, rewrite []*instance, noMoreDeletes bool) bool {
 	was := c.original[i.object]
 	switch {
-	case i.after == nil && c.expected[i.object]:
-		return true
-	case i.object != "" && (was == nil || was.action == noOp || isRebuiltElsewhere(i, rewrite)):
+	case i.object == "":
+	case was == nil:
+		return false
+	case i.action == destroy && c.expected[i.object]:
+		// For a removed item, the original deletes the last object in place of the item's own.
+		return harm[was.action] == harm[destroy] || was.after != nil && noMoreDeletes
+	case harm[i.action] > harm[was.action], isRebuiltElsewhere(i, rewrite):
 		return false
 	case i.after == nil:
 		return was.after == nil
 	}
-	return slices.ContainsFunc(changing, func(o *instance) bool {
-		// A replacement is worse than the update that it stands for.
-		return o.after != nil && covers(o.wanted, i.after) && (i.action != replace || o.action != update || was.action != update)
-	})
+	return slices.ContainsFunc(changing, func(o *instance) bool { return o.after != nil && covers(o.wanted, i.after) })
 }
 
 // isRebuiltElsewhere reports whether an object is given up although another instance is being made into just what it is: a wrong move.

@@ -17,7 +17,8 @@ import (
 // Run verifies every environment of each deployed root that the changes touch. It works on scratch
 // copies outside the tree. Progress, which may be nil, is told of each plan before it starts.
 //
-// The expected destroys count as pending. A rewrite that does not plan is a change that it Caused;
+// An expected destroy counts as pending if the original destroys as much.
+// A rewrite that does not plan is a change that it Caused;
 // the error is for what keeps the comparison from being made, such as an original that does not plan.
 func Run(ctx context.Context, roots []*project.Root, top string, changes []edit.Change, expected []finding.Destroy, progress func(string)) ([]finding.Verification, error) {
 	if progress == nil {
@@ -94,9 +95,9 @@ func (t *trial) run(ctx context.Context, expected []finding.Destroy) (v finding.
 	}
 	v = finding.Verification{Root: t.root.Dir, Environment: t.env.Name, Engine: t.workdir.Name()}
 	var destroys []string
-	for _, destroy := range expected {
-		if destroy.Root == v.Root && destroy.Environment == v.Environment {
-			destroys = append(destroys, destroy.Address, destroy.MovedTo)
+	for _, d := range expected {
+		if d.Root == v.Root && d.Environment == v.Environment {
+			destroys = append(destroys, d.Address, d.MovedTo)
 		}
 	}
 	// Terragrunt copies lock files into the units that this one depends on, which the mirror only links to.
