@@ -109,7 +109,7 @@ func (m *Module) declare(file *File, block *hclsyntax.Block) error {
 		if earlier := m.Outputs[block.Labels[0]]; earlier != nil {
 			body = merge(earlier.Body, body)
 		}
-		m.Outputs[block.Labels[0]] = &Output{Body: body, Sensitive: flag(body, "sensitive", false)}
+		m.Outputs[block.Labels[0]] = &Output{Body: body, Sensitive: flag(body, "sensitive", false), Ephemeral: flag(body, "ephemeral", false)}
 	case "locals":
 		for _, local := range syntax.Attributes(block.Body) {
 			if m.Locals[local.Name] != nil && !file.Override {

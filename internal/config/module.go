@@ -50,8 +50,8 @@ type Block struct {
 
 // Output is an output value.
 type Output struct {
-	Body      *hclsyntax.Body
-	Sensitive bool
+	Body                 *hclsyntax.Body
+	Sensitive, Ephemeral bool
 }
 
 // Moved is a moved block, with addresses relative to its module.

@@ -18,7 +18,7 @@ type Variable struct {
 	// Default is nil if the variable is required.
 	Default syntax.Expr
 	// Sensitive includes ephemeral, which cannot be a key either.
-	Sensitive, Nullable bool
+	Sensitive, Ephemeral, Nullable bool
 
 	body       *hclsyntax.Body
 	constraint func() (cty.Type, *typeexpr.Defaults)
@@ -43,7 +43,8 @@ func (m *Module) declareVariable(file *File, block *hclsyntax.Block) error {
 	}
 	v := &Variable{
 		Name: name, Range: block.DefRange(), body: body,
-		Sensitive: flag(body, "sensitive", false) || flag(body, "ephemeral", false), Nullable: flag(body, "nullable", true),
+		Sensitive: flag(body, "sensitive", false) || flag(body, "ephemeral", false), Ephemeral: flag(body, "ephemeral", false),
+		Nullable:   flag(body, "nullable", true),
 		constraint: sync.OnceValues(func() (cty.Type, *typeexpr.Defaults) { return decodeType(body.Attributes["type"]) }),
 	}
 	if attribute := body.Attributes["default"]; attribute != nil {

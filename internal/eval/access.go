@@ -77,7 +77,7 @@ func (v *Value) Index(key *Value) *Value {
 			element = symbol(OpGet, v, key)
 		}
 	}
-	return element.With(key.flags & Secret)
+	return element.With(key.flags & marks)
 }
 
 // isTable reports whether a mapping is data, in which a made-up key could as well have had an entry.
@@ -154,5 +154,5 @@ func (v *Value) Entry(i int) (key, element *Value) {
 	default:
 		key = Int(i).With(Positional)
 	}
-	return key.With(v.flags & Secret), element
+	return key.With(v.flags & marks), element
 }

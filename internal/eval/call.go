@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -19,6 +20,12 @@ func (env Env) call(e *hclsyntax.FunctionCallExpr) *Value {
 		return env.try(e)
 	case name == "can" && len(e.Args) == 1:
 		return can(env.Eval(e.Args[0]))
+	case name == "convert" && len(e.Args) == 2:
+		t, defaults, diags := typeexpr.TypeConstraintWithDefaults(e.Args[1])
+		if diags.HasErrors() {
+			return fail("the second argument of convert() is not a type")
+		}
+		return env.Eval(e.Args[0]).convert(t, defaults)
 	}
 	args := env.all(e.Args)
 	if failure := firstFailure(args...); failure != nil {
@@ -36,11 +43,11 @@ func (env Env) call(e *hclsyntax.FunctionCallExpr) *Value {
 	}
 	if structural := structurals[name]; structural != nil {
 		if result := structural(args); result != nil {
-			env.Scope.world.work += result.Len() / 8
+			env.Scope.spend(stepsOfStructural(name, args, result))
 			return result
 		}
 	}
-	return env.Scope.world.callBuiltIn(name, args)
+	return env.Scope.callBuiltIn(name, args)
 }
 
 // try is unknown as soon as a part of the value is, as in Terraform.
@@ -80,8 +87,8 @@ func can(v *Value) *Value {
 	return symbol("can", v)
 }
 
-func (w *World) callBuiltIn(name string, args []*Value) *Value {
-	f, ok := w.functions.Lookup(name)
+func (s *Scope) callBuiltIn(name string, args []*Value) *Value {
+	f, ok := s.world.functions.Lookup(name)
 	all := Sequence(Tuple, args)
 	if all.Failed() {
 		return all
@@ -90,9 +97,9 @@ func (w *World) callBuiltIn(name string, args []*Value) *Value {
 		return symbol(name, args...)
 	}
 	if sample := sampleContent(name, args); sample != nil {
-		return sample.With(all.deep & Secret)
+		return sample.With(all.deep & marks)
 	}
-	w.work += int(all.weight)
+	s.spend(stepsOfCty * (2 + int(all.weight)))
 	result, err := apply(f, args)
 	switch {
 	case errors.Is(err, funcs.ErrFileSize):
@@ -106,13 +113,14 @@ func (w *World) callBuiltIn(name string, args []*Value) *Value {
 		return fail("the call of %s() fails", name)
 	}
 	v := FromCty(result)
+	s.spend(stepsOfCty * int(v.weight))
 	if v.Len() == 0 {
 		return v.With(all.deep & (contagious | Sampled) &^ sampledIfCollection(v))
 	}
 	if all.Holds(Positional | Sampled) {
 		v = adopt(v, all, name)
 	}
-	return v.With(all.deep & Secret)
+	return v.With(all.deep & marks)
 }
 
 func sampledIfCollection(v *Value) Flags {

@@ -142,5 +142,5 @@ func setOf(items []*Value) *Value {
 			}
 		}
 	}
-	return Sequence(Set, items).With(all.deep & Secret)
+	return Sequence(Set, items).With(all.deep & marks)
 }

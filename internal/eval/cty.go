@@ -25,8 +25,8 @@ func FromCty(from cty.Value) *Value {
 		}
 		return &Value{kind: Primitive, plain: from, text: text, weight: uint32(len(text) / 16)}
 	case t == cty.Number:
-		if exponent := from.AsBigFloat().MantExp(nil); exponent > maxExponent || exponent < -maxExponent {
-			return tooLarge
+		if number := from.AsBigFloat(); number.IsInf() || number.MantExp(nil) > maxExponent || number.MantExp(nil) < -maxExponent {
+			return tooGreat
 		}
 		return &Value{kind: Primitive, plain: from}
 	case t == cty.Bool:

@@ -104,6 +104,8 @@ func AsForEach(v *Value) *Value {
 		return v
 	case v.kind == Whole:
 		return symbol("for_each", v)
+	case v.Has(Ephemeral):
+		return fail("for_each is ephemeral")
 	case v.Has(Secret):
 		return fail("for_each is sensitive")
 	case v.IsMapping():

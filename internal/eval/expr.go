@@ -45,11 +45,8 @@ func (env Env) lookup(name string) *Value {
 // Eval computes an expression. It never returns nil.
 func (env Env) Eval(e syntax.Expr) *Value {
 	w := env.Scope.world
-	if w.work++; w.limit != nil || w.work > maxWork || w.depth > maxDepth {
-		return w.refuse(tooLong, e.Range())
-	}
-	if w.built > maxBuilt {
-		return w.refuse(tooMuch, e.Range())
+	if failure := env.Scope.step(); failure != nil {
+		return w.refuse(failure, e.Range())
 	}
 	if env.Scope.assumed != nil {
 		if v := env.Scope.assumption(e); v != nil {
@@ -95,6 +92,7 @@ func (env Env) invariant(e syntax.Expr) bool {
 func (env Env) compute(e syntax.Expr) *Value {
 	switch e := e.(type) {
 	case *hclsyntax.LiteralValueExpr:
+		env.Scope.spend(1)
 		return FromCty(e.Val)
 	case *hclsyntax.ParenthesesExpr:
 		return env.Eval(e.Expression)
@@ -111,12 +109,13 @@ func (env Env) compute(e syntax.Expr) *Value {
 	case *hclsyntax.ConditionalExpr:
 		return env.conditional(e)
 	case *hclsyntax.BinaryOpExpr:
-		return operate(e.Op, env.Eval(e.LHS), env.Eval(e.RHS))
+		return env.operate(e.Op, env.Eval(e.LHS), env.Eval(e.RHS))
 	case *hclsyntax.UnaryOpExpr:
-		return operate(e.Op, env.Eval(e.Val))
+		return env.operate(e.Op, env.Eval(e.Val))
 	case *hclsyntax.TupleConsExpr:
 		return Sequence(Tuple, env.all(e.Exprs))
 	case *hclsyntax.ObjectConsExpr:
+		env.Scope.spend(stepsOfElement * (1 + len(e.Items)))
 		return env.object(e)
 	case *hclsyntax.ObjectConsKeyExpr:
 		if name, ok := syntax.BareKey(e); ok {
@@ -128,13 +127,15 @@ func (env Env) compute(e syntax.Expr) *Value {
 	case *hclsyntax.SplatExpr:
 		return env.splat(e, env.Eval(e.Source))
 	case *hclsyntax.TemplateExpr:
-		return template(env.all(e.Parts))
+		v := template(env.all(e.Parts))
+		env.Scope.spend(len(e.Parts) + int(v.weight))
+		return v
 	case *hclsyntax.TemplateJoinExpr:
 		parts := env.Eval(e.Tuple)
 		if !parts.IsSequence() {
 			return template([]*Value{parts})
 		}
-		return template(parts.Items()).With(parts.flags & Secret)
+		return template(parts.Items()).With(parts.flags & marks)
 	}
 	return fail("an expression is of an unknown form")
 }
@@ -192,7 +193,7 @@ func zip(kind Kind, keys, values []*Value) *Value {
 			return key
 		}
 		fields[key.text] = values[i]
-		if flags |= key.flags & Secret; key.Has(Positional) {
+		if flags |= key.flags & marks; key.Has(Positional) {
 			flags |= PositionalKeys
 		}
 	}

@@ -7,6 +7,8 @@ type Flags uint8
 const (
 	// Secret is Terraform's sensitive mark.
 	Secret Flags = 1 << iota
+	// Ephemeral is Terraform's ephemeral mark. Such a value is Secret too, but nonsensitive() leaves this mark.
+	Ephemeral
 	// Positional marks a position in a list, and what is computed from one.
 	Positional
 	// PositionalKeys marks a map whose keys are Positional.
@@ -20,9 +22,22 @@ const (
 	// opaque marks what has no cty form.
 	opaque
 
+	// marks are the flags that pass on as Terraform's marks do.
+	marks = Secret | Ephemeral
 	// contagious flags pass from operands to results.
-	contagious = Secret | Positional | Measured
+	contagious = marks | Positional | Measured
 )
+
+// declaredMarks are those that a variable or an output gives its value.
+func declaredMarks(sensitive, ephemeral bool) Flags {
+	switch {
+	case ephemeral:
+		return Secret | Ephemeral
+	case sensitive:
+		return Secret
+	}
+	return 0
+}
 
 // Has reports whether the value itself carries one of the flags.
 func (v *Value) Has(flags Flags) bool { return v.flags&flags != 0 }

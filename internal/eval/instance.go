@@ -111,20 +111,23 @@ func (i *Instance) compute(name string) *Value {
 		}
 	}
 	if v == nil && i.Block.Addr.Mode != addr.Module && !i.Block.IsMeta(name) && i.Block.Body.Attributes[name] != nil {
-		v = i.Argument(name)
+		v = i.planned(name)
 	}
 	// A provider may compute an argument that is null.
 	if v == nil || v.Failed() || v.kind == Null && object == nil {
 		v = symbol(OpGet, i.Whole(), String(name))
+	}
+	switch i.Block.Addr.Mode {
+	case addr.Managed, addr.Data:
+		v = i.conform(name, v)
+	case addr.Ephemeral:
+		v = v.With(Secret | Ephemeral)
 	}
 	if v.kind == Whole || v.kind == Symbol {
 		return v
 	}
 	traced := *v
 	traced.instance = i
-	if i.Block.Addr.Mode == addr.Ephemeral {
-		return traced.With(Secret)
-	}
 	return &traced
 }
 

@@ -8,10 +8,10 @@ import (
 
 // Limits far above real use, so that a runaway expression is refused before it fills memory.
 const (
-	maxWeight    = 4_000_000 // Elements in one value; 16 bytes of text count as one.
-	maxLength    = 250_000   // Elements directly in one collection, which are seldom shared.
-	maxInstances = 200_000   // In one World.
-	maxWork      = 100_000_000
+	maxWeight    = 4_000_000  // Elements in one value; 16 bytes of text count as one.
+	maxLength    = 250_000    // Elements directly in one collection, which are seldom shared.
+	maxInstances = 200_000    // In one World.
+	maxSteps     = 30_000_000 // In one World, and again in each Fork and Variant.
 	maxBuilt     = 12_000_000 // Elements in the values that one World keeps.
 	maxDepth     = 20_000
 	maxExponent  = 4096
@@ -19,12 +19,22 @@ const (
 	maxChoiceNesting = 3
 )
 
+// A step takes about as long as reading a loop's variable. Other work counts as the steps that it is worth.
+const (
+	stepsOfElement = 4  // To build one.
+	stepsOfCty     = 15 // For each call of cty, and each element that goes in or comes out.
+)
+
 var (
 	tooLarge = exceed("a value grows past 4 million elements or 64 MB of text")
 	tooWide  = exceed("a collection grows past 250,000 elements")
+	tooGreat = exceed("a number has more than 1,200 digits before or after its point")
 	tooMany  = exceed("it declares more than 200,000 instances")
-	tooLong  = exceed("evaluating it takes more than 100 million steps, or nests 20,000 deep")
+	tooLong  = exceed("evaluating it takes more than 30 million steps")
+	tooDeep  = exceed("its expressions and references nest more than 20,000 deep")
 	tooMuch  = exceed("the values that it needs hold more than 12 million elements together")
+
+	interrupted = exceed("the run was interrupted")
 )
 
 // exceed makes a failure that try() may not hide, since Terraform would not have it.
@@ -44,6 +54,28 @@ func (w *World) refuse(failure *Value, at hcl.Range) *Value {
 	}
 	return failure
 }
+
+// step counts the evaluation of one expression, and gives the limit that stands in its way, or nil.
+func (s *Scope) step() *Value {
+	w := s.world
+	s.spend(1)
+	switch {
+	case w.limit != nil, *s.steps > maxSteps:
+		return tooLong
+	case w.depth > maxDepth:
+		return tooDeep
+	case w.built > maxBuilt:
+		return tooMuch
+	}
+	select {
+	case <-w.done:
+		return interrupted
+	default:
+		return nil
+	}
+}
+
+func (s *Scope) spend(steps int) { *s.steps += steps }
 
 // Err is the limit that evaluation has passed, or nil. After one, no result means anything.
 func (w *World) Err() *finding.Reason { return w.limit }

@@ -1,6 +1,7 @@
 package eval_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -22,17 +23,34 @@ func chain(n int, first, step string) string {
 	return src.String() + "}\n"
 }
 
+// cubic takes a billion rounds and builds nothing.
+const cubic = `[for a in range(1000) : a if length([for b in range(1000) : b if length([for c in range(1000) : c if a + b + c < 0]) > 0]) == 0]`
+
+func TestCancellingEndsTheEvaluation(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	w := eval.New(load(t, "variable \"on\" { default = true }\nlocals { last = var.on ? "+cubic+" : [] }"), eval.Options{
+		Context: ctx,
+		Alter:   func(_ *eval.Scope, _ eval.Leaf, v *eval.Value) *eval.Value { cancel(); return v },
+	})
+	if v := value(t, w.Root, "try(local.last, 1)"); !v.Failed() || w.Err() == nil || !strings.Contains(w.Err().Cause, "interrupted") {
+		t.Errorf("kind %d, error %v", v.Kind(), w.Err())
+	}
+}
+
 func TestRunawaysAreRefused(t *testing.T) {
 	for name, src := range map[string]string{
-		"count":   "resource \"t\" \"a\" { count = 1e9 }\nlocals { last = t.a }",
-		"tuple":   chain(60, "1", "[@, @]"),
-		"concat":  chain(60, "[1]", "concat(@, @)"),
-		"text":    chain(60, `"ab"`, `"${@}${@}"`),
-		"number":  chain(60, "3", "@ * @"),
-		"product": chain(60, "[1, 2]", "setproduct(@, @)"),
-		"try":     chain(60, "1", "try([@, @], 1)"),
-		"depth":   chain(30_000, "1", "@"),
-		"loops":   "locals { last = [for a in range(1000) : [for b in range(1000) : [a, b, range(1000)]]] }",
+		"count":    "resource \"t\" \"a\" { count = 1e9 }\nlocals { last = t.a }",
+		"tuple":    chain(60, "1", "[@, @]"),
+		"concat":   chain(60, "[1]", "concat(@, @)"),
+		"text":     chain(60, `"ab"`, `"${@}${@}"`),
+		"number":   chain(60, "3", "@ * @"),
+		"product":  chain(60, "[1, 2]", "setproduct(@, @)"),
+		"try":      chain(60, "1", "try([@, @], 1)"),
+		"depth":    chain(30_000, "1", "@"),
+		"infinity": "locals { last = \"k${1e999999999}\" }",
+		"steps":    "locals { last = " + cubic + " }",
+		"loops":    "locals { last = [for a in range(1000) : [for b in range(1000) : [a, b, range(1000)]]] }",
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := eval.New(load(t, src), eval.Options{})

@@ -17,15 +17,16 @@ func (env Env) loop(e *hclsyntax.ForExpr) *Value {
 	case !source.IsSequence() && !source.IsMapping():
 		return fail("a for expression iterates over what is not a collection")
 	}
-	flags := source.flags & Secret
+	flags := source.flags & marks
 	var keys, values, undecided []*Value
 	weight := 0
 	for i := range source.Len() {
 		key, element := source.Entry(i)
+		env.Scope.spend(2)
 		inner := env.With(e.KeyVar, key).With(e.ValVar, element)
 		if e.CondExpr != nil {
 			condition := inner.Eval(e.CondExpr).convertPrimitive(cty.Bool)
-			flags |= condition.flags & Secret
+			flags |= condition.flags & marks
 			switch {
 			case condition.Failed():
 				return condition
@@ -48,6 +49,7 @@ func (env Env) loop(e *hclsyntax.ForExpr) *Value {
 		}
 		values = append(values, value)
 	}
+	env.Scope.spend(stepsOfElement * len(keys))
 	result := gather(e, keys, values)
 	if undecided != nil && !result.Failed() {
 		return symbol(opLoop, append(undecided, result)...)
@@ -123,7 +125,7 @@ func (env Env) splat(e *hclsyntax.SplatExpr, source *Value) *Value {
 	for i := range items {
 		items[i] = env.each(e.Each, source.items[i])
 	}
-	env.Scope.world.work += len(items)
+	env.Scope.spend(len(items))
 	if source.kind == Tuple {
 		return source.hand(Sequence(Tuple, items))
 	}

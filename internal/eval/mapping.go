@@ -23,7 +23,7 @@ func lookup(args []*Value) *Value {
 	default:
 		field = from.hand(args[2])
 	}
-	return field.With(args[1].flags & Secret)
+	return field.With(args[1].flags & marks)
 }
 
 func merge(args []*Value) *Value {
@@ -45,7 +45,7 @@ func merge(args []*Value) *Value {
 			first = arg
 		}
 		uniform = uniform && arg.kind != Object && arg.Type().IsMapType() && arg.Type().Equals(first.Type())
-		flags |= arg.flags & (Secret | PositionalKeys)
+		flags |= arg.flags & (marks | PositionalKeys)
 		for i, key := range arg.Keys() {
 			fields[key] = arg.items[i]
 		}
@@ -69,9 +69,9 @@ func keysOf(v *Value) *Value {
 		keys[i], _ = v.Entry(i)
 	}
 	if v.kind == Object {
-		return Sequence(Tuple, keys).With(v.flags & Secret)
+		return Sequence(Tuple, keys).With(v.flags & marks)
 	}
-	return Sequence(List, keys).typed(cty.List(cty.String)).With(v.flags & Secret)
+	return Sequence(List, keys).typed(cty.List(cty.String)).With(v.flags & marks)
 }
 
 func valuesOf(v *Value) *Value {
@@ -100,5 +100,5 @@ func zipmap(keys, values *Value) *Value {
 	if zipped.IsMapping() {
 		zipped = zipped.like(values)
 	}
-	return zipped.With((keys.flags | values.flags) & Secret)
+	return zipped.With((keys.flags | values.flags) & marks)
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
-func operate(op *hclsyntax.Operation, operands ...*Value) *Value {
+func (env Env) operate(op *hclsyntax.Operation, operands ...*Value) *Value {
+	env.Scope.spend(stepsOfElement)
 	var flags Flags
 	for i, parameter := range op.Impl.Params() {
 		flags |= operands[i].deep & contagious
@@ -16,7 +17,7 @@ func operate(op *hclsyntax.Operation, operands ...*Value) *Value {
 		}
 	}
 	if decided := shortCircuit(op, operands); decided != nil {
-		return decided.With(flags & Secret)
+		return decided.With(flags & marks)
 	}
 	if failure := firstFailure(operands...); failure != nil {
 		return failure
@@ -32,7 +33,9 @@ func operate(op *hclsyntax.Operation, operands ...*Value) *Value {
 			return symbol(syntax.Operator(op), operands...)
 		}
 		plain[i] = operand.Cty()
+		env.Scope.spend(stepsOfCty * int(operand.weight))
 	}
+	env.Scope.spend(stepsOfCty)
 	result, err := op.Impl.Call(plain)
 	if err != nil {
 		return fail("the operator %s fails", syntax.Operator(op))
@@ -82,13 +85,14 @@ func (env Env) conditional(e *hclsyntax.ConditionalExpr) *Value {
 	if other.Failed() {
 		other = env.outline(otherExpr)
 	}
-	flags := (condition.flags | other.flags) & Secret
+	flags := (condition.flags | other.flags) & marks
 	if chosen.kind == Primitive {
 		flags |= condition.flags & Positional
 	}
 	if chosen.kind >= Whole || other.kind >= Whole || other.kind == Null && other.Type() == cty.DynamicPseudoType {
 		return chosen.With(flags)
 	}
+	env.Scope.spend(stepsOfElement + chosen.Len() + other.Len())
 	common, ok := unify([]cty.Type{chosen.Type(), other.Type()})
 	switch {
 	case !ok && chosen.Known() && other.Known() && !chosen.Holds(Sampled) && !other.Holds(Sampled):

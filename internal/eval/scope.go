@@ -18,6 +18,7 @@ type Scope struct {
 	Path addr.Path
 
 	world      *World
+	steps      *int // Shared with the scopes below.
 	values     map[config.Ref]*Value
 	expansions map[addr.Block]*Expansion
 	invariants map[syntax.Expr]*Value
@@ -33,7 +34,9 @@ func (w *World) newScope(tree *config.Tree, call *Instance) *Scope {
 		values: map[config.Ref]*Value{}, expansions: map[addr.Block]*Expansion{}, invariants: map[syntax.Expr]*Value{},
 	}
 	if call != nil {
-		s.Path = call.Path()
+		s.Path, s.steps = call.Path(), call.Scope.steps
+	} else {
+		s.steps = new(int)
 	}
 	return s
 }
@@ -45,7 +48,7 @@ func (s *Scope) World() *World { return s.world }
 // be nil. The keys of assumed are syntax.Atom texts, and such an expression has the given value.
 func (s *Scope) Fork(alter Alteration, assumed map[string]*Value) *Scope {
 	fork := s.world.newScope(s.Tree, s.Call)
-	fork.assumed = assumed
+	fork.assumed, fork.steps = assumed, new(int)
 	fork.alter = func(scope *Scope, leaf Leaf, v *Value) *Value {
 		if v = s.altered(leaf, v); alter != nil {
 			return alter(scope, leaf, v)
@@ -77,7 +80,7 @@ func (s *Scope) Variant(edited *config.Module, resolve func(config.Ref) *Value) 
 	tree := *s.Tree
 	tree.Module = edited
 	variant := s.world.newScope(&tree, s.Call)
-	variant.assumed, variant.resolve = s.assumed, resolve
+	variant.assumed, variant.resolve, variant.steps = s.assumed, resolve, new(int)
 	return variant
 }
 
@@ -153,11 +156,7 @@ func (s *Scope) compute(ref config.Ref) *Value {
 		return s.altered(Leaf{Ref: ref}, s.Eval(m.Locals[ref.Name].Expr))
 	case ref.Kind == config.ToOutput && m.Outputs[ref.Name] != nil && m.Outputs[ref.Name].Body.Attributes["value"] != nil:
 		output := m.Outputs[ref.Name]
-		v := s.Eval(output.Body.Attributes["value"].Expr)
-		if output.Sensitive {
-			return v.With(Secret)
-		}
-		return v
+		return s.Eval(output.Body.Attributes["value"].Expr).With(declaredMarks(output.Sensitive, output.Ephemeral))
 	case ref.Kind == config.ToBlock && m.Blocks[ref.Block] != nil:
 		return s.Expand(ref.Block).value()
 	}
@@ -190,8 +189,5 @@ func (s *Scope) variable(declared *config.Variable) *Value {
 	if v = v.convert(declared.Type()); v.Failed() && !v.pastLimit {
 		return fail("the value of var.%s is invalid: %s", declared.Name, v.text)
 	}
-	if declared.Sensitive {
-		return v.With(Secret)
-	}
-	return v
+	return v.With(declaredMarks(declared.Sensitive, declared.Ephemeral))
 }

@@ -21,7 +21,7 @@ func slice(args []*Value) *Value {
 	case start < 0 || start > end || end > list.Len():
 		return fail("the bounds of slice() are invalid")
 	}
-	return list.hand(Sequence(list.kind, list.items[start:end:end]).like(list)).With((args[1].flags | args[2].flags) & Secret)
+	return list.hand(Sequence(list.kind, list.items[start:end:end]).like(list)).With((args[1].flags | args[2].flags) & marks)
 }
 
 func reverse(v *Value) *Value {
@@ -40,7 +40,7 @@ func one(v *Value) *Value {
 	if v.Len() == 0 {
 		return v.hand(FromCty(cty.NullVal(v.elementType())))
 	}
-	return v.At(0).With(v.deep & Secret)
+	return v.At(0).With(v.deep & marks)
 }
 
 func distinct(v *Value) *Value {
@@ -57,7 +57,7 @@ func distinct(v *Value) *Value {
 			items = append(items, item)
 		}
 	}
-	return Sequence(List, items).With(v.deep & Secret)
+	return Sequence(List, items).With(v.deep & marks)
 }
 
 func coalesceList(args []*Value) *Value {
@@ -92,7 +92,7 @@ func coalesce(args []*Value) *Value {
 // secretIn is the mark that most functions give their whole result: that of any part of any argument.
 func secretIn(args []*Value) (flags Flags) {
 	for _, arg := range args {
-		flags |= arg.deep & Secret
+		flags |= arg.deep & marks
 	}
 	return flags
 }
@@ -109,7 +109,7 @@ func chunkList(list, size *Value) *Value {
 	for chunk := range slices.Chunk(list.items, n) {
 		chunks = append(chunks, Sequence(List, chunk))
 	}
-	return list.hand(Sequence(List, chunks)).With(size.flags & Secret)
+	return list.hand(Sequence(List, chunks)).With(size.flags & marks)
 }
 
 func indexOf(list, wanted *Value) *Value {
@@ -117,7 +117,7 @@ func indexOf(list, wanted *Value) *Value {
 		return nil
 	}
 	if i, ok := list.position(wanted); ok {
-		return Int(i).With(Positional | (list.deep|wanted.deep)&Secret)
+		return Int(i).With(Positional | (list.deep|wanted.deep)&marks)
 	}
 	return nil
 }
@@ -130,7 +130,7 @@ func contains(list, wanted *Value) *Value {
 	if !ok && !list.Known() {
 		return nil
 	}
-	return Bool(ok).With((list.deep | wanted.deep) & Secret)
+	return Bool(ok).With((list.deep | wanted.deep) & marks)
 }
 
 // maxRange is Terraform's own limit.
@@ -159,7 +159,7 @@ func numbers(args []*Value) *Value {
 			items[i] = items[i].With(Positional)
 		}
 	}
-	return Sequence(List, items).typed(cty.List(cty.Number)).With(numbered | flags&Secret)
+	return Sequence(List, items).typed(cty.List(cty.Number)).With(numbered | flags&marks)
 }
 
 // setProduct keeps the order of lists; sets are left to the library, which sorts the result.
@@ -180,7 +180,7 @@ func setProduct(args []*Value) *Value {
 		if len(rows)*arg.Len()*len(args) > maxWeight {
 			return tooLarge
 		}
-		flags, types = flags|arg.flags&Secret, append(types, arg.elementType())
+		flags, types = flags|arg.flags&marks, append(types, arg.elementType())
 		longer := make([][]*Value, 0, len(rows)*arg.Len())
 		for _, row := range rows {
 			for _, item := range arg.items {

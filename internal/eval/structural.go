@@ -19,10 +19,26 @@ func init() {
 		"range": numbers, "chunklist": binary(chunkList), "setproduct": setProduct,
 		"tolist": conversion(cty.List(cty.DynamicPseudoType)), "toset": conversion(cty.Set(cty.DynamicPseudoType)),
 		"tomap": conversion(cty.Map(cty.DynamicPseudoType)), "tostring": conversion(cty.String),
-		"sensitive":    unary(func(v *Value) *Value { return v.With(Secret) }),
-		"nonsensitive": unary(func(v *Value) *Value { return v.without(Secret) }),
-		"issensitive":  unary(func(v *Value) *Value { return Bool(v.Has(Secret)) }),
+		"sensitive":       unary(func(v *Value) *Value { return v.With(Secret) }),
+		"nonsensitive":    unary(func(v *Value) *Value { return v.without(Secret) }),
+		"ephemeralasnull": unary(ephemeralAsNull),
+		"issensitive":     unary(func(v *Value) *Value { return Bool(v.Has(Secret)) }),
 	}
+}
+
+// stepsOfStructural is what a call cost: little if it only picks, and otherwise a share for each element.
+func stepsOfStructural(name string, args []*Value, result *Value) int {
+	switch name {
+	case "length", "element", "lookup", "index", "contains", "one", "coalescelist":
+		return 1
+	case "concat", "slice", "reverse", "values", "flatten":
+		return stepsOfElement + result.Len()/4
+	}
+	elements := result.Len()
+	for _, arg := range args {
+		elements += arg.Len()
+	}
+	return stepsOfElement * (1 + elements/2)
 }
 
 func unary(f func(*Value) *Value) func([]*Value) *Value {
@@ -52,6 +68,22 @@ func conversion(t cty.Type) func([]*Value) *Value {
 	})
 }
 
+func ephemeralAsNull(v *Value) *Value {
+	switch {
+	case v.Has(Ephemeral):
+		return FromCty(cty.NullVal(v.Type()))
+	case !v.Holds(Ephemeral):
+		return nil
+	}
+	items := make([]*Value, v.Len())
+	for i, item := range v.items {
+		if items[i] = item; item.Holds(Ephemeral) {
+			items[i] = ephemeralAsNull(item)
+		}
+	}
+	return v.Rebuild(v.Keys(), items)
+}
+
 func (v *Value) isOrdered() bool { return v.kind == Tuple || v.kind == List }
 
 // listKind is the kind of a sequence that is made of v's elements.
@@ -66,7 +98,7 @@ func length(v *Value) *Value {
 	if v = v.spread(); !v.IsSequence() && !v.IsMapping() {
 		return nil
 	}
-	return Int(v.Len()).With(v.flags&Secret | Measured)
+	return Int(v.Len()).With(v.flags&marks | Measured)
 }
 
 func element(list, index *Value) *Value {
@@ -82,7 +114,7 @@ func element(list, index *Value) *Value {
 	case !ok:
 		return badIndex
 	}
-	return list.At((i%list.Len() + list.Len()) % list.Len()).With(index.flags & Secret)
+	return list.At((i%list.Len() + list.Len()) % list.Len()).With(index.flags & marks)
 }
 
 func concat(args []*Value) *Value {
@@ -118,7 +150,7 @@ func flatten(v *Value) *Value {
 	var flags Flags
 	var walk func(v *Value) bool
 	walk = func(v *Value) bool {
-		flags |= v.flags & Secret
+		flags |= v.flags & marks
 		for _, item := range v.items {
 			switch {
 			case item.IsSequence():

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"context"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -20,6 +21,8 @@ type Options struct {
 	// A required variable that is missing is a symbol.
 	Variables map[string]cty.Value
 	Workspace string
+	// Context ends the evaluation when it is done, as a limit would. It may be nil.
+	Context context.Context
 	// Objects finds the object in state that an instance has, or nil. It may itself be nil.
 	Objects func(*Instance) *state.Object
 	// WithState reads every attribute from Objects. Without it the view is that of a plan on
@@ -52,8 +55,9 @@ type World struct {
 	atoms     map[syntax.Expr]atom
 	graph     config.Graph
 
-	work, depth, built, instances int
-	limit                         *finding.Reason
+	depth, built, instances int
+	done                    <-chan struct{}
+	limit                   *finding.Reason
 }
 
 type atom struct {
@@ -67,6 +71,9 @@ func New(root *config.Tree, options Options) *World {
 		options.Workspace = "default"
 	}
 	w := &World{options: options, functions: funcs.New(root.Module.Dir), free: map[syntax.Expr][]string{}, atoms: map[syntax.Expr]atom{}}
+	if options.Context != nil {
+		w.done = options.Context.Done()
+	}
 	w.Root = w.newScope(root, nil)
 	return w
 }
