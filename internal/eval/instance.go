@@ -111,7 +111,7 @@ func (i *Instance) compute(name string) *Value {
 		}
 	}
 	if v == nil && i.Block.Addr.Mode != addr.Module && !i.Block.IsMeta(name) && i.Block.Body.Attributes[name] != nil {
-		v = i.planned(name)
+		v = i.Planned(name)
 	}
 	// A provider may compute an argument that is null.
 	if v == nil || v.Failed() || v.kind == Null && object == nil {

@@ -11,8 +11,8 @@ func (i *Instance) schema(path string) provider.Attribute {
 	return i.Scope.Tree.Module.Providers.Attribute(i.Block.Addr.Mode, i.Block.Addr.Type, path)
 }
 
-// planned is the attribute that the provider makes of an argument, or nil if only the provider can tell.
-func (i *Instance) planned(name string) *Value {
+// Planned is the attribute that the provider makes of an argument, or nil if only the provider can tell.
+func (i *Instance) Planned(name string) *Value {
 	v, schema := i.Argument(name), i.schema(name)
 	switch {
 	case schema.Computed && (v.IsString() && v.text == "" || v.IsSequence() && v.Len() == 0):
