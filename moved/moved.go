@@ -1,5 +1,5 @@
-// Package moved finds the moved blocks for a configuration whose keys have already changed: by
-// hand, by a module upgrade, or by a migration that an environment has yet to follow.
+// Package moved finds the moved blocks for a configuration whose addresses have already changed: by
+// a refactoring, by a module upgrade, or by a migration that an environment has yet to follow.
 //
 // It pairs each object in state with the instance whose arguments it has, and holds the moved
 // blocks that are not applied yet against that pairing. It reads state and files, and writes neither.
@@ -25,12 +25,14 @@ type Options struct {
 	// Reverse gives the moves that undo tfmod's own, for a revert of the migration. In a
 	// root that has none any more it changes nothing: the moves come from state as usual.
 	Reverse bool
+	// Prune deletes tfmod's own moved blocks once every environment has applied them, and adds none.
+	Prune bool
 }
 
 // Find works out the moves of every root at or below Options.Dir. A root that fails is in
 // Result.Errors; the error is about the run as a whole, and is a *Reason or that of the context.
 func Find(ctx context.Context, o Options) (*Result, error) {
-	if o.NoState && !o.Reverse || o.Reverse && o.StateMv {
+	if o.NoState && !o.Reverse || o.Reverse && o.StateMv || o.Prune && (o.Reverse || o.StateMv) {
 		return nil, contradiction(o)
 	}
 	p, err := project.Open(ctx, o.Inputs)
@@ -43,7 +45,7 @@ func Find(ctx context.Context, o Options) (*Result, error) {
 		if root.Outside || root.Undeployed {
 			continue
 		}
-		err := result.add(ctx, root, o)
+		err := result.add(ctx, p, root, o)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -66,10 +68,16 @@ func Find(ctx context.Context, o Options) (*Result, error) {
 }
 
 func contradiction(o Options) *Reason {
-	if o.Reverse {
-		return &Reason{Code: "usage", Cause: "a state mv script holds its own reverse", Remedy: "run that script with --reverse"}
+	if o.Prune && o.NoState {
+		return &Reason{Code: finding.CodeUsage, Cause: "only state knows which moves are applied", Remedy: "leave out --no-state"}
 	}
-	return &Reason{Code: "usage", Cause: "only state knows the old keys of a configuration that is already re-keyed", Remedy: "leave out --no-state"}
+	if o.Prune {
+		return &Reason{Code: finding.CodeUsage, Cause: "--prune only deletes moved blocks", Remedy: "leave out --reverse and --emit state-mv"}
+	}
+	if o.Reverse {
+		return &Reason{Code: finding.CodeUsage, Cause: "a state mv script holds its own reverse", Remedy: "run that script with --reverse"}
+	}
+	return &Reason{Code: finding.CodeUsage, Cause: "only state knows the old keys of a configuration that is already re-keyed", Remedy: "leave out --no-state"}
 }
 
 func reasonOf(err error, root *project.Root) *Reason {
@@ -81,12 +89,19 @@ func reasonOf(err error, root *project.Root) *Reason {
 	return &located
 }
 
-func (r *Result) add(ctx context.Context, root *project.Root, o Options) error {
+func (r *Result) add(ctx context.Context, p *project.Project, root *project.Root, o Options) error {
 	if root.Err != nil {
 		return root.Err
 	}
+	if o.Prune {
+		return r.prune(ctx, p, root)
+	}
 	if o.Reverse {
-		outcome, err := moves.Reverse(root)
+		all, err := root.Environments(ctx)
+		if err != nil {
+			return err
+		}
+		outcome, err := moves.Reverse(root, all)
 		if outcome != nil {
 			r.Roots = append(r.Roots, Root{Dir: root.Dir, Reversed: true, MovesFile: outcome.MovesFile, Moves: outcome.Moves})
 			r.Changes = append(r.Changes, outcome.Changes...)
@@ -112,14 +127,15 @@ func (r *Result) add(ctx context.Context, root *project.Root, o Options) error {
 }
 
 // withState lists the environments. One whose state is empty has nothing to move, unless it is the only one.
+// One whose state seems to be that of another configuration is listed too: every block may have been renamed.
 func withState(ctx context.Context, root *project.Root) ([]*project.Environment, error) {
 	all, err := root.Environments(ctx)
 	if err != nil {
 		return nil, err
 	}
-	environments := slices.DeleteFunc(slices.Clone(all), func(e *project.Environment) bool { return e.State == nil })
+	environments := slices.DeleteFunc(slices.Clone(all), func(e *project.Environment) bool { return e.State == nil && e.Foreign == nil })
 	for _, e := range all {
-		if e.StateErr != nil && (len(environments) == 0 || e.StateErr.Code != state.CodeEmpty) {
+		if e.StateErr != nil && e.Foreign == nil && (len(environments) == 0 || e.StateErr.Code != state.CodeEmpty) {
 			return nil, e.StateErr
 		}
 	}
@@ -132,13 +148,13 @@ func withState(ctx context.Context, root *project.Root) ([]*project.Environment,
 func (r *Result) record(root *project.Root, environments []*project.Environment, repaired *moves.Repaired) {
 	found := Root{
 		Dir: root.Dir, MovesFile: repaired.MovesFile, Moves: repaired.Moves, Scripts: repaired.Scripts,
-		Pending: repaired.Pending, Stale: repaired.Stale, Unresolved: repaired.Unresolved,
+		Pending: repaired.Pending, Stale: repaired.Stale, Unresolved: repaired.Unresolved, UnknownKeys: repaired.UnknownKeys,
 	}
 	for _, e := range environments {
 		found.Environments = append(found.Environments, e.Environment)
 	}
 	r.Roots, r.Changes, r.Notes = append(r.Roots, found), append(r.Changes, repaired.Changes...), append(r.Notes, repaired.Notes...)
-	r.Destroys = append(r.Destroys, repaired.Destroys...)
+	r.Destroys, r.Replacements = append(r.Destroys, repaired.Destroys...), append(r.Replacements, repaired.Replacements...)
 	r.Errors = append(r.Errors, slices.SortedFunc(maps.Values(repaired.Objections), func(a, b *finding.Reason) int {
 		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line))
 	})...)

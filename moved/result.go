@@ -30,6 +30,8 @@ type (
 	Move = finding.Move
 	// Destroy is an object that the next plan would destroy.
 	Destroy = finding.Destroy
+	// Replacement is an object that the next plan would replace.
+	Replacement = finding.Replacement
 	// Environment says what was read for one deployment of a root.
 	Environment = finding.Environment
 	// Stale is an unapplied moved block that would give an object another's key.
@@ -45,8 +47,10 @@ type Result struct {
 	Roots    []Root
 	Changes  []Change
 	Destroys []Destroy // As they are with the Changes made.
-	Notes    []Note
-	Errors   []*Reason // No change touches a root that has one.
+	// Replacements lists what the next plan would replace, likewise.
+	Replacements []Replacement
+	Notes        []Note
+	Errors       []*Reason // No change touches a root that has one.
 }
 
 // Root is one root module with its moves.
@@ -62,6 +66,10 @@ type Root struct {
 	Pending    int
 	Stale      []Stale
 	Unresolved []Unresolved
+	// UnknownKeys lists the blocks that get keys which are unknown on an empty state. Each has a note.
+	UnknownKeys []string
+	// Pruned lists the moves that Options.Prune deletes.
+	Pruned []Move
 }
 
 // InStep reports whether the moved blocks as they are take every object to its instance.

@@ -23,16 +23,18 @@ func newMoved(c *console) *cobra.Command {
 	m := &movedCommand{console: c, emit: "moved"}
 	cmd := &cobra.Command{
 		Use:   "moved [DIR]",
-		Short: "Write or check the moves for configuration that is already re-keyed",
-		Long: `Find the moved blocks that every root at or below DIR lacks, after its keys were
-changed by hand or by a module upgrade, and hold the unapplied ones against state.
+		Short: "Write or check the moves for configuration that is already refactored",
+		Long: `Find the moved blocks that every root at or below DIR lacks, after new keys, a
+renamed block or item, a move into or out of a module, or a module upgrade, and hold
+the unapplied ones against state.
 Without --write nothing changes: standard output is a diff for git apply, and the
 report goes to standard error.`,
 		Example: `  tfmod moved                      # review the moves
   tfmod moved --write              # add them, and repair stale ones of tfmod's
   tfmod moved --check              # before a merge or an apply: exit 2 on a mismatch
   tfmod moved --reverse --write    # before you revert a migration that is applied
-  tfmod moved --write --emit state-mv --workspace prod`,
+  tfmod moved --prune --write      # once every environment has applied them
+  tfmod moved --emit state-mv      # also renumbers a count after a list edit`,
 		Args:              oneFolderAtMost,
 		ValidArgsFunction: completeFolders,
 		RunE:              m.run,
@@ -42,6 +44,7 @@ report goes to standard error.`,
 	flags.BoolVar(&m.write, "write", false, "change the files")
 	flags.BoolVar(&m.check, "check", false, "change nothing, and exit 2 if a move is stale or missing")
 	flags.BoolVar(&m.options.Reverse, "reverse", false, "give the moves that undo a migration, to go with its revert")
+	flags.BoolVar(&m.options.Prune, "prune", false, "delete tfmod's moves that every environment has applied")
 	flags.Var(&choice{&m.emit, emitForms}, "emit", emitUsage)
 	flags.BoolVar(&m.strict, "strict", false, "change nothing and exit 2 if a destroy is ahead")
 	addInputFlags(cmd, &m.options.Inputs)
@@ -53,7 +56,7 @@ report goes to standard error.`,
 func (m *movedCommand) run(cmd *cobra.Command, args []string) error {
 	o := &m.options
 	o.Dir, o.Stdin, o.Environ, o.StateMv = folderOf(args), m.in, os.Environ(), m.emit == "state-mv"
-	if err := cmp.Or(checkInputFlags(cmd, &o.Inputs), exclusive(cmd, [][2]string{{"check", "write"}, {"check", "reverse"}})); err != nil {
+	if err := cmp.Or(checkInputFlags(cmd, &o.Inputs), exclusive(cmd, [][2]string{{"check", "write"}, {"check", "reverse"}, {"check", "prune"}, {"prune", "reverse"}})); err != nil {
 		return err
 	}
 	if m.output.file != "" && m.output.fileFormat() == report.SARIF {
@@ -66,7 +69,7 @@ func (m *movedCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		result = &moved.Result{Errors: []*moved.Reason{reasonOf(err)}}
 	}
-	run := report.MovedRun{Version: buildVersion(), Result: result, Check: m.check}
+	run := report.MovedRun{Version: buildVersion(), Result: result, Check: m.check, Prune: o.Prune}
 	withheld := m.strict && len(result.Destroys) > 0
 	if withheld {
 		result.Changes, result.Notes = nil, append(result.Notes, moved.Note{Text: "nothing is changed: --strict allows no change while a destroy is ahead"})

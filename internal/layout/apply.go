@@ -7,13 +7,19 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 )
 
-// Apply carries the statements out. As in Terraform, an object stays where it is if its destination is taken.
-func (s *Set) Apply(root *Node) {
+// Apply carries the statements out, and returns those that found something at their source.
+// As in Terraform, an object stays where it is if its destination is taken.
+func (s *Set) Apply(root *Node) (used []*Statement) {
 	for _, statement := range s.ordered {
+		found := false
 		for _, module := range root.instancesOf(statement.Module) {
-			statement.applyIn(module)
+			found = statement.applyIn(module) || found
+		}
+		if found {
+			used = append(used, statement)
 		}
 	}
+	return used
 }
 
 func (n *Node) instancesOf(module addr.Path) []*Node {
@@ -27,19 +33,19 @@ func (n *Node) instancesOf(module addr.Path) []*Node {
 	return found
 }
 
-func (s *Statement) applyIn(module *Node) {
+func (s *Statement) applyIn(module *Node) (found bool) {
 	source, from, to := module.Find(s.From.Parent()), s.From.Last(), s.To.Last()
 	instances := source.Instances(from.Block)
-	switch {
-	case len(instances) == 0 || slices.Equal(s.From, s.To):
+	switch found = instances[from.Key] != nil || s.Whole() && len(instances) > 0; {
+	case !found || slices.Equal(s.From, s.To):
 	case len(s.To) > len(s.From) && s.To.HasPrefix(s.From):
 		// Into a module of its own name: it must leave before its new parent is made.
 		if node := instances[from.Key]; node != nil {
 			source.remove(from)
 			module.ensure(s.To.Parent()).put(to, node)
 		}
-	case !s.whole():
-		if node := instances[from.Key]; node != nil && transfer(source, from, module.ensure(s.To.Parent()), to) {
+	case !s.Whole():
+		if node := instances[from.Key]; transfer(source, from, module.ensure(s.To.Parent()), to) {
 			node.MovedBy, node.MovedFrom = s, from.Key
 		}
 	case from.Block.Mode == addr.Module || len(module.Find(s.To.Parent()).Instances(to.Block)) == 0:
@@ -48,6 +54,7 @@ func (s *Statement) applyIn(module *Node) {
 			transfer(source, addr.Step{Block: from.Block, Key: key}, target, addr.Step{Block: to.Block, Key: key})
 		}
 	}
+	return found
 }
 
 // transfer moves one instance, and reports whether its destination was free.

@@ -53,6 +53,11 @@ func Arrange(instances iter.Seq2[addr.Path, *Node]) *Node {
 // Origin is the address that a resource instance has in the state as it was read.
 func (n *Node) Origin() addr.Path { return n.resource.Module.Child(n.resource.Block, n.Objects[0].Key) }
 
+// ProviderAlias is that of the provider configuration of a resource instance. Not every form of state tells it.
+func (n *Node) ProviderAlias() (alias string, known bool) {
+	return n.resource.ProviderAlias, n.resource.ProviderKnown
+}
+
 // Instances is what a module instance, which may be nil, holds of one block.
 func (n *Node) Instances(block addr.Block) map[addr.Key]*Node {
 	if n == nil {

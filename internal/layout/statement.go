@@ -32,11 +32,11 @@ func Statements(root *config.Tree) []*Statement {
 
 // Rekeys reports whether the statement changes nothing but the key of one instance.
 func (s *Statement) Rekeys() bool {
-	return !s.whole() && s.From.Last().Block == s.To.Last().Block && slices.Equal(s.From.Parent(), s.To.Parent())
+	return !s.Whole() && s.From.Last().Block == s.To.Last().Block && slices.Equal(s.From.Parent(), s.To.Parent())
 }
 
-// whole tells the move of a block with all its instances from that of one instance.
-func (s *Statement) whole() bool { return s.From.Last().Key.IsZero() && s.To.Last().Key.IsZero() }
+// Whole tells the move of a block with all its instances from that of one instance.
+func (s *Statement) Whole() bool { return s.From.Last().Key.IsZero() && s.To.Last().Key.IsZero() }
 
 // end is the From or To of a statement as an absolute pattern.
 type end struct {
@@ -45,17 +45,17 @@ type end struct {
 }
 
 func (s *Statement) end(relative addr.Path) end {
-	if len(s.Module) == 0 && !s.whole() {
+	if len(s.Module) == 0 && !s.Whole() {
 		return end{path: relative}
 	}
 	path := s.Module.Join(relative)
 	for i := range s.Module {
 		path[i].Key = anyKey
 	}
-	if s.whole() {
+	if s.Whole() {
 		path[len(path)-1].Key = anyKey
 	}
-	return end{path, s.whole()}
+	return end{path, s.Whole()}
 }
 
 func (s *Statement) from() end { return s.end(s.From) }

@@ -27,7 +27,7 @@ func (t *table) classify(scope *eval.Scope) {
 		for _, c := range w.claims {
 			col := columns[c.at.exact]
 			if col == nil {
-				named := t.g.rekey != nil && t.g.instances[i].newKey.IsString()
+				named := t.g.rekey != nil && !t.g.renumbered() && t.g.instances[i].newKey.IsString()
 				col = &column{first: c.exact, sample: c, whole: named, part: named}
 				columns[c.at.exact] = col
 			}

@@ -44,7 +44,19 @@ func argumentsOf(instance *eval.Instance) *arguments {
 	for _, name := range a.names {
 		a.values = append(a.values, instance.Argument(name))
 	}
+	for _, name := range verbatimArguments[instance.Block.Addr.Type] {
+		if !slices.Contains(a.names, name) {
+			a.names, a.values = append(slices.Clip(a.names), name), append(a.values, eval.NullValue())
+		}
+	}
 	return a
+}
+
+func (a *arguments) hash() (sum uint64) {
+	for _, v := range a.values {
+		sum = eval.Mix(sum, v.Hash())
+	}
+	return sum
 }
 
 // compare holds whole values against each other, as a plan does. Claims cannot: they miss what only the object has.
@@ -166,7 +178,7 @@ func (c *comparison) primitive(at string, given, stored *eval.Value) {
 	_, loose := path{}.field(at).features(text)
 	_, storedLoose := path{}.field(at).features(storedText)
 	switch {
-	case loose == storedLoose:
+	case loose == storedLoose || isDigestOf(text, storedText):
 		c.add(same, at, given, stored)
 	case storedText == "" || isOtherForm(text, storedText):
 		c.add(otherForm, at, given, stored)

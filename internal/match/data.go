@@ -10,15 +10,30 @@ import (
 // the stored result that has its arguments, wherever that stands, since the list may have been
 // edited since. Without such a result it gives nil. The function is not safe for concurrent use.
 func DataSources(s *state.State) func(*eval.Instance) *state.Object {
+	return dataSourcesBy(s, func(at addr.Path) string { return at.WithoutKeys().String() })
+}
+
+// dataSourcesAnywhere also finds the result of a data source that was renamed or went to another module.
+func dataSourcesAnywhere(s *state.State) func(*eval.Instance) *state.Object {
+	byBlock, byType := DataSources(s), dataSourcesBy(s, func(at addr.Path) string { return at.Last().Block.Type })
+	return func(instance *eval.Instance) *state.Object {
+		if result := byBlock(instance); result != nil {
+			return result
+		}
+		return byType(instance)
+	}
+}
+
+func dataSourcesBy(s *state.State, nameOf func(addr.Path) string) func(*eval.Instance) *state.Object {
 	results := map[string]*stored{}
 	if s != nil {
 		for _, resource := range s.Resources {
 			if resource.Block.Mode != addr.Data {
 				continue
 			}
-			name := resource.Module.Child(resource.Block, addr.Key{}).WithoutKeys().String()
+			name := nameOf(resource.Module.Child(resource.Block, addr.Key{}))
 			if results[name] == nil {
-				results[name] = &stored{at: map[string]*state.Object{}, read: map[string]bool{}, holders: map[uint64][]*state.Object{}, holds: map[objectFeature]bool{}}
+				results[name] = newStored()
 			}
 			for _, o := range resource.Objects {
 				results[name].all = append(results[name].all, o)
@@ -27,20 +42,24 @@ func DataSources(s *state.State) func(*eval.Instance) *state.Object {
 		}
 	}
 	return func(instance *eval.Instance) *state.Object {
-		if block := results[instance.Path().WithoutKeys().String()]; block != nil {
+		if block := results[nameOf(instance.Path())]; block != nil {
 			return block.find(instance)
 		}
 		return nil
 	}
 }
 
-// stored is the results of one data block, in all instances of its module.
+// stored is objects of one type, indexed by the values of their arguments.
 type stored struct {
 	all     []*state.Object
 	at      map[string]*state.Object
 	read    map[string]bool // The arguments that are indexed.
 	holders map[uint64][]*state.Object
 	holds   map[objectFeature]bool
+}
+
+func newStored() *stored {
+	return &stored{at: map[string]*state.Object{}, read: map[string]bool{}, holders: map[uint64][]*state.Object{}, holds: map[objectFeature]bool{}}
 }
 
 type objectFeature struct {
@@ -82,6 +101,9 @@ func (b *stored) find(instance *eval.Instance) *state.Object {
 		})
 	}
 	own := b.at[instance.Path().String()]
+	if own == nil && len(b.all) == 1 && len(instance.ArgumentNames()) == 0 {
+		return b.all[0]
+	}
 	for _, exact := range []bool{true, false} {
 		if own != nil && b.bearsOut(own, w, exact) {
 			return own

@@ -83,6 +83,9 @@ func (t *table) pairByKey() {
 		for _, c := range classes {
 			if len(c.instances) == 1 && len(c.objects) > 1 {
 				c.objects = t.closest(c.instances[0], c.objects)
+				for _, o := range c.objects {
+					o.duplicateOf = c.instances[0]
+				}
 			}
 		}
 		t.pairClasses(classes, false)

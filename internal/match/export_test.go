@@ -12,5 +12,5 @@ func StepNames() (names []string) {
 
 // PairWithout is Pair with one step left out.
 func PairWithout(in Input, name string) (*Result, error) {
-	return pair(in, slices.DeleteFunc(steps(), func(s step) bool { return s.name == name }))
+	return newMatcher(in, slices.DeleteFunc(steps(), func(s step) bool { return s.name == name })).run()
 }

@@ -20,7 +20,8 @@ func (g *group) siblings() []sibling {
 	var siblings []sibling
 	for _, block := range g.module.tree.Module.Ordered {
 		other := g.module.groups[block.Addr]
-		if other == nil || other == g || other.rekey == nil || other.rekey.Family != g.rekey.Family || !other.declared || g.m.Keyed && !g.sameKeys(other) {
+		if other == nil || other == g || other.rekey == nil || other.rekey.Family != g.rekey.Family || !other.declared || g.m.Keyed && !g.sameKeys(other) ||
+			g.renumbered() && !g.sharesList(other) {
 			continue
 		}
 		m := sibling{group: other, at: make(map[string]*object, len(other.objects)), inStep: len(other.objects) == len(g.objects)}

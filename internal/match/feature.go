@@ -26,11 +26,13 @@ type path struct {
 	soft bool
 	// protocol marks an argument whose names and numbers providers exchange.
 	protocol bool
+	// name marks an argument that is called so.
+	name bool
 }
 
 func (p path) field(name string) path {
 	h := hash(name)
-	return path{eval.Mix(p.exact, h), eval.Mix(p.loose, h), p.soft || provider.Prose(name), strings.HasSuffix(name, "protocol")}
+	return path{eval.Mix(p.exact, h), eval.Mix(p.loose, h), p.soft || provider.Prose(name), strings.HasSuffix(name, "protocol"), isName(name)}
 }
 
 func (p path) element(i int) path {

@@ -1,6 +1,9 @@
 package match
 
 import (
+	"crypto/sha1"
+	"crypto/sha256"
+	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -49,7 +52,18 @@ func sharesAllWords(a, b string) bool {
 	return len(few) > 0 && !slices.ContainsFunc(few, func(word string) bool { return !slices.Contains(many, word) })
 }
 
-// storesVerbatim reports whether state holds the arguments of a type exactly as they were given.
-func storesVerbatim(resourceType string) bool {
-	return resourceType == "terraform_data" || resourceType == "null_resource"
+// isDigestOf reports whether a provider has stored the hash of a text, as it does with scripts.
+func isDigestOf(given, stored string) bool {
+	switch len(stored) {
+	case 2 * sha1.Size:
+		return fmt.Sprintf("%x", sha1.Sum([]byte(given))) == stored
+	case 2 * sha256.Size:
+		return fmt.Sprintf("%x", sha256.Sum256([]byte(given))) == stored
+	}
+	return false
 }
+
+// verbatimArguments lists all arguments of the types whose state holds them exactly as they were given.
+var verbatimArguments = map[string][]string{"terraform_data": {"input", "triggers_replace"}, "null_resource": {"triggers"}}
+
+func storesVerbatim(resourceType string) bool { return verbatimArguments[resourceType] != nil }

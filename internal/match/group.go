@@ -43,6 +43,9 @@ type group struct {
 	edited bool
 	// resembled is set once the leftover objects have been held against the new items.
 	resembled bool
+	// lists is what the count of a renumbered block goes by, and otherwise nil. displaced is set by noteDisplaced.
+	lists     []config.Ref
+	displaced bool
 }
 
 // instance is a declared instance.
@@ -66,6 +69,8 @@ type object struct {
 	refused bool
 	// doubtful is set if it may be that all the same.
 	doubtful bool
+	// duplicateOf is the instance whose key it has, as another object does.
+	duplicateOf *instance
 }
 
 func (o *object) current() *state.Object {
@@ -131,7 +136,7 @@ func (g *group) declare(scope *eval.Scope) bool {
 		g.instanceAt[declared.Key], g.instanceFor[newKey] = instances[i], instances[i]
 	}
 	g.instances, g.declared = instances, true
-	if g.m.Keyed && g.rekey != nil {
+	if g.m.Keyed && g.rekey != nil && !g.openToRenumber(scope, x) {
 		g.keepApplied()
 	}
 	return true

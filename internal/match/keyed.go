@@ -94,6 +94,29 @@ func (g *group) vouchedFor(o *object) bool {
 	return g.m.Keyed && o.node.MovedBy != nil && o.node.MovedBy.Rekeys()
 }
 
+// pairRenamed trusts a moved block from one name to another, as long as it keeps the object. Unlike a position, a name does not go stale.
+func (t *table) pairRenamed() {
+	for _, inst := range t.g.instances {
+		o := t.g.atAddress(inst.key)
+		if o == nil || !o.free() || inst.object != nil || !t.g.vouchedFor(o) || IsPosition(o.node.MovedFrom) || IsPosition(o.key) {
+			continue
+		}
+		if !slices.ContainsFunc(t.rows[inst.index].claims, func(c claim) bool { return c.origin&ofItem != 0 && !c.inPlace && !c.at.soft && t.denies(o, c) }) {
+			t.g.pair(inst, o)
+		}
+	}
+}
+
+// keepNames takes the objects that have a name for a key out of the weaker steps. One whose
+// name is gone may be a removed item that looks like a new one, which Relocate is stricter about.
+func (t *table) keepNames() {
+	for _, o := range t.g.objects {
+		if t.g.m.Keyed && t.g.block.ForEach != nil && o.free() && !IsPosition(o.key) && !t.g.vouchedFor(o) && !t.g.unloaded() {
+			t.g.assign(o, o.key)
+		}
+	}
+}
+
 // pairSingle pairs the only instance of a block with its only object.
 func (t *table) pairSingle() {
 	g := t.g

@@ -1,6 +1,8 @@
 package match
 
 import (
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/addr"
@@ -37,16 +39,23 @@ type matcher struct {
 	// drafts are scopes made to look into a module instance that has no objects yet.
 	drafts map[*eval.Scope]bool
 	open   int
+	// renumbers chooses the blocks whose objects may get other numbers. It is nil but in Renumber.
+	renumbers  func(*group) bool
+	renumbered []*group
 }
 
 // Pair finds the object of each instance, and a key for each object of the re-keyed blocks.
-func Pair(in Input) (*Result, error) { return pair(in, steps()) }
+func Pair(in Input) (*Result, error) { return newMatcher(in, steps()).run() }
 
-func pair(in Input, steps []step) (*Result, error) {
+func newMatcher(in Input, steps []step) *matcher {
 	m := &matcher{Input: in, steps: steps, root: &moduleInstance{tree: in.Tree, stored: in.State}, stale: true}
 	if in.Keyed {
 		m.Rekeys = rekeysOf(in.Tree)
 	}
+	return m
+}
+
+func (m *matcher) run() (*Result, error) {
 	for m.State != nil {
 		m.beginRound()
 		m.solveAll(m.root, m.world.Root)
@@ -88,10 +97,18 @@ func asConfigured(scope *eval.Scope, leaf eval.Leaf, stored *eval.Value) *eval.V
 	if block == nil || block.Addr.Mode != addr.Managed || block.Repeat() != nil || block.Body.Attributes[leaf.Attribute] == nil || stored.Kind() == eval.Primitive {
 		return stored
 	}
-	if configured := scope.Env().Argument(block.Body, leaf.Attribute); configured.Known() && configured.Kind() != eval.Null {
-		return configured
+	configured := scope.Env().Argument(block.Body, leaf.Attribute)
+	if !configured.Known() || configured.Kind() == eval.Null {
+		return stored
 	}
-	return stored
+	lacks := func(v *eval.Value) bool {
+		return !slices.ContainsFunc(stored.Items(), func(s *eval.Value) bool { return s.Hash() == v.Hash() })
+	}
+	// What a provider adds to a list is no edit.
+	if scope.Tree.Module.Providers.Attribute(addr.Managed, block.Addr.Type, leaf.Attribute).Adds != "" && !slices.ContainsFunc(configured.Items(), lacks) {
+		return stored
+	}
+	return configured
 }
 
 func (m *matcher) solveAll(mod *moduleInstance, scope *eval.Scope) {

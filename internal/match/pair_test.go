@@ -65,6 +65,8 @@ const (
 	www     = `{name = "www.", type = "A", value = "v"}`
 	mail    = `{name = "mail", type = "MX", value = "w"}`
 
+	renamed = "resource \"terraform_data\" \"a\" {\nfor_each = toset(var.items)\ninput = each.key\n}\n"
+
 	teamCall = "module \"m\" {\nsource = \"./m\"\ncount = length(var.items)\nenv = ITEM.name\nitems = ITEM.members\n}\n"
 	team     = "resource \"t\" \"team\" { name = \"team-${var.env}\" }\nmember: of = [t.team.id, ITEM]\n"
 	teams    = `items = [{name = "web", members = ["kim", "ada"]}, {name = "ops", members = ["bob", "kim"]}]`
@@ -186,6 +188,9 @@ var pairings = []pairing{
 	{about: "one of three fields edited", root: `a: x = ITEM.x; y = ITEM.y; z = ITEM.z`, key: "item.name", applied: `items = [{name = "ann", x = 1, y = 1, z = 1}, {name = "bob", x = 2, y = 2, z = 2}]`,
 		now: `items = [{name = "bob", x = 2, y = 2, z = 7}, {name = "ann", x = 1, y = 1, z = 1}]`, want: "a: ann bob"},
 	{about: "two objects with one key, both shifted", root: `a: name = ITEM`, applied: `items = ["cyd", "cyd", "bob"]`, now: abc, want: "a: cyd () bob"},
+	{about: "a new name with the same setting", root: "resource \"t\" \"a\" {\nfor_each = var.items\nsize = each.value\n}", keyed: "resource \"t\" \"a\" {\nfor_each = var.items\nsize = each.value\n}",
+		applied: `items = {ann = 1}`, now: `items = {bob = 1}`, want: "a: (ann)"},
+	{about: "a rename by a moved block", root: renamed, keyed: renamed + "moved {\nfrom = terraform_data.a[\"ann\"]\nto = terraform_data.a[\"bob\"]\n}", applied: `items = ["ann"]`, now: `items = ["bob"]`, want: "a: bob"},
 	{about: "the only object of a re-keyed block", root: `a: size = 1`, keyed: "resource \"t\" \"a\" {\nfor_each = toset(var.items)\nsize = 1\n}", applied: `items = ["ann"]`, now: `items = ["ann"]`, want: "a: ann"},
 
 	{about: "modules reordered", root: teamCall, child: team, key: "try(item.name, item)", applied: teams,
@@ -207,6 +212,7 @@ func (c pairing) input(t *testing.T) match.Input {
 	in := match.Input{Tree: tree, Variables: matchtest.Variables(t, "{"+c.now+"}"), State: layout.Of(matchtest.Parse(t, []byte(stored)))}
 	if in.Keyed = c.keyed != ""; in.Keyed {
 		in.Tree = matchtest.Load(t, map[string]string{"main.tf": expand(c.keyed)})
+		layout.NewSet(layout.Statements(in.Tree)).Apply(in.State)
 		return in
 	}
 	in.Rekeys = matchtest.Rekeys(t, tree, in.Variables, cmp.Or(c.key, "item"))

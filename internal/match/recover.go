@@ -13,7 +13,7 @@ import (
 	"github.com/tfmod/tfmod/internal/secret"
 )
 
-// recovery reads items back from objects, by objectFeature the block's arguments for a symbolic item against the stored values.
+// recovery reads items back from objects, by comparing the block's arguments for a symbolic item with the stored values.
 type recovery struct {
 	g      *group
 	scope  *eval.Scope

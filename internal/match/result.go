@@ -33,6 +33,8 @@ type Group struct {
 	Orphaned bool
 	// Reshaped is set if state has other text around the keys than the arguments have.
 	Reshaped bool
+	// Renumbered is set if its keys are positions, and objects may get those that others have now.
+	Renumbered bool
 }
 
 // Entry is one instance in state.
@@ -48,6 +50,8 @@ type Entry struct {
 	Successor addr.Key
 	// Doubtful says that the object may be the successor's own, stored in another form or changed by hand.
 	Doubtful bool
+	// Duplicate is the key of an instance that this object and another fit equally well, or zero.
+	Duplicate addr.Key
 }
 
 // Shifted reports whether the object's item stands at another position than it did.
@@ -214,7 +218,9 @@ func (m *matcher) collectUndeclared(result *Result, mod *moduleInstance, scope *
 }
 
 func (g *group) describe(group *Group) {
-	group.Reshaped = g.reshaped
+	if group.Reshaped, group.Renumbered = g.reshaped, g.renumbered(); group.Renumbered {
+		g.numberLeftovers()
+	}
 	successors := map[*object]addr.Key{}
 	for _, inst := range g.instances {
 		group.Declared = append(group.Declared, inst.newKey)
@@ -235,18 +241,21 @@ func (g *group) describe(group *Group) {
 		}
 	}
 	for _, o := range g.objects {
-		if holders[o.ownKey] > 1 {
+		if holders[o.ownKey] > 1 && !group.Renumbered {
 			o.ownKey = addr.Key{}
 		}
 		entry := Entry{Node: o.node, Stored: o.key, Key: o.newKey(), Paired: o.instance != nil}
 		if entry.Paired {
 			entry.Instance = o.instance.key
-			if g.m.Keyed && g.atAddress(o.instance.key) == o {
-				entry.Key = o.key // Terraform itself moves `a` to `a[0]`.
+			if g.m.Keyed && g.atAddress(o.instance.key) == o && g.block.Addr.Mode != addr.Module {
+				entry.Key = o.key // Both engines move `a` to `a[0]`, but only OpenTofu does so for a module.
 			}
 		} else {
 			entry.Successor = successors[o]
 			entry.Doubtful = o.doubtful && !entry.Successor.IsZero()
+			if o.duplicateOf != nil && o.duplicateOf.object == nil {
+				entry.Duplicate = o.duplicateOf.newKey
+			}
 		}
 		group.Entries = append(group.Entries, entry)
 	}

@@ -27,6 +27,7 @@ type step struct {
 // It is a function since the steps read other blocks, and so lead back here.
 func steps() []step {
 	return []step{
+		{"moved block that renames", byKey, (*table).pairRenamed},
 		{"unedited list", byKey, (*table).pairUnedited},
 		{"key in arguments", byKey, (*table).pairByKey},
 		{"key in some arguments", byKey, (*table).pairByStoredKey},
@@ -37,6 +38,7 @@ func steps() []step {
 		{"key read back", byKey, func(t *table) { t.pairByRecoveredKey(false) }},
 		{"family", byKey, func(t *table) { t.followFamily(true) }},
 		{"undeclared key read back", byUndeclaredKey, func(t *table) { t.pairByRecoveredKey(true) }},
+		{"names that are gone", byItem, (*table).keepNames},
 		{"all fields", byItem, func(t *table) { t.pairInFull(ofItem, false) }},
 		{"family of another length", byItem, func(t *table) { t.followFamily(false) }},
 		{"fields of the key", byItem, (*table).pairByKeyFields},
@@ -60,4 +62,5 @@ func (t *table) solve() {
 			step.run(t)
 		}
 	}
+	t.noteDisplaced()
 }

@@ -21,18 +21,22 @@ type environment struct {
 	// keys holds the key that each instance of a re-keyed block is to end up with.
 	keys  map[*layout.Node]addr.Key
 	moves []*move
+	// relocations holds the objects that go to another block or item, from where those keys take them.
+	relocations map[*layout.Node]match.Relocation
+	ambiguities []match.Ambiguity
 }
 
-// move is one change of key that an environment needs.
+// move is one change of address that an environment needs.
 type move struct {
 	layout.Statement
 	block       *config.Block
 	environment *environment
+	relocates   bool
 }
 
 func (m *move) written() finding.Move { return finding.Move{From: m.From.String(), To: m.To.String()} }
 
-func (p *planner) add(d Deployment, keyed bool) error {
+func (p *planner) add(d Deployment) error {
 	if d.Environment == nil && d.Unseen != nil {
 		d.Environment = d.Unseen.Environment
 	}
@@ -42,20 +46,27 @@ func (p *planner) add(d Deployment, keyed bool) error {
 		}
 		return nil
 	}
+	env, err := p.pair(d, match.Pair)
+	if err == nil {
+		p.environments = append(p.environments, env)
+	}
+	return err
+}
+
+func (p *planner) pair(d Deployment, pair func(match.Input) (*match.Result, error)) (*environment, error) {
 	env := &environment{Deployment: d, keys: map[*layout.Node]addr.Key{}}
 	if d.Environment.State != nil && d.Unseen == nil {
 		env.state = layout.Of(d.Environment.State)
 		p.existingSet.Apply(env.state)
 	}
 	in := env.input(p.root.Tree)
-	in.Rekeys, in.Keyed = d.Rekeys, keyed
+	in.Rekeys, in.Keyed = d.Rekeys, p.keyed
 	var err error
-	if env.result, err = match.Pair(in); err != nil {
-		return err
+	if env.result, err = pair(in); err != nil {
+		return nil, err
 	}
 	env.derive()
-	p.environments = append(p.environments, env)
-	return nil
+	return env, nil
 }
 
 func (env *environment) input(tree *config.Tree) match.Input {
@@ -64,7 +75,16 @@ func (env *environment) input(tree *config.Tree) match.Input {
 
 // destinations visits each resource instance in state, with the address that it is to end up at.
 func (env *environment) destinations() iter.Seq2[addr.Path, *layout.Node] {
-	return env.state.Managed(env.keys)
+	return func(yield func(addr.Path, *layout.Node) bool) {
+		for at, leaf := range env.state.Managed(env.keys) {
+			if r, relocated := env.relocations[leaf]; relocated {
+				at = r.To
+			}
+			if !yield(at, leaf) {
+				return
+			}
+		}
+	}
 }
 
 // derive lists the moves in the new/new form: one inside a module names the module by its new key on both sides.
@@ -136,7 +156,7 @@ func (p *planner) objectToUnknown(env *environment, group *match.Group) {
 	if env.Unseen != nil {
 		remedy = env.Unseen.Remedy
 	}
-	p.object(group.Block, "unknown-instances", remedy, "the instances of %s%s cannot be computed: they depend on %s", group.Block.Addr, p.in(env), group.Unknown)
+	p.object(group.Block, finding.CodeUnknownInstances, remedy, "the instances of %s%s cannot be computed: they depend on %s", group.Block.Addr, p.in(env), group.Unknown)
 }
 
 // describe reports what the next plan would destroy and create.
@@ -147,10 +167,25 @@ func (p *planner) describe(env *environment) {
 	if missing := env.result.Missing; len(missing) > 0 {
 		p.outcome.Missing[env.Environment.Name] = missing
 	}
-	doomed := map[*layout.Node]string{} // With the address of the successor.
+	for _, group := range env.result.Groups {
+		if group.Reshaped {
+			p.outcome.Notes = append(p.outcome.Notes, finding.Note{At: group.Block.At(), Text: fmt.Sprintf(
+				"the objects of %s%s were matched by their keys alone, since state has other text around them; check that the variables are those of the real plan",
+				group.Scope.Child(group.Block.Addr, addr.Key{}), p.in(env))})
+		}
+	}
+	if doomed := env.doomed(); len(doomed) > 0 {
+		p.listDestroys(env, doomed)
+	}
+}
+
+// doomed holds the objects that no instance claims, each with the address of its successor, if it has one.
+func (env *environment) doomed() map[*layout.Node]string {
+	doomed := map[*layout.Node]string{}
 	condemn := func(node *layout.Node, successor string) {
 		for _, leaf := range node.Managed(nil) {
-			if _, listed := doomed[leaf]; !listed {
+			_, listed := doomed[leaf]
+			if _, relocated := env.relocations[leaf]; !listed && !relocated {
 				doomed[leaf] = successor
 			}
 		}
@@ -165,22 +200,15 @@ func (p *planner) describe(env *environment) {
 				condemn(entry.Node, group.NewScope.Child(group.Block.Addr, entry.Successor).String())
 			}
 		}
-		if group.Reshaped {
-			p.outcome.Notes = append(p.outcome.Notes, finding.Note{At: group.Block.At(), Text: fmt.Sprintf(
-				"the objects of %s%s were matched by their keys alone, since state has other text around them; check that the variables are those of the real plan",
-				group.Scope.Child(group.Block.Addr, addr.Key{}), p.in(env))})
-		}
 	}
 	for _, stray := range env.result.Strays {
 		condemn(stray.Node, "")
 	}
-	if len(doomed) > 0 {
-		p.listDestroys(env, doomed)
-	}
+	return doomed
 }
 
 func (p *planner) listDestroys(env *environment, doomed map[*layout.Node]string) {
-	forgotten := forgottenBy(p.root.Tree)
+	forgotten := match.Forgotten(p.root.Tree)
 	for at, leaf := range env.destinations() {
 		successor, listed := doomed[leaf]
 		if !listed || slices.ContainsFunc(forgotten, at.WithoutKeys().HasPrefix) {

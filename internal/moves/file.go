@@ -41,7 +41,7 @@ func ownAmong(statements []*layout.Statement) map[*layout.Statement]bool {
 		if begin, end := bytes.LastIndex(between, []byte(beginMark)), bytes.LastIndex(between, []byte(endMark)); begin != end {
 			inside = begin > end
 		}
-		read, own[s] = s.Source.Syntax.Range().End.Byte, inside && s.Rekeys()
+		read, own[s] = s.Source.Syntax.Range().End.Byte, inside
 	}
 	return own
 }

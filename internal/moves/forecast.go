@@ -21,7 +21,6 @@ func (p *planner) listReplacements(env *environment) error {
 	if env.state == nil {
 		return nil
 	}
-	everything := func(*config.Tree, *config.Block) bool { return true }
 	// Evaluating everything again would slow down the usual run, in which nothing is pending.
 	if !env.result.Edited && !hasTainted(env.Environment.State) && env.Rekeys != nil {
 		if p.options.Left == nil {
@@ -40,7 +39,7 @@ func (p *planner) listReplacements(env *environment) error {
 		switch {
 		case r.Argument == "":
 			replacement.Cause = "it is tainted"
-		case r.Shifted && !shifted[r.Node]:
+		case r.Shifted && !shifted[r.Node] && (env.Rekeys != nil || !p.options.StateMv):
 			replacement.Remedy = offerRenumbers
 		case shifted[r.Node] && env.Rekeys != nil && !p.options.Pinned:
 			replacement.Remedy = offerPins

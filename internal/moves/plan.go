@@ -60,7 +60,7 @@ type Outcome struct {
 func Plan(root *project.Root, deployments []Deployment, o Options) (*Outcome, error) {
 	p := newPlanner(root, o)
 	for _, d := range deployments {
-		if err := p.add(d, false); err != nil {
+		if err := p.add(d); err != nil {
 			return nil, err
 		}
 	}
@@ -75,6 +75,7 @@ type planner struct {
 	root    *project.Root
 	options Options
 	outcome *Outcome
+	keyed   bool // The configuration has its new addresses already.
 
 	existing     []*layout.Statement
 	existingSet  *layout.Set

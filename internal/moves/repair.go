@@ -1,10 +1,12 @@
 package moves
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
@@ -18,6 +20,8 @@ type Repaired struct {
 	Unresolved []Unresolved
 	// Pending counts the existing moves that are not applied yet, and are right.
 	Pending int
+	// UnknownKeys lists the blocks whose new keys only state knows.
+	UnknownKeys []string
 }
 
 // Stale is a moved block that is not applied yet, and would give an object a key that is not its own.
@@ -35,25 +39,30 @@ type Stale struct {
 type Unresolved struct {
 	Environment string
 	Address     string // Of the block, in its module instance.
-	// Objects and Instances hold their keys, with brackets.
+	// Objects and Instances hold their keys, with brackets, or their addresses where the objects are of another block.
 	Objects, Instances []string
 	At                 finding.Location
 }
 
-// Repair finds the moves for a configuration that already has its new keys. Each environment has a state.
+// Repair finds the moves for a configuration that already has its new keys. Each environment has
+// a state, or a Foreign one, which may yet prove to be its own.
 func Repair(root *project.Root, environments []*project.Environment, unseen []project.Unseen, stateMv bool) (*Repaired, error) {
 	p := newPlanner(root, Options{StateMv: stateMv})
-	for _, environment := range environments {
-		if err := p.add(Deployment{Environment: environment}, true); err != nil {
+	p.keyed = true
+	for _, e := range environments {
+		if err := p.addKeyed(e); err != nil {
 			return nil, err
 		}
 	}
 	repaired := &Repaired{}
 	for _, env := range p.environments {
 		p.audit(env, repaired)
+		p.noteUnknownKeys(env, repaired)
 	}
 	if !stateMv {
 		p.rewind(slices.ContainsFunc(repaired.Stale, func(s Stale) bool { return s.Own }))
+	}
+	if p.deriveRelocations(); !stateMv {
 		p.checkEvidence(unseen)
 	}
 	outcome, err := p.finish()
@@ -62,6 +71,61 @@ func Repair(root *project.Root, environments []*project.Environment, unseen []pr
 	}
 	repaired.Outcome = *outcome
 	return repaired, nil
+}
+
+func (p *planner) addKeyed(e *project.Environment) error {
+	refusal := e.StateErr
+	if refusal != nil {
+		adopted := *e
+		e, adopted.State = &adopted, e.Foreign
+	}
+	env, err := p.pairKeyed(Deployment{Environment: e}, match.Pair)
+	if err == nil && p.options.StateMv {
+		env, err = p.renumbered(env)
+	}
+	if err != nil {
+		return err
+	}
+	if refusal != nil && !env.isOwnState() {
+		return refusal
+	}
+	p.environments = append(p.environments, env)
+	return nil
+}
+
+func (p *planner) pairKeyed(d Deployment, pair func(match.Input) (*match.Result, error)) (*environment, error) {
+	env, err := p.pair(d, pair)
+	if err != nil {
+		return nil, err
+	}
+	return env, p.relocate(env)
+}
+
+// noteUnknownKeys names the blocks that get keys which only state knows: today's plan works, and that of a new environment fails.
+func (p *planner) noteUnknownKeys(env *environment, repaired *Repaired) {
+	fresh := eval.New(p.root.Tree, eval.Options{Variables: env.Environment.Variables, Workspace: env.Environment.Workspace, Objects: match.DataSources(env.Environment.State)})
+	checked := map[string]bool{}
+	for _, m := range env.moves {
+		name, scope := m.To.WithKey(addr.Key{}).String(), fresh.Root
+		if checked[name] || m.block.ForEach == nil {
+			continue
+		}
+		if checked[name] = true; len(m.To) > 1 {
+			call := fresh.Find(m.To.Parent())
+			if call == nil || call.Module() == nil {
+				continue
+			}
+			scope = call.Module()
+		}
+		unknown, address := scope.Expand(m.block.Addr).Unknown, m.To.WithoutKeys().String()
+		if unknown == nil || !unknown.Why().UntilApply || slices.Contains(repaired.UnknownKeys, address) {
+			continue
+		}
+		repaired.UnknownKeys = append(repaired.UnknownKeys, address)
+		p.outcome.Notes = append(p.outcome.Notes, finding.Note{At: m.block.At(), Text: fmt.Sprintf(
+			"the keys of %s are unknown on an empty state, since they come from %s: the plan of a new environment fails, and so does one that replaces that object; key it by names that are in the configuration",
+			address, unknown.Why().What)})
+	}
 }
 
 // pending is the unapplied statement that re-keys an object, or nil.
@@ -74,6 +138,10 @@ func pending(entry match.Entry) *layout.Statement {
 
 // audit lists the stale moves of an environment, and what is left without one.
 func (p *planner) audit(env *environment, repaired *Repaired) {
+	reached := census{}
+	for _, r := range env.relocations {
+		reached.add(r.To)
+	}
 	for _, group := range env.result.Groups {
 		at := func(key addr.Key) string { return group.NewScope.Child(group.Block.Addr, key).String() }
 		if group.Unknown != "" {
@@ -98,12 +166,16 @@ func (p *planner) audit(env *environment, repaired *Repaired) {
 					group.Entries[i].Key = entry.Stored // Its author has to mend it.
 				}
 			}
+			if !entry.Duplicate.IsZero() && entry.Key.IsZero() {
+				p.object(group.Block, finding.CodeDuplicateKeys, "take the duplicate out of the list, and write the moved block of the object that is to stay; the plan then destroys the others",
+					"%s%s is one of several objects that would share the key %s", at(entry.Stored), p.in(env), entry.Duplicate.Literal())
+			}
 			if entry.Key.IsZero() && !entry.Paired && (by != nil || match.IsPosition(entry.Stored)) {
 				unresolved.Objects = append(unresolved.Objects, entry.Stored.String())
 			}
 		}
 		for _, key := range group.Declared {
-			if !filled[key] {
+			if !filled[key] && reached[statementEnd{at(key), false}] == 0 {
 				unresolved.Instances = append(unresolved.Instances, key.String())
 			}
 		}
@@ -111,13 +183,28 @@ func (p *planner) audit(env *environment, repaired *Repaired) {
 			repaired.Unresolved = append(repaired.Unresolved, unresolved)
 		}
 	}
+	for _, a := range env.ambiguities {
+		unresolved := Unresolved{Environment: env.Environment.Name, Address: a.Instances[0].WithKey(addr.Key{}).String(), At: a.Block.At()}
+		if slices.ContainsFunc(repaired.Unresolved, func(u Unresolved) bool {
+			return u.Environment == unresolved.Environment && u.Address == unresolved.Address
+		}) {
+			continue
+		}
+		for _, at := range a.Objects {
+			unresolved.Objects = append(unresolved.Objects, at.String())
+		}
+		for _, at := range a.Instances {
+			unresolved.Instances = append(unresolved.Instances, at.String())
+		}
+		repaired.Unresolved = append(repaired.Unresolved, unresolved)
+	}
 	env.derive()
 }
 
 // auditUnknown is silent about a block that has nothing to move, whatever its instances are.
 func (p *planner) auditUnknown(env *environment, group *match.Group) {
 	if slices.ContainsFunc(group.Entries, func(e match.Entry) bool {
-		return pending(e) != nil || group.Block.Count == nil && !e.Stored.IsString()
+		return pending(e) != nil || group.Block.Count == nil && !e.Stored.IsString() && e.Key.IsZero()
 	}) {
 		p.objectToUnknown(env, group)
 	}
@@ -163,11 +250,14 @@ func (p *planner) checkEvidence(unseen []project.Unseen) {
 	var graph config.Graph
 	checked := map[*config.Block]bool{}
 	for _, m := range p.union() {
-		if checked[m.block] || len(unseen) == 0 || p.existingSet.Leaving(m.From) != nil {
+		if checked[m.block] || len(unseen) == 0 || p.existingSet.Leaving(m.From) != nil || m.Whole() || m.block.Repeat() == nil {
 			continue
 		}
 		checked[m.block] = true
-		tree := p.root.Tree.Descend(m.From.Parent())
+		tree := p.root.Tree.Descend(m.To.Parent())
+		if tree == nil || tree.Module.Blocks[m.block.Addr] != m.block {
+			continue // It moves a module above the block.
+		}
 		needs := graph.Closure(tree.Mentioned(m.block.Repeat().Expr, nil)...)
 		for _, evidence := range unseen {
 			if evidence.Sets == nil || slices.ContainsFunc(evidence.Sets, func(name string) bool {

@@ -10,25 +10,43 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/layout"
+	"github.com/tfmod/tfmod/internal/secret"
 )
 
 var (
 	//go:embed script.sh.tmpl
 	scriptText     string
-	scriptTemplate = template.Must(template.New("script").Funcs(template.FuncMap{"quote": shellQuote}).Parse(strings.ReplaceAll(scriptText, "\r\n", "\n")))
+	scriptTemplate = template.Must(template.New("script").Funcs(template.FuncMap{"quote": shellQuote, "last": lastMove}).Parse(strings.ReplaceAll(scriptText, "\r\n", "\n")))
 	unsafeInName   = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
 )
 
 func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
+func lastMove(moves []scriptMove) scriptMove { return moves[len(moves)-1] }
+
 type script struct {
 	Name, Lineage, Workspace string
 	Engine, Fallback         string
 	Terragrunt               bool
-	Moves                    []finding.Move
+	Moves                    []scriptMove
+	// Overlapping is set if an object goes to an address that another leaves. Addresses then do not show whether the
+	// script has run, so it starts only at the Serial that it was made from. Witness is a move whose object has an id.
+	Overlapping bool
+	Serial      uint64
+	Witness     *scriptMove
+}
+
+type scriptMove struct {
+	From, To string
+	// Via is where the object waits until To is free.
+	Via string
+	ID  string
 }
 
 func (p *planner) writeScripts() error {
@@ -57,11 +75,16 @@ func (p *planner) writeScripts() error {
 	return nil
 }
 
-// checkScript refuses what a second run could not tell from a first: a move onto an address that another leaves.
+// checkScript holds a script to the rules for moved blocks, but for the blocks that it renumbers.
 func (p *planner) checkScript(env *environment) {
 	if env.state == nil && env.Unseen == nil && !p.root.Undeployed {
 		for _, m := range env.moves {
-			p.object(m.block, "no-state", "give tfmod that state, with --state or --env", "a `state mv` script is made from state, and there is none for %s", env.name())
+			p.object(m.block, finding.CodeNoState, "give tfmod that state, with --state or --env", "a `state mv` script is made from state, and there is none for %s", env.name())
+		}
+	}
+	for _, group := range env.result.Groups {
+		if group.Renumbered && env.Environment.State.Lineage == "" {
+			p.object(group.Block, finding.CodeNoState, "give tfmod the output of `state pull`", "a script that renumbers objects goes by the serial of the state, which the output of `show -json` lacks")
 		}
 	}
 	statements, moveOf := slices.Clone(p.existing), map[*layout.Statement]*move{}
@@ -76,7 +99,7 @@ func (p *planner) checkScript(env *environment) {
 func (p *planner) scriptFor(env *environment) script {
 	s := script{
 		Name: env.Environment.Name, Lineage: env.Environment.State.Lineage, Workspace: env.Environment.Workspace,
-		Terragrunt: p.root.Terragrunt, Engine: "tofu", Fallback: "terraform",
+		Serial: env.Environment.State.Serial, Terragrunt: p.root.Terragrunt, Engine: "tofu", Fallback: "terraform",
 	}
 	if lock, _ := readIfThere(filepath.Join(p.root.Dir, ".terraform.lock.hcl")); bytes.Contains(lock, []byte(`"registry.terraform.io/`)) {
 		s.Engine, s.Fallback = s.Fallback, s.Engine
@@ -84,12 +107,29 @@ func (p *planner) scriptFor(env *environment) script {
 	if backend := p.root.Tree.Module.Backend; s.Workspace == "default" && backend != nil && (backend.Type == "cloud" || slices.Contains(backend.Labels, "remote")) {
 		s.Workspace = "" // These backends name their workspace themselves.
 	}
+	left, ids := map[string]bool{}, map[string]int{}
 	for at, leaf := range env.destinations() {
-		if origin := leaf.Origin(); !slices.Equal(origin, at) {
-			s.Moves = append(s.Moves, finding.Move{From: origin.String(), To: at.String()})
+		id := publicID(leaf)
+		if ids[id]++; !slices.Equal(leaf.Origin(), at) {
+			via := at.WithKey(addr.StringKey(fmt.Sprintf("tfmod-%d-%d", s.Serial, len(s.Moves))))
+			s.Moves = append(s.Moves, scriptMove{From: leaf.Origin().String(), To: at.String(), Via: via.String(), ID: id})
+			left[leaf.Origin().String()] = true
 		}
 	}
+	s.Overlapping = slices.ContainsFunc(s.Moves, func(m scriptMove) bool { return left[m.To] })
+	if i := slices.IndexFunc(s.Moves, func(m scriptMove) bool { return m.ID != "" && ids[m.ID] == 1 }); i >= 0 {
+		s.Witness = &s.Moves[i]
+	}
 	return s
+}
+
+// publicID is the id of an object, or empty if it may be a secret, as that of a random string is.
+func publicID(leaf *layout.Node) string {
+	v, ok := leaf.Objects[0].Attribute("id")
+	if !ok || v.IsMarked() || v.IsNull() || !v.IsKnown() || v.Type() != cty.String || secret.Shaped(v.AsString()) || strings.HasPrefix(leaf.Origin().Last().Block.Type, "random_") {
+		return ""
+	}
+	return v.AsString()
 }
 
 // addScript never overwrites another script, which may not have been run yet.

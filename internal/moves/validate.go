@@ -8,6 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/layout"
+	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/state"
 )
 
@@ -15,7 +16,7 @@ const (
 	codeEarlier = "earlier-move"
 	codeInUse   = "key-in-use"
 
-	dropEarlier = "apply that block in every environment, delete it, and run tfmod again"
+	dropEarlier = "apply that block in every environment, delete it (`tfmod moved --prune` deletes tfmod's own), and run tfmod again"
 )
 
 // checkTogether holds the new moves and the existing ones to Terraform's rules, and then carries
@@ -39,6 +40,9 @@ func (p *planner) checkTogether(moves []*move) []*move {
 		for _, rival := range set.Rivals(&m.Statement) {
 			p.objectToRival(m, rival, moveOf[rival])
 		}
+		if m.Whole() && p.declares(m.From) {
+			p.object(m.block, codeInUse, offerScripts, `%s must go to %s, which Terraform refuses with "Moved object still exists" while that block is declared`, m.From, m.To)
+		}
 	}
 	for _, cycle := range set.Cycles {
 		earlier := slices.IndexFunc(cycle, func(s *layout.Statement) bool { return s.Source != nil })
@@ -58,6 +62,15 @@ func (p *planner) checkTogether(moves []*move) []*move {
 	return moves
 }
 
+// declares reports whether the block at an address is in the configuration, in a module instance that is.
+func (p *planner) declares(block addr.Path) bool {
+	return slices.ContainsFunc(p.environments, func(env *environment) bool {
+		return slices.ContainsFunc(env.result.Groups, func(g *match.Group) bool {
+			return !g.Orphaned && g.Block.Addr == block.Last().Block && slices.Equal(g.NewScope, block.Parent())
+		})
+	})
+}
+
 func where(s *layout.Statement) string {
 	return fmt.Sprintf("the moved block at %s:%d", filepath.Base(s.Source.File.Path), s.Source.Syntax.TypeRange.Start.Line)
 }
@@ -66,6 +79,8 @@ func (p *planner) objectToRival(m *move, rival *layout.Statement, other *move) {
 	switch {
 	case other == nil:
 		p.object(m.block, codeEarlier, dropEarlier, "moving %s to %s would be ambiguous beside %s", m.From, m.To, where(rival))
+	case m.relocates || other.relocates:
+		p.object(m.block, codeConflict, offerScripts, "%s goes to %s in %s but %s to %s in %s, so no moved block serves both", m.From, m.To, m.environment.name(), other.From, other.To, other.environment.name())
 	case slices.Equal(m.From, other.From):
 		p.object(m.block, codeConflict, offerScripts, "%s is %s in %s but %s in %s, so no moved block serves both",
 			m.From, m.To.Last().Key.Literal(), m.environment.name(), other.To.Last().Key.Literal(), other.environment.name())
@@ -83,6 +98,9 @@ func (p *planner) objectToKey(block *config.Block, at addr.Path) {
 // checkDeclared objects where a statement moves from an address that is declared afterwards, or where an object is left at one.
 func (p *planner) checkDeclared(env *environment, set *layout.Set, moveOf map[*layout.Statement]*move) {
 	for _, group := range env.result.Groups {
+		if group.Renumbered {
+			continue
+		}
 		declared := setOf(group.Declared)
 		for _, key := range group.Declared {
 			at := group.NewScope.Child(group.Block.Addr, key)
@@ -143,6 +161,9 @@ func (p *planner) objectToDetour(env *environment, origin, at, want addr.Path) {
 		differs++
 	}
 	var blamed []*config.Block
+	for _, r := range env.relocations {
+		blamed = append(blamed, r.Block)
+	}
 	for _, group := range env.result.Groups {
 		if slices.Equal(group.NewScope.Child(group.Block.Addr, addr.Key{}), want[:differs+1].WithKey(addr.Key{})) {
 			blamed = []*config.Block{group.Block}

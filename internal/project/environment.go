@@ -23,6 +23,8 @@ type Environment struct {
 	// State is nil if StateErr says why, with Options.NoState, and in an undeployed root.
 	State    *state.State
 	StateErr *finding.Reason
+	// Foreign is the state that StateErr refuses as that of another configuration.
+	Foreign *state.State
 	// BackendConfig is what init needs to reach this environment, if that is not the backend in use.
 	BackendConfig []string
 

@@ -4,10 +4,10 @@ import "github.com/tfmod/tfmod/moved"
 
 // MovedRun is what `tfmod moved` did.
 type MovedRun struct {
-	Version        string
-	Result         *moved.Result
-	Check, Written bool
-	Diff           string
+	Version               string
+	Result                *moved.Result
+	Check, Prune, Written bool
+	Diff                  string
 }
 
 // MovedDocument is the JSON report of `tfmod moved`. docs/moves.md describes its fields.
@@ -17,19 +17,21 @@ type MovedDocument struct {
 	Command       string `json:"command"`
 	Written       bool   `json:"written"`
 	// InStep reports that the moved blocks were complete and right before this run.
-	InStep     bool         `json:"in_step"`
-	Reversed   bool         `json:"reversed,omitempty"`
-	Pending    int          `json:"pending"`
-	Destroys   []Destroy    `json:"destroys"`
-	Roots      []Root       `json:"roots"`
-	Stale      []Stale      `json:"stale"`
-	Unresolved []Unresolved `json:"unresolved"`
-	Notes      []Note       `json:"notes"`
-	Errors     []Reason     `json:"errors"`
-	Files      []string     `json:"files"`
-	Diff       string       `json:"diff,omitempty"`
+	InStep       bool          `json:"in_step"`
+	Reversed     bool          `json:"reversed,omitempty"`
+	Pending      int           `json:"pending"`
+	Destroys     []Destroy     `json:"destroys"`
+	Replacements []Replacement `json:"replacements"`
+	Roots        []Root        `json:"roots"`
+	Stale        []Stale       `json:"stale"`
+	Unresolved   []Unresolved  `json:"unresolved"`
+	Pruned       []Move        `json:"pruned,omitempty"`
+	Notes        []Note        `json:"notes"`
+	Errors       []Reason      `json:"errors"`
+	Files        []string      `json:"files"`
+	Diff         string        `json:"diff,omitempty"`
 
-	check bool
+	check, prune bool
 }
 
 type Stale struct {
@@ -55,8 +57,9 @@ type Unresolved struct {
 func (r MovedRun) Document(base string) *MovedDocument {
 	result, p := r.Result, Paths(base)
 	d := &MovedDocument{
-		SchemaVersion: schemaVersion, ToolVersion: r.Version, Command: "moved", Written: r.Written, InStep: result.InStep(), Diff: r.Diff, check: r.Check,
-		Destroys: each(result.Destroys, p.destroy), Notes: each(result.Notes, p.note), Errors: each(result.Errors, p.Reason),
+		SchemaVersion: schemaVersion, ToolVersion: r.Version, Command: "moved", Written: r.Written, InStep: result.InStep() && !r.Prune, Diff: r.Diff, check: r.Check, prune: r.Prune,
+		Replacements: each(result.Replacements, p.replacement),
+		Destroys:     each(result.Destroys, p.destroy), Notes: each(result.Notes, p.note), Errors: each(result.Errors, p.Reason),
 		Files: each(result.Changes, func(c moved.Change) string { return p.Relative(c.Path) }),
 		Roots: []Root{}, Stale: []Stale{}, Unresolved: []Unresolved{},
 	}
@@ -67,6 +70,7 @@ func (r MovedRun) Document(base string) *MovedDocument {
 			Moves: each(root.Moves, func(m moved.Move) Move { return Move(m) }), Scripts: each(root.Scripts, p.Relative),
 		})
 		d.Pending, d.Reversed = d.Pending+root.Pending, d.Reversed || root.Reversed
+		d.Pruned = append(d.Pruned, each(root.Pruned, func(m moved.Move) Move { return Move(m) })...)
 		for _, s := range root.Stale {
 			d.Stale = append(d.Stale, Stale{dir, s.Environment, s.From, s.To, s.Should, s.Own, p.location(s.At)})
 		}

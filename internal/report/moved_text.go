@@ -12,7 +12,7 @@ const (
 
 // shared is the part that is worded as in the report of a migration.
 func (d *MovedDocument) shared() *Document {
-	shared := &Document{Destroys: d.Destroys, Roots: d.Roots, Notes: d.Notes, Errors: d.Errors, Summary: Summary{Destroys: len(d.Destroys)}}
+	shared := &Document{Destroys: d.Destroys, Replacements: d.Replacements, Roots: d.Roots, Notes: d.Notes, Errors: d.Errors, Summary: Summary{Destroys: len(d.Destroys)}}
 	for _, root := range d.Roots {
 		shared.Summary.Moves += len(root.Moves)
 	}
@@ -97,8 +97,15 @@ func (d *MovedDocument) mismatchesText(t *Terminal) {
 }
 
 func (d *MovedDocument) tally() string {
+	if d.prune && d.Written {
+		return joined(", ", Count(len(d.Pruned), "applied move")+" deleted", counted(len(d.Errors), "error"))
+	}
+	if d.prune {
+		return joined(", ", Count(len(d.Pruned), "applied move")+" to delete", counted(len(d.Errors), "error"))
+	}
 	if d.InStep {
-		return joined("; ", "No move is missing", counted(d.Pending, "pending move")+agreeing(d.Pending))
+		return joined("; ", "No move is missing", counted(d.Pending, "pending move")+agreeing(d.Pending),
+			counted(len(d.Destroys), "destroy"), counted(len(d.Replacements), "replacement"))
 	}
 	shared, verb := d.shared(), " to add"
 	if d.Written {
@@ -109,7 +116,7 @@ func (d *MovedDocument) tally() string {
 		made = Count(len(scripts), "script")
 	}
 	return joined(", ", made, counted(len(d.Stale), "stale move"), counted(len(d.Unresolved), "unmatched block"),
-		counted(len(d.Destroys), "destroy"), counted(len(d.Errors), "error"))
+		counted(len(d.Destroys), "destroy"), counted(len(d.Replacements), "replacement"), counted(len(d.Errors), "error"))
 }
 
 func agreeing(pending int) string {
@@ -123,11 +130,13 @@ func (d *MovedDocument) nextStep() string {
 	shared := d.shared()
 	switch {
 	case len(d.Unresolved) > 0 || slices.ContainsFunc(d.Stale, func(s Stale) bool { return !s.Own }) && len(shared.scripts()) == 0:
-		return "do not apply until what is listed above is settled"
+		return "do not apply until what is listed above is resolved"
 	case len(d.Files) > 0 && d.check:
 		return "do not apply: run `tfmod moved --write` first"
 	case len(d.Files) > 0 && !d.Written:
 		return reviewStep
+	case d.prune:
+		return ""
 	case d.Reversed:
 		return "revert the migration, and commit the revert together with " + some(each(d.Roots, func(r Root) string { return r.MovesFile }), 5) + "; then run `tfmod moved --check`, and plan"
 	case len(shared.scripts()) > 0:

@@ -1,0 +1,344 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/layout"
+	"github.com/tfmod/tfmod/internal/state"
+)
+
+// Refactoring is what became of the objects whose addresses are no longer declared.
+type Refactoring struct {
+	Relocations []Relocation
+	Ambiguities []Ambiguity
+}
+
+// Relocation is an object whose instance is declared at another address.
+type Relocation struct {
+	Node  *layout.Node
+	To    addr.Path
+	Block *config.Block
+	Undeclared
+	// Identified is set if a value that it holds tells it from other objects.
+	Identified bool
+}
+
+// Undeclared says where an address leaves the configuration.
+type Undeclared struct {
+	// Depth is the length of its shortest prefix that is not declared, or 0.
+	Depth int
+	// BlockGone is set if the block at that step is gone, and not only its key.
+	BlockGone bool
+}
+
+// Ambiguity is objects that may be those of a block's instances, where nothing tells whether, or which is which.
+type Ambiguity struct {
+	Block              *config.Block
+	Objects, Instances []addr.Path
+}
+
+// orphan is an object whose address is not declared.
+type orphan struct {
+	node *layout.Node
+	at   addr.Path
+	Undeclared
+}
+
+// newcomer is a resource instance that has no object.
+type newcomer struct {
+	*arguments
+	at addr.Path
+}
+
+// twins are the newcomers that have the same arguments, with the orphans that those do not rule out.
+type twins struct {
+	newcomers []*newcomer
+	fits      []*fit
+}
+
+// relocator pairs in rounds, since a dependant's arguments are known only once its parent has an object.
+type relocator struct {
+	Input
+	data     *state.State
+	explicit explicitBlocks
+	world    *eval.World
+	result   Refactoring
+
+	relocated map[string]*layout.Node // By new address.
+	taken     map[*layout.Node]bool
+	orphans   map[*state.Object]*orphan
+	newcomers []*newcomer
+	byType    map[string]*stored
+	ids       map[string]*layout.Node
+	// renames holds the old and the new key of each item that was found to be renamed.
+	renames map[[2]string]bool
+}
+
+// Relocate pairs the objects that a plan would destroy with the instances that it would create, across blocks and
+// modules. in.State has each object where the other moves take it, and data is the state as it was read.
+func Relocate(in Input, data *state.State) (Refactoring, error) {
+	r := &relocator{
+		Input: in, data: data, explicit: explicitBlocksOf(in.Tree),
+		relocated: map[string]*layout.Node{}, taken: map[*layout.Node]bool{}, byType: map[string]*stored{}, renames: map[[2]string]bool{},
+	}
+	for {
+		classes := r.beginRound()
+		progress := r.pairAny(classes)
+		if err := r.world.Err(); err != nil {
+			return Refactoring{}, err
+		}
+		if !progress {
+			r.listAmbiguities(classes)
+			r.addImplicitMoves()
+			return r.result, nil
+		}
+	}
+}
+
+func (r *relocator) beginRound() []*twins {
+	results := dataSourcesAnywhere(r.data)
+	r.world = eval.New(r.Tree, eval.Options{Variables: r.Variables, Workspace: r.Workspace, WithState: true, Objects: func(instance *eval.Instance) *state.Object {
+		if instance.Block.Addr.Mode == addr.Data {
+			return results(instance)
+		}
+		if node := r.nodeOf(instance); node != nil {
+			return node.Objects[0]
+		}
+		return nil
+	}})
+	r.orphans, r.newcomers = map[*state.Object]*orphan{}, nil
+	types := map[string]bool{}
+	for at, node := range r.State.Managed(nil) {
+		if undeclared := r.undeclared(at, node); undeclared.Depth > 0 && !r.taken[node] && !r.explicit.removes(at) && node.Objects[0].Deposed == "" {
+			r.orphans[node.Objects[0]], types[at.Last().Block.Type] = &orphan{node: node, at: at, Undeclared: undeclared}, true
+		}
+	}
+	var classes []*twins
+	type signature struct {
+		block     *config.Block
+		arguments uint64
+	}
+	bySignature := map[signature]*twins{}
+	for instance := range resourceInstances(r.world, func(_ *config.Tree, b *config.Block) bool { return types[b.Addr.Type] }) {
+		if r.nodeOf(instance) != nil || r.explicit.imports(instance.Path()) {
+			continue
+		}
+		n := &newcomer{argumentsOf(instance), instance.Path()}
+		if r.newcomers = append(r.newcomers, n); r.awaitsParent(n) {
+			continue
+		}
+		key := signature{instance.Block, n.hash()}
+		if bySignature[key] == nil {
+			bySignature[key] = &twins{fits: r.fitsOf(n)}
+			classes = append(classes, bySignature[key])
+		}
+		bySignature[key].newcomers = append(bySignature[key].newcomers, n)
+	}
+	return classes
+}
+
+func (r *relocator) nodeOf(instance *eval.Instance) *layout.Node {
+	if node := nodeOf(r.State, instance); node != nil || len(r.relocated) == 0 {
+		return node
+	}
+	return r.relocated[instance.Path().String()]
+}
+
+// undeclared is zero too where that cannot be told: under unknown instances, or in a module that is not installed.
+func (r *relocator) undeclared(at addr.Path, node *layout.Node) Undeclared {
+	scope := r.world.Root
+	for i, step := range at {
+		if scope == nil {
+			break
+		}
+		if scope.Tree.Module.Blocks[step.Block] == nil {
+			return Undeclared{i + 1, true}
+		}
+		x := scope.Expand(step.Block)
+		switch instance := x.Instance(step.Key); {
+		case instance != nil:
+			scope = instance.Module()
+		case x.Unknown != nil, step.Block.Mode == addr.Managed && len(x.Instances) > 0 && nodeOf(r.State, x.Instances[0]) == node:
+			return Undeclared{}
+		default:
+			return Undeclared{Depth: i + 1}
+		}
+	}
+	return Undeclared{}
+}
+
+// A label is what an address has to share with another to break a tie between twins.
+var labels = []func(addr.Path) string{
+	func(at addr.Path) string { return at.Last().Block.Name + keysText(at) },
+	keysText,
+	func(at addr.Path) string { return at.Last().Block.Name },
+	// Folded blocks often take their old names as keys.
+	func(at addr.Path) string { return cmp.Or(at.Last().Key.Text(), at.Last().Block.Name) },
+}
+
+func keysText(at addr.Path) string {
+	var text strings.Builder
+	for _, step := range at {
+		text.WriteString(step.Key.String())
+	}
+	return text.String()
+}
+
+func noLabel(addr.Path) string { return "" }
+
+// pairAny takes the strongest evidence that decides anything.
+func (r *relocator) pairAny(classes []*twins) bool {
+	for _, exact := range []bool{true, false} {
+		accepts := func(n *newcomer, f *fit) bool { return (f.exact() || !exact) && r.accepts(n, f) }
+		candidates, complete := candidatesOf(classes, noLabel, accepts)
+		if complete && len(candidates) == 0 {
+			continue
+		}
+		if complete && r.pairUnique(candidates) {
+			return true
+		}
+		held := r.heldByDependants()
+		if candidates, complete = candidatesOf(classes, noLabel, func(n *newcomer, f *fit) bool { return held.confirm(n, f.orphan) && accepts(n, f) }); complete && r.pairUnique(candidates) {
+			return true
+		}
+		for _, label := range labels {
+			if candidates, complete = candidatesOf(classes, label, accepts); complete && r.pairUnique(candidates) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+type candidate struct {
+	*newcomer
+	fit *fit
+}
+
+// candidatesOf lists the accepted pairs that have one label. It gives up on a class with too many of them.
+func candidatesOf(classes []*twins, label func(addr.Path) string, accepts func(*newcomer, *fit) bool) (candidates []candidate, complete bool) {
+	for _, class := range classes {
+		byLabel, before := map[string][]*fit{}, len(candidates)
+		for _, f := range class.fits {
+			byLabel[label(f.at)] = append(byLabel[label(f.at)], f)
+		}
+		for _, n := range class.newcomers {
+			for _, f := range byLabel[label(n.at)] {
+				if accepts(n, f) {
+					candidates = append(candidates, candidate{n, f})
+				}
+			}
+			if len(candidates)-before > max(maxCombinations, len(class.newcomers)) {
+				return candidates, false
+			}
+		}
+	}
+	return candidates, true
+}
+
+// pairUnique pairs where a newcomer and an orphan have only each other.
+func (r *relocator) pairUnique(candidates []candidate) (progress bool) {
+	choices, suitors := map[*newcomer]int{}, map[*orphan]int{}
+	for _, c := range candidates {
+		choices[c.newcomer]++
+		suitors[c.fit.orphan]++
+	}
+	for _, c := range candidates {
+		if choices[c.newcomer] > 1 || suitors[c.fit.orphan] > 1 {
+			continue
+		}
+		progress, r.taken[c.fit.node], r.relocated[c.at.String()] = true, true, c.fit.node
+		r.result.Relocations = append(r.result.Relocations, Relocation{c.fit.node, c.at, c.Block, c.fit.Undeclared, c.fit.identified})
+		if rename, renamed := renameBetween(c.fit.at, c.at); renamed {
+			r.renames[rename] = true
+		}
+	}
+	return progress
+}
+
+func (r *relocator) listAmbiguities(classes []*twins) {
+	candidates, _ := candidatesOf(classes, noLabel, func(n *newcomer, f *fit) bool { return r.accepts(n, f) || f.undecided() && !r.needsEvidence(n, f) })
+	index, seen := map[*config.Block]int{}, map[string]bool{}
+	for _, c := range candidates {
+		if _, listed := index[c.Block]; !listed {
+			index[c.Block], r.result.Ambiguities = len(r.result.Ambiguities), append(r.result.Ambiguities, Ambiguity{Block: c.Block})
+		}
+		a := &r.result.Ambiguities[index[c.Block]]
+		if object := c.at.WithoutKeys().String() + " " + c.fit.at.String(); !seen[object] {
+			seen[object], a.Objects = true, append(a.Objects, c.fit.at)
+		}
+		if !seen[c.at.String()] {
+			seen[c.at.String()], a.Instances = true, append(a.Instances, c.at)
+		}
+	}
+}
+
+// addImplicitMoves spells out `a` to `a[0]` and back, which the engine stops doing once a moved block names the resource.
+func (r *relocator) addImplicitMoves() {
+	named := map[string]bool{}
+	for at, node := range r.State.Managed(nil) {
+		if r.taken[node] {
+			named[at.WithKey(addr.Key{}).String()] = true
+		}
+	}
+	for _, relocation := range r.result.Relocations {
+		named[relocation.To.WithKey(addr.Key{}).String()] = true
+	}
+	for at, node := range r.State.Managed(nil) {
+		if len(named) == 0 || r.taken[node] || !named[at.WithKey(addr.Key{}).String()] || r.world.Find(at) != nil {
+			continue
+		}
+		for _, key := range []addr.Key{{}, addr.IntKey(0)} {
+			if instance := r.world.Find(at.WithKey(key)); instance != nil && nodeOf(r.State, instance) == node {
+				r.result.Relocations = append(r.result.Relocations, Relocation{Node: node, To: instance.Path(), Block: instance.Block, Undeclared: Undeclared{Depth: len(at)}})
+			}
+		}
+	}
+}
+
+// heldValue is what a dependant's object has where its argument is an attribute of a newcomer.
+type heldValue struct {
+	attribute string
+	stored    *eval.Value
+}
+
+type heldByDependants map[*eval.Instance][]heldValue
+
+// heldByDependants asks the instances that have an object, and the newcomers that only one orphan fits.
+func (r *relocator) heldByDependants() heldByDependants {
+	held := heldByDependants{}
+	record := func(parts []comparedPart) {
+		for _, part := range parts {
+			if parent, attribute := attributeRead(part.given); parent != nil {
+				held[parent] = append(held[parent], heldValue{attribute, part.stored})
+			}
+		}
+	}
+	for instance := range resourceInstances(r.world, func(*config.Tree, *config.Block) bool { return true }) {
+		if node := r.nodeOf(instance); node != nil {
+			record(argumentsOf(instance).compare(node.Objects[0]))
+		}
+	}
+	for _, n := range r.newcomers {
+		if !r.awaitsParent(n) {
+			continue
+		}
+		if fits := r.fitsAmong(n, r.holdersOf(n, true)); len(fits) == 1 && fits[0].identified {
+			record(fits[0].parts)
+		}
+	}
+	return held
+}
+
+func (held heldByDependants) confirm(n *newcomer, o *orphan) bool {
+	return len(held[n.Instance]) > 0 && !slices.ContainsFunc(held[n.Instance], func(h heldValue) bool {
+		own := attribute(o.node, h.attribute)
+		equal := func(v *eval.Value) bool { return v.Hash() == own.Hash() }
+		return !equal(h.stored) && !slices.ContainsFunc(h.stored.Items(), equal)
+	})
+}
