@@ -93,7 +93,7 @@ func (r *run) checkMoves(root *root, blocks []*block) {
 				}
 			}
 		}
-		r.checkShifts(root, d, blocks, shifted)
+		r.checkShifts(root, d, shifted)
 	}
 	if root.outcome.Stored = nil; !r.options.Pin {
 		root.outcome.Landed = nil

@@ -24,9 +24,14 @@ func (r *run) note(note Note) {
 func (r *run) result() *Result {
 	result := &Result{Top: r.project.Top, Errors: r.errors}
 	changes := map[string]Change{}
+	described := map[*block]*Block{}
+	for _, b := range r.blocks {
+		described[b] = new(r.describe(b))
+	}
+	result.Hazards = distinctHazards(r.describePositions(described))
 	for _, m := range r.modules {
 		for _, b := range m.blocks {
-			result.Blocks = append(result.Blocks, r.describe(b))
+			result.Blocks = append(result.Blocks, *described[b])
 		}
 		for _, file := range m.Files {
 			if src, ok := m.rewritten.Files[file.Path]; ok && string(src) != string(file.Src) {
@@ -39,6 +44,7 @@ func (r *run) result() *Result {
 			r.noteConsequences(m)
 		}
 	}
+	r.addPins(changes)
 	for _, root := range r.roots {
 		if len(r.reached(root)) == 0 || root.Undeployed {
 			continue
@@ -97,8 +103,6 @@ func (r *run) describe(b *block) Block {
 	source := f.Sources[0]
 	if b.status == Migrated {
 		source, described.Key, described.KeyReason = f.choice.Source, f.choice.Text, f.choice.Reason
-		described.Positional, described.PinHelps = b.module.rewritten.Positional[b.Block], b.module.rewritten.PinHelps[b.Block] && !r.options.Pin
-		described.Pinned = f.pins != nil && b.module.rewritten.Pinned[b.Block]
 		if migrated(f.blocks)[0] == b {
 			described.Stability = f.stability
 		}

@@ -1,180 +1,192 @@
 package transform
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
-	"github.com/tfmod/tfmod/transform/internal/rewrite"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/layout"
+	"github.com/tfmod/tfmod/internal/match"
+	"github.com/tfmod/tfmod/transform/internal/flow"
+	"github.com/tfmod/tfmod/transform/internal/pin"
 )
 
-// pin writes down the positions that are used as data, and settles again.
+// pin follows the positions that are left, and with Options.Pin writes down what they choose. It can be repeated.
 func (r *run) pin(ctx context.Context) error {
-	if !r.options.Pin {
-		return nil
+	if err := r.followPositions(ctx); err != nil || !r.options.Pin {
+		return err
 	}
-	for {
-		before := len(migrated(slices.Collect(maps.Values(r.blocks))))
-		r.pinAll()
-		if err := r.settle(ctx); err != nil {
+	if err := r.writePins(ctx); err != nil {
+		return err
+	}
+	return r.dropKeptReplacements()
+}
+
+// dropKeptReplacements takes the objects that the pins keep out of those that the next plan was to replace.
+func (r *run) dropKeptReplacements() error {
+	p := r.positions
+	for i, d := range p.deployments {
+		outcome := p.roots[i].outcome
+		if outcome == nil || len(outcome.Replacements) == 0 || d.State == nil || len(p.pins.Files) == 0 {
+			continue
+		}
+		in := match.Input{Tree: p.pins.Trees[i], Variables: p.pins.Inputs[i].Variables, Workspace: d.Workspace, State: p.roots[i].landed(d)}
+		found, err := match.Forecast(in, d.State, func(*config.Tree, *config.Block) bool { return true })
+		if err != nil {
 			return err
 		}
-		// The tables hold the keys of other blocks, so they are stale if one of those was left.
-		if len(migrated(slices.Collect(maps.Values(r.blocks)))) == before {
-			return nil
+		replaced := map[string]bool{}
+		for _, replacement := range found {
+			replaced[replacement.At.String()] = true
 		}
-		r.unpin()
-		if err := r.settle(ctx); err != nil {
-			return err
-		}
+		outcome.Replacements = slices.DeleteFunc(outcome.Replacements, func(old Replacement) bool { return old.Environment == d.Name && !replaced[old.Address] })
 	}
+	return nil
 }
 
-func (r *run) unpin() {
-	for _, m := range r.modules {
-		m.additions, m.rewritten, m.proof = rewrite.Additions{}, nil, nil
-		for _, b := range m.blocks {
-			if b.family != nil {
-				b.family.pins = nil
-			}
-		}
+func (r *run) writePins(ctx context.Context) (err error) {
+	p := r.positions
+	for i := range p.Environments {
+		r.prepareForPins(ctx, &p.Environments[i], p.roots[i], p.deployments[i])
 	}
+	// What stands in an example's own root has no objects to keep, and no callers to serve.
+	p.Wanted = func(use *flow.Use) bool {
+		return slices.ContainsFunc(p.Flow.Instances(use.Module), func(c flow.Choice) bool {
+			return c.Env.Scope.Call != nil || !p.roots[c.Environment].Undeployed || p.roots[c.Environment].Library
+		})
+	}
+	p.pins, err = pin.Write(p.Request)
+	return err
 }
 
-func (r *run) pinAll() {
-	helped := map[*family][]*block{}
-	var families []*family
-	for _, m := range r.modules {
-		for _, b := range migrated(m.blocks) {
-			if !m.rewritten.PinHelps[b.Block] {
-				continue
-			}
-			if helped[b.family] == nil {
-				families = append(families, b.family)
-			}
-			helped[b.family] = append(helped[b.family], b)
-		}
-	}
-	for _, f := range families {
-		if problem := r.pinFamily(f, helped[f]); problem != "" {
-			r.note(Note{At: helped[f][0].At(), Text: fmt.Sprintf("the positions of %s are not pinned: %s", helped[f][0].Addr, problem)})
-		}
-	}
-}
-
-// pinFamily returns why it cannot be done, or "".
-func (r *run) pinFamily(f *family, blocks []*block) string {
-	m := blocks[0].module
-	// Roots that share a folder, as Terragrunt units do, share the text of its calls too.
-	trees := map[string]*pinTree{}
-	var routes []*config.Tree
-	for _, c := range m.callers {
-		route := routeOf(c.tree)
-		if trees[route] == nil {
-			trees[route], routes = &pinTree{}, append(routes, c.tree)
-		}
-		for tree := c.tree; tree.Parent != nil; tree = tree.Parent {
-			if tree.Call.File.JSON || tree.Call.File.Twin || tree.Call.Syntax.OpenBraceRange.Start.Line == tree.Call.Syntax.CloseBraceRange.Start.Line {
-				return "an argument cannot be added to " + tree.Path.String()
-			}
-		}
-		if !r.gatherPins(trees[route], c, blocks) {
-			return "an item has different positions in different environments or blocks"
-		}
-	}
-	pins := &rewrite.Pins{Name: rewrite.PinName(m.Module, f.choice.Source.Noun, func(name string) bool {
-		return slices.ContainsFunc(m.blocks, func(b *block) bool { return b.family != nil && b.family.pins != nil && b.family.pins.Name == name })
-	})}
-	if slices.ContainsFunc(routes, func(tree *config.Tree) bool { return tree.Parent == nil }) {
-		if len(routes) > 1 || len(trees[routeOf(routes[0])].positions) == 0 {
-			return "it has no instances here, or its module is both a root and called"
-		}
-		pins.Table = trees[routeOf(routes[0])].positions
-	} else {
-		m.declare(pins.Name, "The position of each "+strings.ReplaceAll(f.choice.Source.Noun, "_", " ")+", by key. If null, positions follow the order of the list.")
-		for _, tree := range routes {
-			r.passPins(tree, pins.Name, trees[routeOf(tree)])
-		}
-	}
-	f.pins, m.stale = pins, true
-	return ""
-}
-
-func routeOf(tree *config.Tree) string {
-	root := tree
-	for root.Parent != nil {
-		root = root.Parent
-	}
-	return root.Module.Dir + ":" + tree.Path.String()
-}
-
-// gatherPins takes each item's position from state, so that an edit since the last apply shifts nothing either.
-func (r *run) gatherPins(into *pinTree, c caller, blocks []*block) bool {
-	for _, d := range c.root.deployments {
-		scopes, _ := d.world.Scopes(c.tree)
-		for _, scope := range scopes {
-			path, _ := r.renamed(c.root.Tree, d, scope.Path)
-			node := into
-			for _, step := range path {
-				node = node.child(step.Key)
-			}
-			for _, b := range blocks {
-				var was map[addr.Key]addr.Key
-				if c.root.outcome != nil && d.State != nil {
-					was = c.root.outcome.Was(d.Name, scope.Path, b.Block)
-				}
-				if !node.add(d.newKeys(scope.Path, b), was, b.member.Loop == nil || b.member.Loop.ByPosition()) {
-					return false
-				}
-			}
-		}
-	}
-	return true
-}
-
-func (m *module) declare(variable, description string) {
-	if m.additions.Variables == nil {
-		m.additions.Variables = map[string]string{}
-	}
-	m.additions.Variables[variable], m.stale = description, true
-}
-
-func (m *module) pass(call *config.Block, argument rewrite.Argument) {
-	if m.additions.Arguments == nil {
-		m.additions.Arguments = map[*config.Block][]rewrite.Argument{}
-	}
-	if !slices.Contains(m.additions.Arguments[call], argument) {
-		m.additions.Arguments[call], m.stale = append(m.additions.Arguments[call], argument), true
-	}
-}
-
-// passPins hands a table from the root down to a module, through a new variable in each module between.
-func (r *run) passPins(target *config.Tree, name string, pins *pinTree) {
-	if pins.isEmpty() {
+func (r *run) prepareForPins(ctx context.Context, e *pin.Environment, root *root, d *deployment) {
+	if e.Guessed = root.deployments == nil || root.Undeployed || r.isPublished(root); e.Guessed {
+		e.Apart = true
 		return
 	}
-	for tree := target; tree.Parent != nil; tree = tree.Parent {
-		parent, index := r.byDir[tree.Parent.Module.Dir], ""
-		if tree.Call.Repeat() != nil {
-			if index = "[each.key]"; tree.Call.Count != nil && !r.isMigrated(tree.Call) {
-				index = "[count.index]"
+	if len(root.held) > 0 {
+		e.Held = root.held[0].Cause + "; " + root.held[0].Remedy
+		return
+	}
+	own := root.ownVarFile(d)
+	e.VarFiles, e.PinFile = d.VarFiles, cmp.Or(own, filepath.Join(root.Dir, pinFileName))
+	e.Apart = root.Tree.Module.Dir != root.Dir || !slices.ContainsFunc(root.deployments, func(other *deployment) bool { return root.ownVarFile(other) == "" })
+	// Pins in the code would reach an environment whose values have not been read.
+	if unseen, _ := root.Unseen(ctx); len(unseen) > 0 && !e.Apart { // An error has held the root back already.
+		for _, u := range unseen {
+			if !slices.ContainsFunc(root.deployments, func(other *deployment) bool {
+				return other.Environment == u.Environment || other.unseen != nil && other.unseen.File == u.File
+			}) && r.decidesPins(root, u.Sets) {
+				e.Held = u.What + " points to an environment that may choose otherwise; " + u.Remedy
 			}
 		}
-		if tree.Parent.Parent == nil {
-			parent.pass(tree.Call, rewrite.Argument{Name: name, Value: pins.text() + index, Commented: true})
-			return
+	}
+	if r.options.Pin && d.State != nil {
+		e.Objects = objectsIn(root.landed(d), func(i *eval.Instance) (addr.Key, bool) { return i.Key, true })
+	}
+}
+
+// decidesPins reports whether one of a root's variables has a say in what a position chooses.
+func (r *run) decidesPins(root *root, variables []string) bool {
+	var nodes []config.Node
+	for _, use := range r.positions.Flow.Uses {
+		for choices := range use.ByScope() {
+			if c := choices[0]; r.positions.roots[c.Environment] == root {
+				nodes = append(nodes, c.Env.Scope.Tree.Mentioned(use.Term, nil)...)
+			}
 		}
-		outer := rewrite.VariableName(parent.Module, strings.ReplaceAll(tree.Call.Addr.Name, "-", "_")+"_"+name)
-		value := "var." + outer
-		if index != "" {
-			value += " == null ? null : " + value + index
+	}
+	for node := range new(config.Graph).Closure(nodes...) {
+		if node.Tree.Parent == nil && node.Ref.Kind == config.ToVariable && slices.Contains(variables, node.Ref.Name) {
+			return true
 		}
-		parent.declare(outer, "The pinned positions to pass to "+tree.Call.Addr.String()+" as "+name+".")
-		parent.pass(tree.Call, rewrite.Argument{Name: name, Value: value})
-		name = outer
+	}
+	return false
+}
+
+// landed is an environment's state after all moves.
+func (root *root) landed(d *deployment) *layout.Node {
+	if root.outcome != nil && root.outcome.Landed[d.Environment] != nil {
+		return root.outcome.Landed[d.Environment]
+	}
+	landed := layout.Of(d.State)
+	layout.NewSet(layout.Statements(root.Tree)).Apply(landed)
+	return landed
+}
+
+// pinned is a root with the pins that Options.Pin writes or would write, and its inputs. It reports whether there are any.
+func (r *run) pinned(_ *root, d *deployment) (*config.Tree, eval.Options, bool) {
+	p := r.positions
+	at := slices.Index(p.deployments, d)
+	// The environments have been read, so nothing waits on the context.
+	if at < 0 || p.pins == nil && r.writePins(context.Background()) != nil || len(p.pins.Files) == 0 {
+		return nil, eval.Options{}, false
+	}
+	return p.pins.Trees[at], p.pins.Inputs[at], true
+}
+
+// written is the pins that this run writes, or nil.
+func (r *run) written() *pin.Result {
+	if !r.options.Pin || r.positions == nil {
+		return nil
+	}
+	return r.positions.pins
+}
+
+func (r *run) pinnedUses() map[*flow.Use]bool {
+	pinned := map[*flow.Use]bool{}
+	if pins := r.written(); pins != nil {
+		for _, table := range pins.Tables {
+			for _, use := range table.Uses {
+				pinned[use] = true
+			}
+		}
+	}
+	return pinned
+}
+
+// refusalOf says why a use cannot be pinned, as far as that is known.
+func (r *run) refusalOf(use *flow.Use) string {
+	if pins := r.positions.pins; pins != nil {
+		return cmp.Or(pins.Refused[use], use.Obstacle)
+	}
+	return use.Obstacle
+}
+
+// addPins lays the pins over the other changes, and notes what was written and what could not be.
+func (r *run) addPins(changes map[string]Change) {
+	pins := r.written()
+	if pins == nil {
+		return
+	}
+	for _, m := range r.modules {
+		for _, file := range m.Files {
+			if src, ok := pins.Files[file.Path]; ok {
+				changes[file.Path] = Change{Path: file.Path, Old: file.Src, New: src}
+			}
+		}
+	}
+	for path, old := range pins.VarFiles {
+		changes[path] = Change{Path: path, Old: old, New: pins.Files[path]}
+	}
+	for _, table := range pins.Tables {
+		first := table.Uses[0]
+		switch b := r.blockOf(first); {
+		case table.New && (b == nil || b.status != Migrated):
+			r.note(Note{At: r.locate(first), Text: fmt.Sprintf("%s of %s is pinned in %s", first.Attribute.Name, first.Declaration, table.Name)})
+		case !table.New && table.Added > 0:
+			r.note(Note{At: r.locate(first), Text: fmt.Sprintf("%s gains pins for new items: %d", table.Name, table.Added)})
+		}
+	}
+	pinned := r.pinnedUses()
+	for _, use := range r.positions.Flow.Uses {
+		if why := pins.Refused[use]; why != "" && (use.IsPinned() || pinned[use]) {
+			r.note(Note{At: r.locate(use), Text: fmt.Sprintf("some items of %s are not pinned: %s", use.Declaration, why)})
+		}
 	}
 }

@@ -27,6 +27,8 @@ type run struct {
 	modules []*module
 	byDir   map[string]*module
 	blocks  map[*config.Block]*block
+	// positions is nil until the blocks have their keys.
+	positions *positions
 
 	errors []*Reason
 	notes  []Note
@@ -52,9 +54,6 @@ type module struct {
 	// rewritten and proof are nil while the set of migrated blocks has changed since.
 	rewritten *rewrite.Result
 	proof     *prove.Result
-	additions rewrite.Additions
-	// stale is set when pins were added since it was rewritten.
-	stale bool
 }
 
 // caller is one way in which a root reaches a module.
@@ -79,7 +78,6 @@ type family struct {
 	number    int
 	blocks    []*block
 	choice    *key.Choice
-	pins      *rewrite.Pins
 	stability *Stability
 }
 

@@ -89,6 +89,9 @@ func scanProject(ctx context.Context, p *project.Project, rules *hazardRules, ex
 		if err := r.settle(ctx); err != nil {
 			return nil, err
 		}
+		if err := r.followPositions(ctx); err != nil {
+			return nil, err
+		}
 		return excluded.filter(r.result(), group), nil
 	})
 	return append(results, excluded.filter(&Result{Top: p.Top, Hazards: rules.check(roots)}, nil)), err

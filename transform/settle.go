@@ -42,12 +42,12 @@ func (r *run) rewrite() (left bool, err error) {
 	for _, m := range r.modules {
 		// These name instances in the modules below, whose blocks may have been left since.
 		namesInstances := len(r.blocks) > 0 && m.hasImportsOrTests()
-		if m.rewritten != nil && !m.stale && !namesInstances {
+		if m.rewritten != nil && !namesInstances {
 			continue
 		}
 		request := r.rewriteRequest(m)
 		result := &rewrite.Result{}
-		if len(request.Targets) > 0 || namesInstances || len(m.additions.Variables)+len(m.additions.Arguments) > 0 {
+		if len(request.Targets) > 0 || namesInstances {
 			if result, err = rewrite.Module(request); err != nil {
 				return false, err
 			}
@@ -55,7 +55,7 @@ func (r *run) rewrite() (left bool, err error) {
 		if m.rewritten == nil || !maps.EqualFunc(m.rewritten.Files, result.Files, bytes.Equal) {
 			m.proof = nil
 		}
-		m.rewritten, m.stale = result, false
+		m.rewritten = result
 		left = r.leaveAll(result.Obstacles) || left
 	}
 	return left || r.checkSharedFiles(), nil
@@ -68,13 +68,13 @@ func (m *module) hasImportsOrTests() bool {
 }
 
 func (r *run) rewriteRequest(m *module) rewrite.Request {
-	request := rewrite.Request{Module: m.Module, Additions: m.additions, Retarget: r.retargeter(m), Secret: m.secrecy}
+	request := rewrite.Request{Module: m.Module, Retarget: r.retargeter(m), Secret: m.secrecy}
 	request.Typed = func(call *config.Block) bool {
 		child := m.callers[0].tree.Child(call.Addr)
 		return child != nil && child.Module.TypedOutputs()
 	}
 	for _, b := range migrated(m.blocks) {
-		request.Targets = append(request.Targets, &rewrite.Target{Member: b.member, Family: b.family.Family, Key: b.family.choice, Pins: b.family.pins, Large: b.isLarge()})
+		request.Targets = append(request.Targets, &rewrite.Target{Member: b.member, Family: b.family.Family, Key: b.family.choice, Large: b.isLarge()})
 	}
 	return request
 }

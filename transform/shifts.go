@@ -8,18 +8,20 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/transform/internal/flow"
+	"github.com/tfmod/tfmod/transform/internal/pin"
 	"github.com/tfmod/tfmod/transform/internal/prove"
 )
 
 // checkShifts objects to moves that, after a list edit, would change what the original leaves alone.
-func (r *run) checkShifts(root *root, d *deployment, blocks []*block, shifted map[*config.Block]bool) {
+func (r *run) checkShifts(root *root, d *deployment, shifted map[*config.Block]bool) {
 	stored := root.outcome.Stored[d.Environment]
 	if stored == nil || len(shifted) == 0 {
 		return
 	}
-	edit := prove.Edit{Tree: root.Tree, Inputs: d.inputs, Shifted: shifted, Pinned: map[*config.Block]bool{}}
-	for _, b := range blocks {
-		edit.Pinned[b.Block] = r.options.Pin && (b.module.rewritten.PinHelps[b.Block] || b.module.rewritten.Pinned[b.Block])
+	edit := prove.Edit{Tree: root.Tree, Inputs: d.inputs, Shifted: shifted}
+	if r.options.Pin {
+		edit.Pinned = r.keptByPins(root, d)
 	}
 	edit.Kept = objectsIn(stored, func(i *eval.Instance) (addr.Key, bool) { return i.Key, true })
 	edit.Moved = objectsIn(stored, func(i *eval.Instance) (addr.Key, bool) {
@@ -39,6 +41,18 @@ func (r *run) checkShifts(root *root, d *deployment, blocks []*block, shifted ma
 			}
 		}
 	}
+}
+
+// keptByPins holds the blocks whose pins will be what their objects have.
+func (r *run) keptByPins(root *root, d *deployment) map[*config.Block]bool {
+	kept := map[*config.Block]bool{}
+	all := func(*config.Module, *config.Block) flow.Treatment { return flow.Followed }
+	for _, use := range flow.Follow([]*eval.Scope{eval.New(root.edited, d.inputs).Root}, all).Uses {
+		if m := r.byDir[use.Module.Dir]; m != nil && pin.FollowsState(use) {
+			kept[m.Blocks[use.Block.Addr]] = true
+		}
+	}
+	return kept
 }
 
 // isShifted reports whether an instance gets another object than the one at its position.

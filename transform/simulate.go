@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/transform/internal/flow"
 	"github.com/tfmod/tfmod/transform/internal/stability"
 )
 
@@ -30,7 +31,13 @@ func (r *run) simulate() {
 
 func (r *run) newSimulator(root *root, d *deployment) *stability.Simulator {
 	original, rewrite := stability.Configuration{Tree: root.Tree, Inputs: d.inputs}, stability.Configuration{Tree: root.edited, Inputs: d.inputs}
-	return stability.New(original, rewrite, func() (stability.Configuration, bool) { return rewrite, false }, r.options.Pin)
+	return stability.New(original, rewrite, func() (stability.Configuration, bool) {
+		tree, inputs, ok := r.pinned(root, d)
+		if !ok {
+			return rewrite, false
+		}
+		return stability.Configuration{Tree: tree, Inputs: inputs}, true
+	}, r.options.Pin)
 }
 
 // subjectOf returns no deployment if the block has fewer than two instances everywhere.
@@ -54,7 +61,7 @@ func (r *run) stabilityOf(b *block, report stability.Report) *Stability {
 		return nil
 	}
 	removal := report.Trials[0]
-	found := &Stability{Before: removal.Original.Disturbed(), After: removal.Rewrite.Disturbed(), Causes: unlisted(report.Causes, b.family)}
+	found := &Stability{Before: removal.Original.Disturbed(), After: removal.Rewrite.Disturbed(), Causes: r.unlisted(report.Causes, b.family)}
 	if r.options.Pin {
 		found.After = removal.Pinned.Disturbed()
 	}
@@ -78,13 +85,12 @@ var editedAs = map[stability.Kind]string{
 }
 
 // unlisted words the causes that no member of the family lists as positional already.
-func unlisted(causes []stability.Cause, f *family) []Note {
+func (r *run) unlisted(causes []stability.Cause, f *family) []Note {
 	var notes []Note
 	for _, c := range causes {
-		listed := slices.ContainsFunc(f.blocks, func(b *block) bool {
-			return slices.ContainsFunc(b.module.rewritten.Positional[b.Block], func(n Note) bool {
-				return n.At.File == c.Range.Filename && c.Range.Start.Line <= n.At.Line && n.At.Line <= c.Range.End.Line
-			})
+		listed := slices.ContainsFunc(r.live(), func(use *flow.Use) bool {
+			at := r.locate(use)
+			return slices.Contains(f.blocks, r.blockOf(use)) && at.File == c.Range.Filename && c.Range.Start.Line <= at.Line && at.Line <= c.Range.End.Line
 		})
 		if !listed && len(notes) < maxCauses {
 			notes = append(notes, Note{Text: fmt.Sprintf("%s of %s changes when %s", c.Argument, c.Block, editedAs[c.Kind]), At: finding.At(c.Range)})

@@ -30,7 +30,7 @@ type Options struct {
 	Keys map[string]string
 	// Only and Skip hold addresses. That of a module call stands for all inside it too.
 	Only, Skip []string
-	// Pin writes down the positions that are used as data.
+	// Pin writes down what positions choose, also in blocks that have keys already, and adds the pins that new items lack.
 	Pin bool
 	// AllowDestroy migrates a block although an object with no item has no key to be moved to.
 	AllowDestroy bool
@@ -64,7 +64,7 @@ func Migrate(ctx context.Context, options Options) (*Result, error) {
 	}
 	r.simulate()
 	result := r.result()
-	result.Hazards = append(newHazardRules(p.Top).check(p.Roots), r.missingObjects()...)
+	result.Hazards = slices.Concat(result.Hazards, newHazardRules(p.Top).check(p.Roots), r.missingObjects())
 	if options.Verify && len(result.Changes) > 0 {
 		if err := r.verify(ctx, result); err != nil {
 			return nil, err

@@ -15,6 +15,7 @@ var rules = []rule{
 	{"data-reads-back", "A data source reads back a resource of the same configuration", "While that resource has a pending change, the data is unknown and whatever uses it may be replaced. Refer to the resource itself."},
 	{"accidental-key", "A key is unique only by accident", "A later item can collide with it. Make the key from every loop that builds the collection."},
 	{"unknown-key", "A key is unknown on an empty state", "The first plan of a new deployment fails, as does a plan that replaces the key's source. Make the key from configuration."},
+	{"position-as-data", "A position in a list decides an argument", "An edit of the list changes other items, though their keys stay. Run `tfmod migrate --pin`, which writes today's choices down."},
 	{"missing-objects", "State does not cover the configuration", "Declared instances have no object, so a plan creates them and may fail with \"already exists\". Check the workspace, or import them."},
 	{"no-backend", "A repository that deploys from CI has no backend", "Each run starts from an empty state and tries to create everything again. Configure a backend."},
 }

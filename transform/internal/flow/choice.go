@@ -1,0 +1,356 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/secret"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
+)
+
+// enclosure is a loop, a dynamic block or a branch around a use.
+type enclosure struct {
+	loop      *hclsyntax.ForExpr
+	dynamic   *hclsyntax.Block
+	condition syntax.Expr
+	holds     bool
+}
+
+func (e enclosure) source() (syntax.Expr, []string) {
+	switch {
+	case e.loop != nil:
+		return e.loop.CollExpr, []string{e.loop.KeyVar, e.loop.ValVar}
+	case e.dynamic != nil:
+		return e.dynamic.Body.Attributes["for_each"].Expr, []string{syntax.Iterator(e.dynamic)}
+	}
+	return nil, nil
+}
+
+// A level is the place of an enclosure, or one of these.
+const (
+	instanceLevel = -1
+	anyLevel      = -2
+)
+
+// levels lists the repetitions that an expression can differ by, outermost first.
+func levels(e syntax.Expr, around []enclosure) []int {
+	needed := []syntax.Expr{e}
+	uses := func(name string) bool {
+		return slices.ContainsFunc(needed, func(e syntax.Expr) bool { return syntax.Uses(e, name) })
+	}
+	var found []int
+	for i, enclosing := range slices.Backward(around) {
+		if source, variables := enclosing.source(); slices.ContainsFunc(variables, uses) {
+			found, needed = append(found, i), append(needed, source)
+		}
+	}
+	if uses("each") || uses("count") {
+		found = append(found, instanceLevel)
+	}
+	slices.Reverse(found)
+	return found
+}
+
+func reads(e syntax.Expr, around []enclosure, level int) bool {
+	found := levels(e, around)
+	return level == anyLevel && len(found) > 0 || slices.Contains(found, level)
+}
+
+// Expand finds each evaluation of a use, once.
+func (f *Flow) Expand(u *Use) {
+	if u.Choices != nil {
+		return
+	}
+	varies := reads(u.Term, u.around, anyLevel)
+	for _, start := range f.scopes[u.Module] {
+		first := len(u.Choices)
+		if u.Block == nil || u.Attribute.Is("for_each") {
+			start.rounds = []int{0}
+			u.descend(start, 0, true)
+		} else {
+			for i, instance := range start.Env.Scope.Expand(u.Block.Addr).Instances {
+				u.descend(Choice{Environment: start.Environment, Env: instance.Env(), Instance: instance, rounds: []int{i}}, 0, true)
+				if !varies && u.Taken && len(u.Choices) > first {
+					break
+				}
+			}
+		}
+		if !varies {
+			u.Choices = u.Choices[:min(first+1, len(u.Choices))]
+		}
+	}
+}
+
+func (u *Use) descend(c Choice, level int, taken bool) {
+	if level == len(u.around) {
+		u.Choices, u.Taken = append(u.Choices, c), u.Taken || taken
+		return
+	}
+	rounds := []eval.Env{c.Env}
+	switch e := u.around[level]; {
+	case e.condition != nil:
+		truth, known := c.Env.Eval(e.condition).Truth()
+		taken = taken && (!known || truth == e.holds)
+	case e.dynamic != nil:
+		var unknown *eval.Value
+		if rounds, unknown = c.Env.Iterate(e.dynamic); unknown != nil {
+			return
+		}
+	default:
+		rounds = roundsOf(c.Env, e.loop)
+	}
+	for i, env := range rounds {
+		inner := c
+		inner.Env, inner.rounds = env, append(slices.Clip(c.rounds), i)
+		u.descend(inner, level+1, taken)
+	}
+}
+
+func roundsOf(env eval.Env, loop *hclsyntax.ForExpr) []eval.Env {
+	source := env.Eval(loop.CollExpr)
+	var rounds []eval.Env
+	for i := range source.Len() {
+		key, item := source.Entry(i)
+		inner := env.With(loop.KeyVar, key).With(loop.ValVar, item)
+		if loop.CondExpr != nil {
+			if truth, known := inner.Eval(loop.CondExpr).Truth(); known && !truth {
+				continue
+			}
+		}
+		rounds = append(rounds, inner)
+	}
+	return rounds
+}
+
+// keyText is a value as a key of a table. Only the number of a replica may be a position.
+func keyText(env eval.Env, key syntax.Expr) (string, bool) {
+	v := env.Eval(key)
+	text, ok := v.Text()
+	return text, ok && !v.Has(eval.Secret) && !secret.Shaped(text) && (!v.Has(eval.Positional) || syntax.Uses(key, "count"))
+}
+
+// chooseKey finds what tells the choices apart, and leaves one for each key.
+func (u *Use) chooseKey() {
+	found := levels(u.Term, u.around)
+	u.InLoop = slices.ContainsFunc(found, func(level int) bool { return level != instanceLevel })
+	if len(found) > 0 && found[0] == instanceLevel && IsSwitch(u.Block) {
+		found = found[1:]
+	}
+	if !u.IsPinned() && u.Route != Parallel && len(found) > 0 {
+		if u.Key = u.narrowKey(); u.Key == nil {
+			u.Key = u.keyOf(found)
+			_, _, remainder := syntax.Binary(u.Term, hclsyntax.OpModulo)
+			u.Repeats = u.Route == Number && remainder && u.Range == nil
+		}
+		if u.Key == nil && u.Obstacle == "" {
+			u.Obstacle = "its items have no names to pin them by"
+		}
+	}
+	if u.Key == nil {
+		return
+	}
+	var kept []Choice
+	for choices := range u.ByScope() {
+		seen := map[string]bool{}
+		for _, c := range choices {
+			var ok bool
+			if c.Key, ok = keyText(c.Env, u.Key); ok && !seen[c.Key] {
+				seen[c.Key], kept = true, append(kept, c)
+			}
+		}
+	}
+	u.Choices = kept
+}
+
+// IsSwitch reports whether a block's count only turns it on or off.
+func IsSwitch(block *config.Block) bool {
+	var atMostOne func(e syntax.Expr) bool
+	atMostOne = func(e syntax.Expr) bool {
+		if conditional, ok := syntax.Bare(e).(*hclsyntax.ConditionalExpr); ok {
+			return atMostOne(conditional.TrueResult) && atMostOne(conditional.FalseResult)
+		}
+		return syntax.IsInt(e, 0) || syntax.IsInt(e, 1)
+	}
+	if block.Count == nil {
+		return false
+	}
+	_, conditional := syntax.Bare(block.Count.Expr).(*hclsyntax.ConditionalExpr)
+	return conditional && atMostOne(block.Count.Expr)
+}
+
+func (u *Use) keyOf(found []int) syntax.Expr {
+	// The key of a map often names the items of the loops around it too.
+	if last := found[len(found)-1]; last != instanceLevel && u.around[last].loop != nil {
+		if key := u.around[last].loop.KeyExpr; key != nil && u.identifies(key, nil, found) {
+			return key
+		}
+	}
+	var parts []syntax.Expr
+	for i, level := range found {
+		candidates := u.candidates(level)
+		at := slices.IndexFunc(candidates, func(key syntax.Expr) bool { return u.identifies(key, found[:i], found[:i+1]) })
+		if at < 0 {
+			return nil
+		}
+		parts = append(parts, hclgen.String("/"), candidates[at])
+	}
+	if len(found) == 1 {
+		return parts[1]
+	}
+	if key := hclgen.Template(parts[1:]...); u.identifies(key, nil, found) {
+		return key
+	}
+	return nil
+}
+
+func (u *Use) candidates(level int) []syntax.Expr {
+	if level == instanceLevel && u.Block.Count != nil {
+		return []syntax.Expr{hclgen.Name("count", "index")}
+	}
+	if level == instanceLevel {
+		return []syntax.Expr{hclgen.Name("each", "key")}
+	}
+	var keys []syntax.Expr
+	var item syntax.Expr
+	if loop := u.around[level].loop; loop != nil {
+		if item = hclgen.Name(loop.ValVar); loop.KeyVar != "" {
+			keys = append(keys, hclgen.Name(loop.KeyVar))
+		}
+		if size, ok := syntax.Unary(loop.CollExpr, "range"); ok {
+			if list, ok := syntax.Unary(size, "length"); ok {
+				item = hclgen.Index(list, item)
+			}
+		}
+	} else {
+		iterator := syntax.Iterator(u.around[level].dynamic)
+		item, keys = hclgen.Name(iterator, "value"), append(keys, hclgen.Name(iterator, "key"))
+	}
+	keys = append(keys, item)
+	for _, field := range NameFields(u.Choices[0].Env.Eval(item)) {
+		keys = append(keys, hclgen.Attr(item, field))
+	}
+	return keys
+}
+
+// NameFields lists the fields that may name an object, the likeliest first.
+func NameFields(item *eval.Value) []string {
+	var first, rest []string
+	for i, field := range item.Keys() {
+		switch {
+		case item.At(i).Kind() != eval.Primitive || item.At(i).IsBool() || secret.Named(field):
+		case field == "name" || field == "key" || field == "id":
+			first = slices.Insert(first, 0, field)
+		case item.At(i).IsString():
+			first = append(first, field)
+		default:
+			rest = append(rest, field)
+		}
+	}
+	return append(first, rest...)
+}
+
+// identifies reports whether, among the choices that agree in the outer levels, those with one key agree in all the levels.
+func (u *Use) identifies(key syntax.Expr, outer, all []int) bool {
+	round := func(c Choice, levels []int) (hash uint64) {
+		for _, level := range levels {
+			hash = eval.Mix(hash, uint64(c.rounds[level+1]))
+		}
+		return hash
+	}
+	type name struct {
+		outer uint64
+		text  string
+	}
+	for choices := range u.ByScope() {
+		named := map[name]uint64{}
+		for _, c := range choices {
+			text, ok := keyText(c.Env, key)
+			if earlier, seen := named[name{round(c, outer), text}]; !ok || seen && earlier != round(c, all) {
+				return false
+			}
+			named[name{round(c, outer), text}] = round(c, all)
+		}
+	}
+	return true
+}
+
+// narrowKey finds what a position belongs to, where that is not the whole instance:
+// the value that index() looks for, or one factor of a product.
+func (u *Use) narrowKey() syntax.Expr {
+	var candidates []syntax.Expr
+	syntax.Inspect(u.Term, func(e syntax.Expr) bool {
+		if args, ok := syntax.Call(e, "index", 2); ok && !syntax.Is(args[1], "each", "value") {
+			candidates = append(candidates, args[1])
+		}
+		return true
+	})
+	if first := u.Choices[0].Env; u.Route == Number && first.Each != nil && u.repeats() {
+		for _, field := range NameFields(first.Each) {
+			if item, _ := first.Each.Field(field); item.IsString() {
+				candidates = append(candidates, hclgen.Name("each", "value", field))
+			}
+		}
+		candidates = append(candidates, u.factorNames()...)
+	}
+	at := slices.IndexFunc(candidates, u.decides)
+	if at < 0 {
+		return nil
+	}
+	return candidates[at]
+}
+
+// factorNames lists the other picks of the block and the fields of its item's parts, one of which may name a factor.
+func (u *Use) factorNames() []syntax.Expr {
+	var found []syntax.Expr
+	each := u.Choices[0].Env.Each
+	for i, part := range each.Keys() {
+		for _, field := range NameFields(each.At(i)) {
+			found = append(found, hclgen.Name("each", "value", part, field))
+		}
+	}
+	for _, attribute := range syntax.Sites(u.Block.Body) {
+		syntax.Inspect(attribute.Expr, func(e syntax.Expr) bool {
+			if p, ok := pickIn(e); ok && syntax.Same(p.index, u.Term) {
+				found = append(found, p.term)
+			}
+			return true
+		})
+	}
+	return found
+}
+
+func (u *Use) repeats() bool {
+	for choices := range u.ByScope() {
+		seen := map[uint64]bool{}
+		for _, c := range choices {
+			hash := c.Env.Eval(u.Term).Hash()
+			if seen[hash] {
+				return true
+			}
+			seen[hash] = true
+		}
+	}
+	return false
+}
+
+// decides reports whether each key has one value, and for a number each value one key.
+func (u *Use) decides(key syntax.Expr) bool {
+	for choices := range u.ByScope() {
+		values, keys := map[string]uint64{}, map[uint64]string{}
+		for _, c := range choices {
+			text, ok := keyText(c.Env, key)
+			hash := c.Env.Eval(u.Term).Hash()
+			value, seenKey := values[text]
+			owner, seenValue := keys[hash]
+			if !ok || seenKey && value != hash || u.Route == Number && seenValue && owner != text {
+				return false
+			}
+			values[text], keys[hash] = hash, text
+		}
+	}
+	return true
+}

@@ -1,0 +1,44 @@
+package hclgen
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/edit"
+)
+
+// AddItems puts fields at the end of a written object, and leaves its items and comments as they are.
+func (e *Edits) AddItems(object *hclsyntax.ObjectConsExpr, fields ...Field) {
+	file, end := e.module.FileOf(object.SrcRange), object.SrcRange.End.Byte-1
+	indent, alone := indentAt(file.Src, end)
+	var text strings.Builder
+	switch {
+	case alone:
+		for _, f := range fields {
+			text.WriteString(indent + "  " + addr.Quote(f.Name) + " = " + e.fitted(f.Value, room{indent: indent + "  "}) + "\n")
+		}
+		e.insert(file, end-len(indent), text.String())
+	case len(object.Items) == 0:
+		indent = indent[:len(indent)-len(strings.TrimLeft(indent, " \t"))]
+		e.splices[file] = append(e.splices[file], edit.Splice{Start: end, End: end + 1, Text: e.fitted(Table(fields...), room{indent: indent})[1:]})
+	default:
+		for _, f := range fields {
+			text.WriteString(", " + addr.Quote(f.Name) + " = " + e.flat(f.Value))
+		}
+		e.insert(file, object.Items[len(object.Items)-1].ValueExpr.Range().End.Byte, text.String())
+	}
+}
+
+// AddBelow puts blocks after the line on which a written one ends.
+func (e *Edits) AddBelow(written *hclsyntax.Block, blocks ...Block) {
+	file, end := e.module.FileOf(written.CloseBraceRange), written.CloseBraceRange.End.Byte
+	line := bytes.IndexByte(file.Src[end:], '\n')
+	if line < 0 || bytes.Contains(file.Src[end:end+line], []byte("/*")) {
+		e.Append(file, blocks...)
+		return
+	}
+	e.insert(file, end+line+1, "\n"+NewFile(e.module, nil, blocks...))
+}

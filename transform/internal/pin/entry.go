@@ -1,0 +1,140 @@
+package pin
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/transform/internal/flow"
+)
+
+// entry is one pin that a table lacks.
+type entry struct {
+	flow.Choice
+	keyed bool
+	// live is what the position gives, or nil.
+	value, live *eval.Value
+	// open is set while it needs a free number, which may be value.
+	open bool
+	// departs is set if the text without it gives another value, or none.
+	departs bool
+}
+
+func (e entry) scope() *eval.Scope { return e.Env.Scope }
+
+func (e entry) asLive() entry {
+	e.value = cmp.Or(e.live, e.value)
+	return e
+}
+
+// byScope groups entries that are in the order of their scopes.
+func byScope(entries []entry) iter.Seq[[]entry] {
+	return func(yield func([]entry) bool) {
+		for rest := entries; len(rest) > 0; {
+			end := 1
+			for end < len(rest) && rest[end].scope() == rest[0].scope() {
+				end++
+			}
+			if !yield(rest[:end]) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
+// choose finds the entries that the tables lack.
+func (p *pinner) choose(tables []*table) {
+	departed := map[int]bool{}
+	for _, t := range tables {
+		p.gather(t)
+		for _, e := range t.entries {
+			departed[e.Environment] = departed[e.Environment] || e.departs
+		}
+	}
+	// While every object has the number that its position gives, those of the new items are free too.
+	for _, t := range tables {
+		for i, e := range t.entries {
+			t.entries[i].open = e.open && (e.value == nil || departed[e.Environment])
+		}
+	}
+	p.giveNumbers(tables)
+}
+
+func (p *pinner) gather(t *table) {
+	found := map[*eval.Scope][]entry{}
+	var scopes []*eval.Scope
+	seen := map[item]int{}
+	for _, r := range t.readers {
+		search := &search{pinner: p, reader: r}
+		for _, c := range r.Choices {
+			scope := c.Env.Scope
+			at, known := seen[itemOf(c)]
+			if known && found[scope][at].departs || !p.lacks(t, r, c) {
+				continue
+			}
+			e := entry{Choice: c, keyed: r.Key != nil, value: r.liveIn(c.Env)}
+			if e.value == nil && (!t.isNumber() || r.live != nil) {
+				continue
+			}
+			e.live = e.value
+			stored, exists := search.stored(c, e.value)
+			if stored != nil {
+				e.value, e.departs = stored, true
+			}
+			// A table that has entries no longer follows the positions.
+			if t.isNumber() && stored == nil && t.held(scope).Kind() != eval.Null {
+				e.value = nil
+			}
+			e.open = t.isNumber() && (e.value == nil || !exists)
+			switch {
+			case !known:
+				if found[scope] == nil {
+					scopes = append(scopes, scope)
+				}
+				seen[itemOf(c)], found[scope] = len(found[scope]), append(found[scope], e)
+			case e.departs || found[scope][at].open && !e.open:
+				found[scope][at] = e
+			}
+		}
+	}
+	t.entries, t.byScope = nil, map[*eval.Scope][]entry{}
+	for _, scope := range scopes {
+		t.entries = append(t.entries, found[scope]...)
+	}
+	for entries := range byScope(t.entries) {
+		t.byScope[entries[0].scope()] = entries
+	}
+}
+
+// lacks reports whether a choice has no pin yet, and can be given one.
+func (p *pinner) lacks(t *table, r *reader, c flow.Choice) bool {
+	held, environment := t.held(c.Env.Scope), p.Environments[c.Environment]
+	if _, has := held.Field(c.Key); has || r.Key == nil && held.Kind() != eval.Null || environment.Guessed {
+		return false
+	}
+	switch {
+	case environment.Held != "":
+		p.refused[r.Use] = environment.Held
+	case isCountedByPosition(c.Env.Scope):
+		p.refused[r.Use] = "its module is called once for each position in a list, so pins would pass from item to item"
+	case r.names != nil && !namesEach(r.names.in(c.Env), c.Env.Eval(r.List)):
+		if c.Env.Eval(r.List).Len() > 1 {
+			p.refused[r.Use] = "a caller has no names for the elements of " + r.ListName()
+		}
+	default:
+		return true
+	}
+	return false
+}
+
+func isCountedByPosition(scope *eval.Scope) bool {
+	call := scope.Call
+	if call == nil {
+		return false
+	}
+	env := call.Env()
+	positional := slices.ContainsFunc([]*eval.Value{env.Index, env.Key}, func(key *eval.Value) bool { return key != nil && key.Has(eval.Positional) })
+	return positional && !flow.IsSwitch(call.Block) || isCountedByPosition(call.Scope)
+}

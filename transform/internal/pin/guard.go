@@ -1,0 +1,111 @@
+package pin
+
+import (
+	"slices"
+	"strings"
+
+	version "github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/flow"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
+)
+
+// guard stops a plan in which a pin no longer fits, or a new item has no number.
+type guard struct{ condition, message syntax.Expr }
+
+// guardOf is zero for a pin that always fits. An optional table may be null.
+func (r *reader) guardOf(table config.Ref, optional bool) guard {
+	pin, name := r.entryOf(table), table.String()
+	about := func(before, after string) syntax.Expr {
+		return hclgen.Template(hclgen.String(before), r.Key, hclgen.String(after))
+	}
+	switch {
+	case r.Route == flow.Number && r.Key == nil, r.Repeats:
+		return guard{}
+	case r.Route == flow.Number:
+		has := hclgen.Call("can", pin)
+		if optional {
+			has = hclgen.Binary(hclgen.Not(isSet(reference(table))), hclsyntax.OpLogicalOr, has)
+		}
+		return guard{has, about("", " has no entry in "+name+". Run tfmod migrate --pin, which gives it a free number.")}
+	}
+	fits := hclgen.Call("contains", r.options, pin)
+	if r.Key == nil && !optional {
+		return guard{fits, hclgen.String(name + " is no longer in " + r.ListName() + ". Put it back, or change what tfmod pinned.")}
+	}
+	fits = hclgen.Call("try", fits, hclgen.Value(cty.True))
+	const remedy = ". Put it back, or delete the pin and run tfmod migrate --pin."
+	if r.Key == nil {
+		return guard{fits, hclgen.String(name + " is no longer in " + r.ListName() + remedy)}
+	}
+	return guard{fits, about("The pin of ", " in "+name+" is no longer in "+r.ListName()+remedy)}
+}
+
+func isSet(e syntax.Expr) syntax.Expr { return hclgen.Binary(e, hclsyntax.OpNotEqual, hclgen.Null()) }
+
+// read is what stands for the use. Where its guard cannot be a precondition, it is part of that.
+func (r *reader) read(table config.Ref, optional bool, inline *guard) syntax.Expr {
+	pin := r.entryOf(table)
+	var refusal syntax.Expr
+	if inline != nil {
+		refusal = hclgen.Call(flow.Refusal, inline.message)
+	}
+	if r.isNumber() {
+		if inline != nil {
+			pin = hclgen.Call("try", pin, refusal)
+		}
+		if optional {
+			return hclgen.If(isSet(reference(table)), pin, r.live)
+		}
+		return pin
+	}
+	read := r.with(pin)
+	if optional || r.Key != nil {
+		read = r.or(pin)
+	}
+	if inline != nil {
+		return hclgen.If(inline.condition, read, refusal)
+	}
+	return read
+}
+
+func (g guard) precondition() hclgen.Block {
+	return hclgen.Block{Type: "precondition", Attributes: []hclgen.Attribute{{Name: "condition", Value: g.condition}, {Name: "error_message", Value: g.message}}}
+}
+
+func (p *pinner) takesPrecondition(use *flow.Use) bool {
+	if use.Block == nil || use.Block.Addr.Mode != addr.Managed && use.Block.Addr.Mode != addr.Data || use.InLoop || use.Attribute.Is("for_each") {
+		return false
+	}
+	if own := lifecycleOf(use.Block); use.Block.Body != use.Block.Syntax.Body || !spansLines(use.Block.Syntax) || own != nil && !spansLines(own) {
+		return false
+	}
+	return !slices.ContainsFunc(p.Flow.Instances(use.Module), func(c flow.Choice) bool {
+		return !admitsPreconditions(slices.Concat(use.Module.RequiredCore, p.Environments[c.Environment].Root.Tree.Module.RequiredCore))
+	})
+}
+
+func lifecycleOf(block *config.Block) *hclsyntax.Block {
+	if at := slices.IndexFunc(block.Body.Blocks, func(nested *hclsyntax.Block) bool { return nested.Type == "lifecycle" }); at >= 0 {
+		return block.Body.Blocks[at]
+	}
+	return nil
+}
+
+// admitsPreconditions reports whether required_version lets in Terraform 1.2 or later.
+func admitsPreconditions(required []string) bool {
+	return !slices.ContainsFunc(required, func(text string) bool {
+		constraints, err := version.NewConstraint(text)
+		return err == nil && !slices.ContainsFunc(constraints, func(c *version.Constraint) bool {
+			bound, err := version.NewVersion(strings.TrimLeft(c.String(), "<>=!~ "))
+			return err == nil && bound.GreaterThan(firstWithPreconditions)
+		}) && !constraints.Check(firstWithPreconditions)
+	})
+}
+
+var firstWithPreconditions = version.Must(version.NewVersion("1.2.0"))

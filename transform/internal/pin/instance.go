@@ -1,0 +1,115 @@
+package pin
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/flow"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
+)
+
+// A pick of an instance is pinned by its key.
+//
+//	R[var.zones[0]].id  →  R[local.pin].id
+func keyReader(use *flow.Use) *reader {
+	return direct(&reader{Use: use, live: use.Term, options: hclgen.Call("keys", use.KeyOf), isKey: true}, same)
+}
+
+// Where the instances come as a list, the pin is looked up among the names of its elements.
+//
+//	element([for z in L : R[z].id], i)  →  R[try(local.pins[each.key], element(L, i))].id
+//	element(module.net.ids, i)          →  element(module.net.ids, try(index(var.zones, local.pins[each.key]), i))
+func (p *pinner) instanceReader(use *flow.Use) (r *reader, refusal string) {
+	var envs []eval.Env
+	for choices := range use.ByScope() {
+		envs = append(envs, choices[0].Env)
+	}
+	found := p.namesOf(use.Module, envs, use.List)
+	if found == nil {
+		return nil, "nothing that a first plan knows names the elements of " + use.ListName()
+	}
+	if !slices.ContainsFunc(envs, func(env eval.Env) bool { return namesEach(found.in(env), env.Eval(use.List)) }) {
+		return nil, "the elements of " + use.ListName() + " have no distinct names"
+	}
+	names := found.expr
+	r = &reader{Use: use, live: repick(use, names, use.Index), options: names, names: found}
+	if loop, ok := syntax.Bare(use.List).(*hclsyntax.ForExpr); ok {
+		if read := instanceIn(use.Module, loop.ValExpr); read != nil && len(found.needs) == 0 && readsOnlyIn(loop, read.Key) {
+			r.options, r.isKey, r.names = hclgen.Call("keys", read.Collection), true, nil
+			return direct(r, func(pin syntax.Expr) syntax.Expr {
+				return hclgen.Steps(replaced(loop.ValExpr, read.Key, pin), use.Rest...)
+			}), ""
+		}
+	}
+	r.at = func(position syntax.Expr) syntax.Expr {
+		return hclgen.Steps(repick(use, use.List, position), use.Rest...)
+	}
+	r.with = func(pin syntax.Expr) syntax.Expr { return r.at(hclgen.Call("index", names, pin)) }
+	r.or = func(pin syntax.Expr) syntax.Expr {
+		return r.at(hclgen.Call("try", hclgen.Call("index", names, pin), use.Index))
+	}
+	return r, ""
+}
+
+// repick is the use's pick from another list or at another position.
+func repick(use *flow.Use, list, position syntax.Expr) syntax.Expr {
+	if call, wraps := use.Term.(*hclsyntax.FunctionCallExpr); wraps {
+		if list == use.List {
+			return hclgen.With(call, list, position)
+		}
+		return hclgen.Call("element", list, position)
+	}
+	return hclgen.Index(list, position)
+}
+
+// instanceIn finds R[key] at the start of an expression, where R has a for_each.
+func instanceIn(m *config.Module, e syntax.Expr) *hclsyntax.IndexExpr {
+	switch e := syntax.Bare(e).(type) {
+	case *hclsyntax.RelativeTraversalExpr:
+		return instanceIn(m, e.Source)
+	case *hclsyntax.IndexExpr:
+		if isKeyed(m, e.Collection) {
+			return e
+		}
+		return instanceIn(m, e.Collection)
+	}
+	return nil
+}
+
+func isKeyed(m *config.Module, e syntax.Expr) bool {
+	block := m.Blocks[config.ExactRef(e).Block]
+	return block != nil && block.ForEach != nil
+}
+
+func replaced(e, part, with syntax.Expr) syntax.Expr {
+	return hclgen.Replace(e, nil, func(node syntax.Expr, _ syntax.Names) syntax.Expr {
+		if node == part {
+			return with
+		}
+		return nil
+	})
+}
+
+// readsOnlyIn reports whether the value of a loop reads the loop's variables nowhere but in one part.
+func readsOnlyIn(loop *hclsyntax.ForExpr, part syntax.Expr) bool {
+	rest := replaced(loop.ValExpr, part, hclgen.Null())
+	return !syntax.Uses(rest, loop.ValVar) && !syntax.Uses(rest, loop.KeyVar)
+}
+
+// withValue is a loop that lists another value.
+func withValue(loop *hclsyntax.ForExpr, value syntax.Expr) *hclsyntax.ForExpr {
+	return &hclsyntax.ForExpr{KeyVar: loop.KeyVar, ValVar: loop.ValVar, CollExpr: loop.CollExpr, ValExpr: value, CondExpr: loop.CondExpr}
+}
+
+// namesEach reports whether each element of a list has a name of its own.
+func namesEach(names, list *eval.Value) bool {
+	seen := map[uint64]bool{}
+	for _, name := range names.Items() {
+		seen[name.Hash()] = true
+	}
+	return list.Len() > 0 && isPlain(names) && len(seen) == list.Len() && names.Len() == list.Len()
+}

@@ -1,0 +1,107 @@
+package pin
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/flow"
+)
+
+// name gives each new table a name that says whose choices of what it holds, such as pinned_subnet_zones.
+func (p *pinner) name(tables []*table) {
+	for _, t := range tables {
+		if t.written {
+			continue
+		}
+		first := t.readers[0]
+		owner, noun := ownerOf(first.Use), first.noun()
+		if owner = slices.DeleteFunc(owner, func(word string) bool { return slices.Contains(noun, word) }); first.Key != nil {
+			noun[len(noun)-1] = plural(noun[len(noun)-1])
+		}
+		t.ref = p.freshTable(t.module, strings.Join(append(owner, noun...), "_"))
+	}
+}
+
+// freshTable names a new table in a module.
+func (p *pinner) freshTable(m *config.Module, wanted string) config.Ref {
+	name := syntax.FreshName(flow.Prefix+wanted, func(name string) bool {
+		return m.Locals[name] != nil || m.Variables[name] != nil || p.named[declaration{m, name}]
+	})
+	p.named[declaration{m, name}] = true
+	if slices.ContainsFunc(p.Flow.Instances(m), func(c flow.Choice) bool { return c.Env.Scope.Call != nil || p.Environments[c.Environment].Apart }) {
+		return config.Ref{Kind: config.ToVariable, Name: name}
+	}
+	return config.Ref{Kind: config.ToLocal, Name: name}
+}
+
+type declaration struct {
+	module *config.Module
+	name   string
+}
+
+// maxWords bounds each half of a name. The last words of a name say most.
+const maxWords = 2
+
+func words(name string) []string {
+	all := strings.FieldsFunc(strings.ToLower(name), func(c rune) bool { return c == '_' || c == '-' || c == '.' })
+	if len(all) == 0 {
+		return []string{"item"}
+	}
+	return all
+}
+
+func last(all []string) []string { return all[max(0, len(all)-maxWords):] }
+
+func ownerOf(use *flow.Use) []string {
+	if use.Block == nil {
+		return last(words(use.Declaration.Name))
+	}
+	return ownName(use.Block.Addr)
+}
+
+// ownName is a block's name, or its type where the name says nothing.
+func ownName(block addr.Block) []string {
+	if slices.Contains([]string{"this", "main", "default"}, block.Name) && block.Mode != addr.Module {
+		return kindOf(block)
+	}
+	return last(words(block.Name))
+}
+
+// kindOf is a block's type without its provider, or its name where the type says nothing.
+func kindOf(block addr.Block) []string {
+	if all := words(block.Type); len(all) > 1 && block.Type != "terraform_data" && block.Type != "null_resource" {
+		return last(all[1:])
+	}
+	return last(words(block.Name))
+}
+
+// noun says in the singular what the use chooses.
+func (r *reader) noun() []string {
+	if r.Route == flow.Number {
+		return []string{"number"}
+	}
+	first := r.Choices[0].Env
+	if block := r.Module.Blocks[config.ExactRef(r.KeyOf).Block]; block != nil {
+		return kindOf(block.Addr)
+	}
+	if list := first.Eval(r.List); list.Len() > 0 && flow.Repeated(list.At(0), first.Scope) != nil {
+		return kindOf(flow.Repeated(list.At(0), first.Scope).Block.Addr)
+	}
+	all := words(r.ListName())
+	if all[0] == "data" && len(all) > 2 || all[0] == "a list" {
+		all = words(r.Attribute.Name)
+	}
+	all = last(all[min(1, len(all)-1):])
+	all[len(all)-1] = strings.TrimSuffix(all[len(all)-1], "s")
+	return all
+}
+
+func plural(noun string) string {
+	if strings.HasSuffix(noun, "s") {
+		return noun + "es"
+	}
+	return noun + "s"
+}

@@ -1,0 +1,321 @@
+package pin
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/flow"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
+)
+
+// stores finds where each pin is written. From the table that a use reads, it follows variables up to a root: there the
+// pins are a local, an argument of a call, or a value in a var file. What is missing on the way is added.
+type stores struct {
+	*writer
+	// literals are those to be written, in the order in which they were first needed.
+	literals []*literal
+	byOwner  map[owner]*literal
+	// known holds the new tables that have been declared.
+	known    map[declaration]bool
+	varFiles map[string]*varFile
+	// optional holds the new locals that may be null.
+	optional map[declaration]bool
+}
+
+// owner is what a literal is written as: more items of an object, a local, an argument, or a value in a var file.
+type owner struct {
+	object *hclsyntax.ObjectConsExpr
+	call   *config.Block
+	module *config.Module
+	file   *varFile
+	name   string
+}
+
+type literal struct {
+	owner
+	// called is the module of a call. above is the block that a local goes above.
+	called *config.Tree
+	above  *config.Block
+	tables []*table
+	// values has the pins of each environment.
+	values map[int]*nest
+}
+
+// delivery is a pin on its way up.
+type delivery struct {
+	table       *table
+	environment int
+	// path holds the keys that lead to it, from the outermost table on.
+	path  []string
+	value cty.Value
+	// from is the call that it has come up through last, or nil.
+	from *config.Block
+}
+
+func newStores(w *writer) *stores {
+	return &stores{writer: w, byOwner: map[owner]*literal{}, known: map[declaration]bool{}, varFiles: map[string]*varFile{}, optional: map[declaration]bool{}}
+}
+
+var errComputed = errors.New("its table of pins is computed, and tfmod adds only to one that is written out")
+
+func (s *stores) addAll(t *table, entries []entry) {
+	if t.isNumber() {
+		slices.SortStableFunc(entries, func(a, b entry) int {
+			first, _ := a.value.Int()
+			second, _ := b.value.Int()
+			return cmp.Compare(first, second)
+		})
+	}
+	if !t.written {
+		s.declareTable(t.module, t.ref, delivery{table: t, path: slices.Repeat([]string{""}, t.depth())})
+	}
+	for _, e := range entries {
+		d := delivery{table: t, environment: e.Environment, value: e.value.Cty()}
+		if e.keyed {
+			d.path = []string{e.Key}
+		}
+		if err := s.into(e.scope(), t.ref, d); err != nil {
+			s.refuse(t, err.Error())
+			return
+		}
+	}
+}
+
+func (t *table) depth() int {
+	if t.readers[0].Key == nil {
+		return 0
+	}
+	return 1
+}
+
+func (s *stores) declareTable(m *config.Module, ref config.Ref, d delivery) {
+	if s.known[declaration{m, ref.Name}] {
+		return
+	}
+	s.known[declaration{m, ref.Name}] = true
+	if ref.Kind == config.ToLocal {
+		l := s.literal(owner{module: m, name: ref.Name}, d.table)
+		l.above = cmp.Or(d.from, d.table.readers[0].Block)
+		return
+	}
+	constraint := hclgen.Name(d.table.valueType())
+	for range d.path {
+		constraint = hclgen.Call("map", constraint)
+	}
+	description := d.table.purpose()
+	if d.from != nil {
+		description = "Pins for " + d.from.Addr.String() + ". " + description
+	}
+	s.declare(m, ref.Name, hclgen.String(description), constraint)
+}
+
+func (t *table) valueType() string {
+	for _, r := range t.readers {
+		for _, c := range r.Choices {
+			switch v := r.liveIn(c.Env); {
+			case v == nil:
+			case v.IsString():
+				return "string"
+			case v.IsBool():
+				return "bool"
+			default:
+				return "number"
+			}
+		}
+	}
+	if t.isNumber() {
+		return "number"
+	}
+	return "string"
+}
+
+// purpose says what a table holds. Package flow knows a table by its last words.
+func (t *table) purpose() string {
+	r := t.readers[0]
+	what, who := "The number of", r.Declaration.String()
+	if r.Route != flow.Number {
+		what = "The choice from " + r.ListName() + " for"
+	}
+	if r.Key != nil {
+		who = "each item of " + who
+	}
+	return what + " " + who + ", " + flow.Signature
+}
+
+// into delivers a pin to a local or variable of a scope.
+func (s *stores) into(scope *eval.Scope, ref config.Ref, d delivery) error {
+	m := scope.Tree.Module
+	switch {
+	case ref.Kind == config.ToLocal && m.Locals[ref.Name] != nil:
+		return s.along(scope.Env(), m.Locals[ref.Name].Expr, d)
+	case ref.Kind == config.ToLocal:
+		return s.literal(owner{module: m, name: ref.Name}, d.table).set(d)
+	case scope.Call == nil:
+		return s.intoVarFile(scope, ref.Name, d)
+	}
+	if argument := scope.Call.Block.Body.Attributes[ref.Name]; argument != nil {
+		return s.along(scope.Call.Env(), argument.Expr, d)
+	}
+	if !takesArguments(scope.Tree) {
+		return errors.New("an argument cannot be added to the call of " + scope.Tree.Path.String())
+	}
+	return s.intoNewArgument(scope.Call, ref.Name, d)
+}
+
+func (s *stores) intoNewArgument(call *eval.Instance, name string, d delivery) error {
+	block, called, m := call.Block, call.Module().Tree, call.Scope.Tree.Module
+	outer := s.passedFrom(m, block, name)
+	repeated := block.Repeat() != nil && !flow.IsSwitch(block)
+	if outer.Kind == config.ToLocal && !repeated {
+		l := s.literal(owner{call: block, name: name}, d.table)
+		l.called = called
+		return l.set(d)
+	}
+	value := reference(outer)
+	if repeated {
+		key := hclgen.Name("each", "key")
+		if block.Count != nil {
+			key = hclgen.Name("count", "index")
+		}
+		value, d.path = hclgen.Call("try", hclgen.Index(value, key), hclgen.Null()), append([]string{call.Key.Text()}, d.path...)
+	}
+	d.from = block
+	s.pass(called, hclgen.Attribute{Name: name, Value: value})
+	s.declareTable(m, outer, d)
+	return s.into(call.Scope, outer, d)
+}
+
+// passedFrom names the table from which a call would take a new argument.
+func (p *pinner) passedFrom(m *config.Module, call *config.Block, argument string) config.Ref {
+	id := owner{call: call, name: argument}
+	if _, named := p.passed[id]; !named {
+		p.passed[id] = p.freshTable(m, strings.Join(words(call.Addr.Name), "_")+"_"+strings.TrimPrefix(argument, flow.Prefix))
+	}
+	return p.passed[id]
+}
+
+// along follows a written expression to the object that holds a table.
+func (s *stores) along(env eval.Env, e syntax.Expr, d delivery) error {
+	switch e := syntax.Bare(e).(type) {
+	case *hclsyntax.ObjectConsExpr:
+		m := env.Scope.Tree.Module
+		if env.Scope.Tree.ReadOnly || !isEditable(m, m.FileOf(e.SrcRange)) {
+			return errors.New("its table of pins is in a file that tfmod does not edit")
+		}
+		return s.intoObject(e, owner{module: m}, d, func(inner syntax.Expr, d delivery) error { return s.along(env, inner, d) })
+	case *hclsyntax.IndexExpr:
+		if key, ok := env.Eval(e.Key).Text(); ok {
+			d.path = append([]string{key}, d.path...)
+			return s.along(env, e.Collection, d)
+		}
+	case *hclsyntax.FunctionCallExpr:
+		if e.Name == "try" && len(e.Args) > 0 {
+			return s.along(env, e.Args[0], d)
+		}
+	case *hclsyntax.ConditionalExpr:
+		if v, literal := syntax.Literal(e.TrueResult); literal && v.IsNull() {
+			return s.along(env, e.FalseResult, d)
+		}
+	case *hclsyntax.ScopeTraversalExpr:
+		if ref := config.ExactRef(e); ref.Kind == config.ToLocal || ref.Kind == config.ToVariable {
+			return s.into(env.Scope, ref, d)
+		}
+	}
+	return errComputed
+}
+
+// intoObject adds to a written object, or goes on into the item that the path leads through.
+func (s *stores) intoObject(object *hclsyntax.ObjectConsExpr, in owner, d delivery, onward func(syntax.Expr, delivery) error) error {
+	if len(d.path) == 0 {
+		return errComputed
+	}
+	for _, item := range object.Items {
+		if name, _ := syntax.FieldName(item.KeyExpr); name == d.path[0] {
+			d.path = d.path[1:]
+			return onward(item.ValueExpr, d)
+		}
+	}
+	in.object = object
+	return s.literal(in, d.table).set(d)
+}
+
+func (s *stores) literal(id owner, t *table) *literal {
+	l := s.byOwner[id]
+	if l == nil {
+		l = &literal{owner: id, values: map[int]*nest{}}
+		s.byOwner[id], s.literals = l, append(s.literals, l)
+	}
+	if !slices.Contains(l.tables, t) {
+		l.tables = append(l.tables, t)
+	}
+	return l
+}
+
+func (l *literal) set(d delivery) error {
+	if l.values[d.environment] == nil {
+		l.values[d.environment] = &nest{}
+	}
+	if !l.values[d.environment].set(d.path, d.value) {
+		return errors.New("several instances of its module read one table of pins, and need different ones")
+	}
+	return nil
+}
+
+// isOptional reports whether a new table may be null.
+func (s *stores) isOptional(t *table) bool {
+	return t.ref.Kind == config.ToVariable || s.optional[declaration{t.module, t.ref.Name}]
+}
+
+func (s *stores) write() {
+	locals := map[*config.Block][]hclgen.Attribute{}
+	var homes []*literal
+	for _, l := range s.literals {
+		value, optional := s.spell(l)
+		attribute := hclgen.Attribute{Comment: l.tables[0].purpose(), Name: l.name, Value: value}
+		switch {
+		case value == nil:
+			for _, t := range l.tables {
+				s.refuse(t, "environments that read the same values need different pins: give each a var file of its own")
+			}
+		case l.object != nil && l.file != nil:
+			l.file.edits.AddItems(l.object, fieldsOf(value)...)
+		case l.object != nil:
+			s.in(l.module).AddItems(l.object, fieldsOf(value)...)
+		case l.file != nil:
+			l.file.added = append(l.file.added, attribute)
+		case l.call != nil:
+			s.pass(l.called, attribute)
+		default:
+			s.optional[declaration{l.module, l.name}] = optional
+			if l.above == nil {
+				s.addLocal(l, attribute)
+				continue
+			}
+			if locals[l.above] == nil {
+				homes = append(homes, l)
+			}
+			locals[l.above] = append(locals[l.above], attribute)
+		}
+	}
+	for _, l := range homes {
+		s.in(l.module).AddAbove(l.above, hclgen.Block{Type: "locals", Attributes: locals[l.above]})
+	}
+}
+
+// addLocal puts a table below the locals or the output that read it.
+func (s *stores) addLocal(l *literal, attribute hclgen.Attribute) {
+	use := l.tables[0].readers[0].Attribute.SrcRange
+	for _, block := range l.module.FileOf(use).Body.Blocks {
+		if block.Range().ContainsOffset(use.Start.Byte) {
+			s.in(l.module).AddBelow(block, hclgen.Block{Type: "locals", Attributes: []hclgen.Attribute{attribute}})
+		}
+	}
+}

@@ -1,0 +1,210 @@
+package transform
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/flow"
+	"github.com/tfmod/tfmod/transform/internal/pin"
+	"github.com/tfmod/tfmod/transform/internal/trial"
+)
+
+// positions is what still follows a position once the blocks have their keys.
+type positions struct {
+	pin.Request
+	// deployments and roots are those of the request's environments.
+	deployments []*deployment
+	roots       []*root
+	// pins is nil until they are asked for.
+	pins *pin.Result
+}
+
+// followPositions finds the uses of positions in the rewritten text.
+func (r *run) followPositions(ctx context.Context) error {
+	selection, err := r.selection()
+	if err != nil {
+		return err
+	}
+	p := &positions{Request: pin.Request{Loader: r.project.Loader.Edited(r.editedFiles()), Top: r.project.Top}}
+	var scopes []*eval.Scope
+	for _, root := range r.roots {
+		if root.Tree == nil || root.Err != nil {
+			continue
+		}
+		keyed, err := p.Loader.Retree(root.Tree, nil)
+		if err != nil {
+			return err
+		}
+		if !flow.Suspect(keyed) {
+			continue
+		}
+		for _, d := range r.deploymentsOf(ctx, root) {
+			scope := eval.New(keyed, d.inputs).Root
+			if r.guesses(root, d) || root.deployments == nil {
+				scope = trial.Supplied(scope)
+			}
+			p.Environments = append(p.Environments, pin.Environment{Root: scope, Inputs: d.inputs})
+			p.deployments, p.roots, scopes = append(p.deployments, d), append(p.roots, root), append(scopes, scope)
+		}
+	}
+	p.Flow = flow.Follow(scopes, func(m *config.Module, keyed *config.Block) flow.Treatment { return r.treatment(selection, m, keyed) })
+	r.positions = p
+	return ctx.Err()
+}
+
+// deploymentsOf reads a root's environments only to pin it, or where that takes no engine call. Else samples stand in.
+func (r *run) deploymentsOf(ctx context.Context, root *root) []*deployment {
+	if root.deployments == nil && (r.options.Pin || r.scanning) {
+		r.readEnvironments(ctx, root)
+	}
+	if root.deployments == nil {
+		return []*deployment{{Environment: &project.Environment{}}}
+	}
+	return root.deployments
+}
+
+func (r *run) treatment(s *selection, keyed *config.Module, declared *config.Block) flow.Treatment {
+	m := r.byDir[keyed.Dir]
+	switch {
+	case m == nil || !r.concerns(m):
+		return flow.Excluded
+	case declared == nil && (len(s.only) > 0 || s.excludesAllOf(m)):
+		return flow.Excluded
+	case declared == nil:
+		return flow.Followed
+	}
+	original := m.Blocks[declared.Addr]
+	switch b := r.blocks[original]; {
+	case s.excludes(&block{Block: original, module: m}) != nil:
+		return flow.Excluded
+	case b != nil && b.status == Left:
+		return flow.Positional
+	}
+	return flow.Followed
+}
+
+// excludesAllOf reports whether the user has excluded every block of a module, and so its locals too.
+func (s *selection) excludesAllOf(m *module) bool {
+	return len(m.Ordered) > 0 && !slices.ContainsFunc(m.Ordered, func(b *config.Block) bool { return s.excludes(&block{Block: b, module: m}) == nil })
+}
+
+// blockOf is the positional block that a use stands in, or the first one that takes its items from the use's local; or nil.
+func (r *run) blockOf(use *flow.Use) *block {
+	m := r.byDir[use.Module.Dir]
+	if m == nil {
+		return nil
+	}
+	if use.Block != nil {
+		return r.blocks[m.Blocks[use.Block.Addr]]
+	}
+	for _, b := range migrated(m.blocks) {
+		if keyed := use.Module.Blocks[b.Addr]; keyed.ForEach != nil && slices.Contains(use.Module.Reach(keyed.ForEach.Expr), use.Declaration) {
+			return b
+		}
+	}
+	return nil
+}
+
+// locate is where a use stands in the text as it was read.
+func (r *run) locate(use *flow.Use) Location {
+	m, at := r.byDir[use.Module.Dir], finding.At(use.Node.Range())
+	if m == nil || m.Module == use.Module {
+		return at
+	}
+	original, fallback := syntax.Expr(nil), Location{File: at.File}
+	switch {
+	case use.Block != nil:
+		declared := m.Blocks[use.Block.Addr]
+		fallback = declared.At()
+		named := func(b *config.Block) []syntax.Site {
+			return slices.DeleteFunc(syntax.Sites(b.Body), func(s syntax.Site) bool { return s.Name != use.Attribute.Name })
+		}
+		nth := slices.IndexFunc(named(use.Block), func(s syntax.Site) bool { return s.Attribute == use.Attribute.Attribute })
+		if all := named(declared); nth >= 0 && nth < len(all) {
+			original = all[nth].Expr
+		}
+	case use.Declaration.Kind == config.ToLocal && m.Locals[use.Declaration.Name] != nil:
+		original = m.Locals[use.Declaration.Name].Expr
+	case use.Declaration.Kind == config.ToOutput && m.Outputs[use.Declaration.Name] != nil:
+		original = m.Outputs[use.Declaration.Name].Body.Attributes["value"].Expr
+	}
+	if b := r.blockOf(use); original == nil && b != nil {
+		return b.At()
+	}
+	if original == nil {
+		return fallback
+	}
+	was, is := original.Range(), use.Attribute.Expr.Range()
+	if is.Start.Line != at.Line && was.End.Line-was.Start.Line == is.End.Line-is.Start.Line {
+		return Location{File: was.Filename, Line: was.Start.Line + at.Line - is.Start.Line, Column: 1}
+	}
+	return finding.At(was)
+}
+
+// live lists the uses that follow a position after this run.
+func (r *run) live() []*flow.Use {
+	if r.positions == nil {
+		return nil
+	}
+	pinned := r.pinnedUses()
+	return slices.DeleteFunc(slices.Clone(r.positions.Flow.Uses), func(use *flow.Use) bool { return use.IsPinned() || pinned[use] })
+}
+
+// describePositions adds what follows a position to the migrated blocks. For any other place it gives a hazard.
+func (r *run) describePositions(described map[*block]*Block) []Hazard {
+	var hazards []Hazard
+	for _, use := range r.live() {
+		note, refusal := Note{Text: use.Describe(), At: r.locate(use)}, r.refusalOf(use)
+		if b := r.blockOf(use); b != nil && b.status == Migrated {
+			own := described[b]
+			own.PinHelps = own.PinHelps || !r.options.Pin && use.Route != flow.Parallel && use.Taken && refusal == ""
+			if r.options.Pin && refusal != "" {
+				note.Text += ", and is not pinned: " + refusal
+			}
+			if !slices.ContainsFunc(own.Positional, func(n Note) bool { return n.Text == note.Text && n.At.Line == note.At.Line }) {
+				own.Positional = append(own.Positional, note)
+			}
+		} else if use.Route != flow.Parallel && use.Taken {
+			hazard := Hazard{
+				Rule: "position-as-data", Address: use.Declaration.String(), At: note.At,
+				Cause: note.Text + ", so an edit of the list changes other items", Remedy: "run `tfmod migrate --pin`, which writes today's choices down",
+			}
+			if refusal != "" {
+				hazard.Remedy = "write the choice into each item; it is not pinned: " + refusal
+			}
+			hazards = append(hazards, hazard)
+		}
+	}
+	for use := range r.pinnedUses() {
+		if b := r.blockOf(use); b != nil && b.status == Migrated {
+			described[b].Pinned = true
+		}
+	}
+	return hazards
+}
+
+// pinFileName is the var file for the pins of an environment that has none of its own.
+const pinFileName = "pins.auto.tfvars"
+
+// ownVarFile is the last var file that an environment reads and no other does, unless every one would load it unasked.
+func (root *root) ownVarFile(d *deployment) string {
+	for _, file := range slices.Backward(d.VarFiles) {
+		name := filepath.Base(file)
+		automatic := slices.ContainsFunc([]string{"terraform.tfvars*", "*.auto.tfvars*"}, func(pattern string) bool {
+			matches, _ := filepath.Match(pattern, name) // The patterns are valid.
+			return matches && filepath.Dir(file) == root.Dir
+		})
+		if !automatic && !slices.ContainsFunc(root.deployments, func(other *deployment) bool {
+			return other != d && other.unseen == nil && slices.Contains(other.VarFiles, file)
+		}) {
+			return file
+		}
+	}
+	return ""
+}
