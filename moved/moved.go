@@ -6,6 +6,7 @@
 package moved
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -35,11 +36,12 @@ func Find(ctx context.Context, o Options) (*Result, error) {
 	if o.NoState && !o.Reverse || o.Reverse && o.StateMv || o.Prune && (o.Reverse || o.StateMv) {
 		return nil, contradiction(o)
 	}
-	p, err := project.Open(ctx, o.Inputs)
+	p, err := project.OpenWithDownloads(ctx, o.Inputs)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Top: p.Top}
+	defer p.Close() //nolint:errcheck // What is left is only downloaded code.
+	result := &Result{Top: p.Top, Gaps: p.Unread(p.Gaps(ctx))}
 	var stateless []*Reason
 	for _, root := range p.Roots {
 		if root.Outside || root.Undeployed {
@@ -57,11 +59,19 @@ func Find(ctx context.Context, o Options) (*Result, error) {
 			result.Errors = append(result.Errors, reason)
 		}
 	}
-	if len(result.Roots)+len(result.Errors) == 0 {
+	if len(result.Roots)+len(result.Errors)+len(result.Gaps) == 0 {
 		return nil, cmp.Or(append(stateless, &Reason{Code: "no-root", Cause: "no deployed root is at or below this folder", Remedy: "run it where you plan", At: Location{File: p.Dir}})...)
 	}
 	for _, reason := range stateless {
 		result.Notes = append(result.Notes, Note{Text: "skipped, since it has no state and looks like a module", At: reason.At})
+	}
+	// The units of a stack share the change to their template.
+	slices.SortStableFunc(result.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+	result.Changes = slices.CompactFunc(result.Changes, func(a, b Change) bool { return a.Path == b.Path && bytes.Equal(a.New, b.New) })
+	if len(result.Changes) > 0 {
+		if err := p.Unchanged(); err != nil {
+			return nil, err
+		}
 	}
 	result.Notes = append(result.Notes, p.Notes...)
 	return result, nil
@@ -114,6 +124,7 @@ func (r *Result) add(ctx context.Context, p *project.Project, root *project.Root
 	if err != nil {
 		return err
 	}
+	r.Gaps = append(r.Gaps, root.Unchecked(environments)...)
 	unseen, err := root.Unseen(ctx)
 	if err != nil {
 		return err

@@ -50,7 +50,9 @@ type Result struct {
 	// Replacements lists what the next plan would replace, likewise.
 	Replacements []Replacement
 	Notes        []Note
-	Errors       []*Reason // No change touches a root that has one.
+	// Gaps name the roots and modules that could not be read, and whose objects were not checked.
+	Gaps   []*Reason
+	Errors []*Reason // No change touches a root that has one.
 }
 
 // Root is one root module with its moves.
@@ -74,7 +76,7 @@ type Root struct {
 
 // InStep reports whether the moved blocks as they are take every object to its instance.
 func (r *Result) InStep() bool {
-	return len(r.Errors) == 0 && !slices.ContainsFunc(r.Roots, func(root Root) bool {
+	return len(r.Errors)+len(r.Gaps) == 0 && !slices.ContainsFunc(r.Roots, func(root Root) bool {
 		return len(root.Moves)+len(root.Scripts)+len(root.Stale)+len(root.Unresolved) > 0
 	})
 }

@@ -1,9 +1,8 @@
 package transform
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
@@ -30,7 +29,7 @@ func (r *run) detect(m *module, s *selection) error {
 		}
 		r.leave(l.Block, l.Reason)
 	}
-	held := r.holding(m)
+	held := r.heldBack(m)
 	for _, found := range families {
 		f := &family{Family: found, number: len(r.blocks) + 1}
 		for _, member := range found.Members {
@@ -49,7 +48,7 @@ func (r *run) detect(m *module, s *selection) error {
 			if held != nil {
 				r.leave(b.Block, held)
 			}
-			if reason := r.unlistedWorkspaces(b); reason != nil {
+			if reason := cmp.Or(r.mocked(b), r.unlistedWorkspaces(b)); reason != nil {
 				r.leave(b.Block, reason)
 			}
 			for _, place := range m.places {
@@ -114,52 +113,13 @@ func (r *run) chooseKey(m *module, f *family, request key.Request) {
 	}
 }
 
-// holding says why no block of a module can be migrated: one of its callers cannot be served.
-func (r *run) holding(m *module) *Reason {
-	if names := r.options.Callers[m.Dir]; len(names) > 0 {
-		return &Reason{
-			Code: finding.CodeUnseenCallers, At: Location{File: m.Dir}, Cause: "its module is also called by " + strings.Join(names, ", ") + ", whose objects would be replaced",
-			Remedy: "migrate it with --no-state as a breaking release, and run `tfmod moved` in each caller as it upgrades",
-		}
-	}
-	for _, root := range r.roots {
-		if root.Err != nil && slices.Contains(root.Touches, m.Dir) && !r.scanning {
-			return r.onBehalfOf(root, reasonOf(root.Err))
-		}
-	}
-	for _, c := range m.callers {
-		if len(c.root.held) > 0 {
-			return r.onBehalfOf(c.root, c.root.held[0])
-		}
-		own := r.byDir[c.root.Tree.Module.Dir]
-		if own != nil && own.Dir == c.root.Dir && !c.root.Undeployed && !r.scanning && !r.options.StateMv &&
-			slices.ContainsFunc(own.callers, func(other caller) bool { return other.root != c.root }) {
-			return &Reason{
-				Code: finding.CodeRootIsCalled, At: Location{File: c.root.Dir}, Remedy: "use --emit state-mv, which writes a script for each root instead",
-				Cause: "the root " + r.name(c.root.Dir) + " is also used as a module, so moved blocks in it would apply to its callers too",
-			}
-		}
-	}
-	return nil
-}
-
-func (r *run) onBehalfOf(root *root, reason *Reason) *Reason {
-	if len(r.roots) == 1 {
-		return reason
-	}
-	named := *reason
-	named.Cause = fmt.Sprintf("it serves the root %s, where %s", r.name(root.Dir), reason.Cause)
-	if reason.Code == state.CodeMissing || reason.Code == state.CodeEmpty {
-		named.Remedy += "; if that root is never deployed, say so with --undeployed " + r.name(root.Dir)
-	}
-	return &named
-}
-
 // reportStateErrors makes an error of a state that is unusable, and of a missing one unless another root has its own.
 func (r *run) reportStateErrors() {
 	var missing []*Reason
 	served := false
 	for _, root := range r.roots {
+		// A root that an earlier run has migrated needs no state any more.
+		served = served || root.Tree != nil && root.deployments == nil && !root.Library && !root.Undeployed && len(root.Tree.Module.Moved)+len(root.ExtraMoved()) > 0
 		if !slices.ContainsFunc(r.reached(root), func(b *block) bool { return b.member != nil && b.status != Skipped && b.status != Pool }) {
 			continue
 		}
@@ -168,7 +128,7 @@ func (r *run) reportStateErrors() {
 			case d.unseen != nil || root.Undeployed:
 			case d.StateErr == nil:
 				served = true
-			case d.StateErr.Code == state.CodeMissing || d.StateErr.Code == state.CodeEmpty:
+			case d.StateErr.Code == state.CodeMissing || d.StateErr.Code == state.CodeEmpty || d.StateErr.Code == finding.CodeWouldWrite:
 				missing = append(missing, d.StateErr)
 			case !root.Outside:
 				r.fail(d.StateErr)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/inventory"
 	"github.com/tfmod/tfmod/internal/moves"
 	"github.com/tfmod/tfmod/internal/project"
 	"github.com/tfmod/tfmod/transform/internal/detect"
@@ -30,6 +31,7 @@ type run struct {
 	// positions is nil until the blocks have their keys.
 	positions *positions
 
+	gaps   []*inventory.Gap
 	errors []*Reason
 	notes  []Note
 }
@@ -111,7 +113,7 @@ func (r *run) analyse(ctx context.Context) error {
 		return err
 	}
 	for _, root := range r.roots {
-		if root.Err != nil && !root.Outside {
+		if root.Err != nil && !root.Outside && !root.Undeployed {
 			r.fail(reasonOf(root.Err))
 		}
 	}

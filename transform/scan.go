@@ -68,14 +68,15 @@ func ScanWith(ctx context.Context, o ScanOptions) (*Result, error) {
 func scanDir(ctx context.Context, inputs Inputs, excluded exclusion) ([]*Result, error) {
 	var once sync.Once
 	var rules *hazardRules
-	parts, err := project.InParts(ctx, inputs.Dir, func(p *project.Project) ([]*Result, error) {
-		once.Do(func() { rules = newHazardRules(p.Top) })
+	unread := &Result{}
+	parts, err := project.InParts(ctx, inputs, func(p *project.Project) ([]*Result, error) {
+		once.Do(func() { rules, unread = newHazardRules(p.Top), &Result{Top: p.Top, Gaps: p.NotCheckedOut(ctx)} })
 		return scanProject(ctx, p, rules, excluded)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(parts...), nil
+	return append(slices.Concat(parts...), excluded.filter(unread, nil)), nil
 }
 
 func scanProject(ctx context.Context, p *project.Project, rules *hazardRules, excluded exclusion) ([]*Result, error) {

@@ -52,6 +52,7 @@ func Migrate(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	r := newRun(p, p.Roots, options)
+	r.gaps = p.Gaps(ctx)
 	if err := r.analyse(ctx); err != nil {
 		return nil, err
 	}
@@ -70,7 +71,12 @@ func Migrate(ctx context.Context, options Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	result.Notes = slices.Concat(p.Notes, result.Notes)
+	if len(result.Changes) > 0 {
+		if err := p.Unchanged(); err != nil {
+			return nil, err
+		}
+	}
+	result.Notes, result.Gaps = slices.Concat(p.Notes, result.Notes), r.namedGaps()
 	return result, ctx.Err()
 }
 

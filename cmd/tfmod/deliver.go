@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
@@ -33,7 +34,9 @@ func (c *console) deliver(d *delivery, output *outputFlags, write bool) error {
 	switch {
 	case len(d.changes) == 0:
 	case write:
+		writing.Lock()
 		err := edit.Write(d.enclosing(), d.roots, d.changes)
+		time.AfterFunc(stopDelay, writing.Unlock) // The report is to say what was written.
 		if d.written = err == nil; err != nil {
 			d.failure, d.diff = reasonOf(err), ""
 		}

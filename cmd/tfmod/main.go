@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
 	"strconv"
-	"syscall"
-	"time"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,14 +25,8 @@ func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)
 
 func main() {
 	tuneCollector(easyHeapOf(os.Args[1:]))
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	c := &console{in: os.Stdin, out: os.Stdout, err: os.Stderr}
-	// The first signal lets a write finish and an engine stop. The second kills.
-	context.AfterFunc(ctx, func() {
-		stop()
-		time.Sleep(time.Second)
-		c.progress("stopping; interrupt again to quit at once")
-	})
+	ctx := c.stopOnSignals(len(os.Args) > 1 && strings.HasPrefix(os.Args[1], "bulk"))
 	os.Exit(c.execute(ctx, newRoot(c), os.Args[1:]))
 }
 

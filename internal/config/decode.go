@@ -76,6 +76,13 @@ func (m *Module) takeInventory(body *hclsyntax.Body) {
 	for name, call := range inventory.ModuleCalls {
 		m.Blocks[addr.Call(name)].Source = call.Source
 	}
+	for _, block := range m.Ordered {
+		if block.Addr.Mode == addr.Module && block.Source == "" {
+			if pieces := m.KnownText(block, "source"); len(pieces) == 1 { // OpenTofu allows locals.
+				block.Source = pieces[0]
+			}
+		}
+	}
 }
 
 // withAttribute is a block that holds nothing but one constant attribute of body.

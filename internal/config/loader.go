@@ -8,14 +8,18 @@ import (
 	"sync"
 
 	"github.com/tfmod/tfmod/internal/edit"
+	"github.com/tfmod/tfmod/internal/provider"
 )
 
 // Loader parses each file and module once. It is safe for concurrent use.
 type Loader struct {
 	// Read stands in for ReadFile, for a caller that has read some files already. It may be nil.
 	Read func(path string) ([]byte, error)
+	// Providers becomes that of each module. It may be nil.
+	Providers *provider.Table
 
 	contents onceMap[*Content]
+	copies   sync.Map // Of a file's path to that of its original.
 	modules  onceMap[*Module]
 
 	// A loader made by Edited reads these in place of the disk, and the rest through base.
@@ -24,7 +28,9 @@ type Loader struct {
 }
 
 // Edited returns a loader that sees the files, named by their real paths, with new content.
-func (l *Loader) Edited(files map[string][]byte) *Loader { return &Loader{edited: files, base: l} }
+func (l *Loader) Edited(files map[string][]byte) *Loader {
+	return &Loader{Providers: l.Providers, edited: files, base: l}
+}
 
 // Module loads the module in dir. An error is a *finding.Reason.
 func (l *Loader) Module(dir string) (*Module, error) {
@@ -56,7 +62,40 @@ func (l *Loader) ModuleAt(resolved string) (*Module, error) {
 			}
 			files = append(files, tests...)
 		}
-		return decodeModule(resolved, files)
+		return l.decode(resolved, files)
+	})
+}
+
+func (l *Loader) decode(dir string, files []*File) (*Module, error) {
+	module, err := decodeModule(dir, files)
+	if err == nil {
+		module.Providers = l.Providers
+	}
+	return module, err
+}
+
+// Copied says that a file is a copy, so that a module that is loaded later has the original in its place.
+func (l *Loader) Copied(path, original string) { l.copies.Store(path, original) }
+
+// Alone loads one file of any name as if it were a module.
+func (l *Loader) Alone(path string) (*Module, error) {
+	content, err := l.content(path, false)
+	if err != nil {
+		return nil, err
+	}
+	return l.decode(filepath.Dir(path), []*File{{Content: content, Name: filepath.Base(path)}})
+}
+
+func (l *Loader) content(path string, json bool) (*Content, error) {
+	if original, copied := l.copies.Load(path); copied {
+		path = original.(string)
+	}
+	return l.contents.get(path, func() (*Content, error) {
+		src, err := l.read(path)
+		if err != nil {
+			return nil, err
+		}
+		return parseContent(path, src, json)
 	})
 }
 
@@ -92,7 +131,7 @@ func (l *Loader) reload(dir string) (*Module, error) {
 			}
 		}
 	}
-	return decodeModule(dir, files)
+	return l.decode(dir, files)
 }
 
 // readFolder reads a module's files, or the tests in its folder sub.
@@ -118,13 +157,7 @@ func (l *Loader) readFolder(dir, sub string) ([]*File, error) {
 				return nil, notRegular(filepath.Join(dir, sub, name))
 			}
 		}
-		content, err := l.contents.get(path, func() (*Content, error) {
-			src, err := l.read(path)
-			if err != nil {
-				return nil, err
-			}
-			return parseContent(path, src, strings.HasSuffix(name, ".json"))
-		})
+		content, err := l.content(path, strings.HasSuffix(name, ".json"))
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding/json"
 	"fmt"
 	"iter"
 	"os"
@@ -24,6 +23,8 @@ type Tree struct {
 	Children map[string]*Tree
 	// ReadOnly marks an installed remote module and all below it.
 	ReadOnly bool
+	// Outdated names the calls for which another source or version is installed. They have no child.
+	Outdated []string
 }
 
 // All visits t and every module below it, parents first, in source order.
@@ -73,12 +74,17 @@ func (m *Module) LocalSource(call *Block) string {
 // Tree loads the root in dir with its local modules, and the remote ones that init has
 // installed in dataDir (usually dir/.terraform). An error is a *finding.Reason.
 func (l *Loader) Tree(dir, dataDir string) (*Tree, error) {
+	return l.TreeWith(dir, InstalledModules(dir, dataDir))
+}
+
+// TreeWith is Tree for a root whose modules were installed from a copy of it.
+func (l *Loader) TreeWith(dir string, installed map[string]Installed) (*Tree, error) {
 	module, err := l.Module(dir)
 	if err != nil {
 		return nil, err
 	}
 	root := &Tree{Module: module}
-	b := treeBuilder{loader: l, installed: installedModules(dataDir)}
+	b := treeBuilder{loader: l, installed: installed}
 	return root, b.expand(root, "")
 }
 
@@ -88,7 +94,7 @@ func (l *Loader) Retree(t, parent *Tree) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	copied := &Tree{Module: module, Parent: parent, Path: t.Path, ReadOnly: t.ReadOnly, Children: map[string]*Tree{}}
+	copied := &Tree{Module: module, Parent: parent, Path: t.Path, ReadOnly: t.ReadOnly, Outdated: t.Outdated, Children: map[string]*Tree{}}
 	if parent != nil {
 		copied.Call = parent.Module.Blocks[t.Call.Addr]
 	}
@@ -102,7 +108,7 @@ func (l *Loader) Retree(t, parent *Tree) (*Tree, error) {
 
 type treeBuilder struct {
 	loader    *Loader
-	installed map[string]string
+	installed map[string]Installed
 	calls     int
 }
 
@@ -113,14 +119,20 @@ func (b *treeBuilder) expand(t *Tree, key string) error {
 			continue
 		}
 		if b.calls++; b.calls > maxModuleCalls {
-			return &finding.Reason{Code: "limit", Cause: fmt.Sprintf("the root makes more than %d module calls", maxModuleCalls), Remedy: "split the root", At: call.At()}
+			return &finding.Reason{Code: finding.CodeLimit, Cause: fmt.Sprintf("the root makes more than %d module calls", maxModuleCalls), Remedy: "split the root", At: call.At()}
 		}
 		childKey := strings.TrimPrefix(key+"."+call.Addr.Name, ".")
 		dir, readOnly := t.Module.LocalSource(call), t.ReadOnly
 		if dir == "" {
-			if dir, readOnly = b.installed[childKey], true; dir == "" {
+			installed, found := b.installed[childKey]
+			if !found {
 				continue
 			}
+			if !installed.fits(t.Module, call) {
+				t.Outdated = append(t.Outdated, call.Addr.Name)
+				continue
+			}
+			dir, readOnly = installed.Dir, true
 		}
 		module, err := b.callee(t, call, dir)
 		if err != nil {
@@ -138,7 +150,7 @@ func (b *treeBuilder) expand(t *Tree, key string) error {
 func (b *treeBuilder) callee(t *Tree, call *Block, dir string) (*Module, error) {
 	at := finding.At(call.Syntax.TypeRange)
 	if _, err := os.Stat(dir); os.IsNotExist(err) {
-		return nil, &finding.Reason{Code: "missing-module", Cause: fmt.Sprintf("the source of %s, %q, does not exist", call.Addr, call.Source), Remedy: "correct the source, or check out the missing folder", At: at}
+		return nil, &finding.Reason{Code: finding.CodeMissingModule, Cause: fmt.Sprintf("the source of %s, %q, does not exist", call.Addr, call.Source), Remedy: "correct the source, or check out the missing folder", At: at}
 	}
 	module, err := b.loader.Module(dir)
 	if err != nil {
@@ -146,30 +158,8 @@ func (b *treeBuilder) callee(t *Tree, call *Block, dir string) (*Module, error) 
 	}
 	for above := t; above != nil; above = above.Parent {
 		if above.Module == module {
-			return nil, &finding.Reason{Code: "module-cycle", Cause: fmt.Sprintf("%s calls a module that leads back to it: a cycle", call.Addr), Remedy: "correct its source", At: at}
+			return nil, &finding.Reason{Code: finding.CodeModuleCycle, Cause: fmt.Sprintf("%s calls a module that leads back to it: a cycle", call.Addr), Remedy: "correct its source", At: at}
 		}
 	}
 	return module, nil
-}
-
-// installedModules reads the manifest of init: call path to folder. Without one, nothing is installed.
-func installedModules(dataDir string) map[string]string {
-	src, err := ReadFile(filepath.Join(dataDir, "modules", "modules.json"))
-	var manifest struct {
-		Modules []struct{ Key, Dir string }
-	}
-	if err != nil || json.Unmarshal(src, &manifest) != nil {
-		return nil
-	}
-	installed := map[string]string{}
-	for _, module := range manifest.Modules {
-		dir := filepath.FromSlash(module.Dir)
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(filepath.Dir(dataDir), dir)
-		}
-		if _, err := os.Stat(dir); err == nil {
-			installed[module.Key] = dir
-		}
-	}
-	return installed
 }

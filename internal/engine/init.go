@@ -1,36 +1,37 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/state"
 )
 
-const lockFile = ".terraform.lock.hcl"
+// overrideFile sorts last, so that its backend wins over any other.
+const overrideFile = "~tfmod_override.tf"
 
 // InitOptions say how to initialise.
 type InitOptions struct {
-	NoBackend     bool     // Keep the backend as it is.
+	// NoBackend configures none: the root keeps the one that it has, or takes that of Reuse.
+	NoBackend     bool
 	BackendConfig []string // Files, or KEY=VALUE pairs.
+	// LocalStates replaces the backend by a folder that holds WORKSPACE/terraform.tfstate.
+	// That takes a file in Dir, which must therefore be a copy.
+	LocalStates string
 	// Reuse is the data folder of an earlier init, whose providers and modules save a download.
 	Reuse string
 }
 
-// Init initialises DataDir. It never migrates state, and it may create or update the lock file.
+// Init initialises DataDir. It neither migrates nor creates state, and it may create or update the lock file.
 func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 	args := []string{"init", "-input=false", "-no-color"}
-	if options.NoBackend {
-		args = append(args, "-backend=false")
-	}
-	for _, item := range options.BackendConfig {
-		args = append(args, "-backend-config="+item)
-	}
-	if err := w.createDataDir(); err != nil {
+	if err := createDataDir(w.DataDir); err != nil {
 		return FileError(w.DataDir, err)
 	}
 	if options.Reuse != "" {
@@ -41,104 +42,110 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 			return FileError(w.DataDir, err)
 		}
 	}
-	_, err := w.run(ctx, max(w.Timeout, longTimeout), w.early(args...)...)
+	if options.NoBackend {
+		return w.install(ctx, args, options.Reuse)
+	}
+	if options.LocalStates != "" {
+		override := fmt.Sprintf("terraform {\n  backend \"local\" {\n    path = %s\n    workspace_dir = %s\n  }\n}\n",
+			addr.Quote(filepath.Join(options.LocalStates, DefaultWorkspace, StateFile)), addr.Quote(options.LocalStates))
+		if err := os.WriteFile(filepath.Join(w.Dir, overrideFile), []byte(override), 0o600); err != nil {
+			return FileError(w.Dir, err)
+		}
+		w.Backend = "local"
+	}
+	for _, item := range options.BackendConfig {
+		args = append(args, "-backend-config="+item)
+	}
+	return w.initBackend(ctx, args)
+}
+
+// install gets modules and providers. Even `init -backend=false` opens the state of a recorded backend, so it must find none.
+func (w Workdir) install(ctx context.Context, args []string, reuse string) error {
+	pointer := filepath.Join(w.DataDir, StateFile)
+	if reuse != "" {
+		_ = os.Remove(pointer) // The folder is private, and gets the record again below.
+	}
+	if _, err := os.Lstat(pointer); err == nil {
+		return w.Get(ctx)
+	}
+	w.Workspace = DefaultWorkspace // The local backend would make a folder for any other.
+	if _, err := w.run(ctx, w.longTimeout(), w.early(append(args, "-backend=false")...)...); err != nil || reuse == "" {
+		return err
+	}
+	if err := copyPointer(reuse, w.DataDir); err != nil {
+		return FileError(w.DataDir, err)
+	}
+	return nil
+}
+
+// Get installs the modules that are missing, or installed from another source or version. It reaches no backend.
+func (w Workdir) Get(ctx context.Context) error {
+	if w.Terragrunt != "" {
+		w.noAutoInit = true
+	} else if err := createDataDir(w.DataDir); err != nil {
+		return FileError(w.DataDir, err)
+	}
+	_, err := w.run(ctx, w.longTimeout(), w.early("get", "-no-color")...)
 	return err
 }
 
-// createDataDir hides a new folder from git, so that a fresh clone stays clean.
-func (w Workdir) createDataDir() error {
-	if isDir(w.DataDir) {
-		return nil
-	}
-	if err := os.MkdirAll(w.DataDir, 0o700); err != nil {
+func (w Workdir) initBackend(ctx context.Context, args []string) (err error) {
+	if w.Workspace, err = w.workspaceToInit(); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(w.DataDir, ".gitignore"), []byte("*\n"), 0o600)
+	init := func() error {
+		_, err := w.run(ctx, w.longTimeout(), w.early(args...)...)
+		return err
+	}
+	if !w.isNamed() {
+		return init()
+	}
+	// If the backend lists one workspace and not this one, init selects the listed one, and
+	// then creates this one all the same. A folder in place of the selection makes it fail instead.
+	selection := filepath.Join(w.DataDir, selectionFile)
+	selected := SelectedWorkspace(w.DataDir)
+	restore, err := onAbort(func() error {
+		if err := os.Remove(selection); err != nil || selected == "" {
+			return err
+		}
+		return os.WriteFile(selection, []byte(selected), 0o644)
+	}, func() error {
+		_ = os.Remove(selection) // If it stays, the next step fails.
+		return os.Mkdir(selection, 0o700)
+	})
+	if err != nil {
+		return FileError(selection, err)
+	}
+	if err = init(); err != nil {
+		if reason := finding.AsReason(err); reason.Code == finding.CodeEngine {
+			reason.Remedy = fmt.Sprintf("check that the backend has the workspace %q, and that this command works in this folder", w.Workspace)
+		}
+	}
+	if failure := restore(); failure != nil && err == nil {
+		return FileError(selection, failure)
+	}
+	return err
 }
 
-// reuseModules copies the manifest, which init rewrites, and links to the modules.
-func reuseModules(from, to string) error {
-	entries, err := os.ReadDir(from)
-	if err != nil {
-		return nil // Nothing is installed, so init downloads what it needs.
+// checkNoLocalState refuses a first init beside local state: it would open the backend to copy that state there, and might erase it.
+func (w Workdir) checkNoLocalState() error {
+	if w.Backend == "" || w.Backend == "local" {
+		return nil
 	}
-	if err := os.MkdirAll(to, 0o700); err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		source, target := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
-		if !entry.Type().IsRegular() {
-			_ = os.Symlink(source, target) // Without links, init downloads the module.
+	for _, file := range WorkspaceFiles(filepath.Join(w.Dir, StateFile), filepath.Join(w.Dir, WorkspaceDir)) {
+		info, err := os.Stat(file)
+		if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && (info.Size() == 0 || isEmptyState(file)) {
 			continue
 		}
-		content, err := os.ReadFile(source)
-		if err != nil {
-			return err
-		}
-		if err := os.WriteFile(target, content, 0o600); err != nil {
-			return err
+		return &finding.Reason{
+			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf("no state was read: init would start to migrate this local state to the %q backend", w.Backend),
+			Remedy: "migrate or remove it, or " + exportState, At: finding.Location{File: file},
 		}
 	}
 	return nil
 }
 
-// KeepLockFiles runs do, and then undoes what init has done to the dependency lock files in the folders.
-func KeepLockFiles(dirs []string, do func() error) error {
-	before := map[string][]byte{} // Nil for a file that does not exist.
-	for _, dir := range dirs {
-		path := filepath.Join(dir, lockFile)
-		if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-			if _, err := os.Lstat(path); err != nil {
-				before[path] = nil
-			}
-		} else if err == nil && info.Mode().IsRegular() {
-			if content, err := os.ReadFile(path); err == nil {
-				before[path] = content
-			}
-		}
-	}
-	failure := do()
-	for path, old := range before {
-		now, err := os.ReadFile(path)
-		switch {
-		case err != nil:
-			continue
-		case old == nil:
-			err = os.Remove(path)
-		case !bytes.Equal(old, now):
-			err = os.WriteFile(path, old, 0o644)
-		}
-		if err != nil && failure == nil {
-			failure = FileError(path, err)
-		}
-	}
-	return failure
-}
-
-// InScratch runs do with a private folder outside the user's tree, and removes that afterwards.
-func InScratch(do func(dir string) error) (err error) {
-	dir, err := os.MkdirTemp("", "tfmod-")
-	if err != nil {
-		return FileError(os.TempDir(), err)
-	}
-	defer func() {
-		if removeErr := os.RemoveAll(dir); removeErr != nil && err == nil {
-			err = &finding.Reason{Code: CodeFailed, Cause: "cannot remove this scratch folder, which may hold state", Remedy: "remove it", At: finding.Location{File: dir}}
-		}
-	}()
-	resolved, err := filepath.EvalSymlinks(dir)
-	if err != nil {
-		return FileError(dir, err)
-	}
-	return do(resolved)
-}
-
-// FileError words a failure to prepare the files that an engine works on.
-func FileError(path string, err error) error {
-	return &finding.Reason{Code: CodeFailed, Cause: "cannot prepare the engine's files: " + err.Error(), Remedy: "check the permissions and the free space, also in TMPDIR", At: finding.Location{File: path}}
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+func isEmptyState(file string) bool {
+	_, err := state.ReadFile(file)
+	return err != nil && finding.AsReason(err).Code == finding.CodeEmptyState
 }

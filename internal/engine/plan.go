@@ -9,9 +9,14 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 )
 
-// Plan plans without locking, with further flags, and saves the plan, which holds state, in file.
+// Plan plans on this machine without locking, with further flags, and saves the plan, which holds state, in file.
 func (w Workdir) Plan(ctx context.Context, file string, flags ...string) (*tfjson.Plan, error) {
-	limit := max(w.Timeout, longTimeout)
+	if w.backend() != "local" {
+		if err := w.mayOpen(ctx); err != nil {
+			return nil, err
+		}
+	}
+	limit := w.longTimeout()
 	args := slices.Concat([]string{"plan", "-input=false", "-no-color", "-lock=false", "-out=" + file}, flags, w.Variables)
 	if _, err := w.run(ctx, limit, args...); err != nil {
 		return nil, err
@@ -31,7 +36,7 @@ func (w Workdir) Plan(ctx context.Context, file string, flags ...string) (*tfjso
 // badReply quotes nothing, since the reply may hold secrets.
 func (w Workdir) badReply(what string) error {
 	return &finding.Reason{
-		Code: CodeFailed, Cause: "`" + w.Name() + " " + what + "` did not print the JSON that tfmod expects",
+		Code: finding.CodeEngine, Cause: "`" + w.Name() + " " + what + "` did not print the JSON that tfmod expects",
 		Remedy: "check that no wrapper or hook prints to standard output", At: finding.Location{File: w.Dir},
 	}
 }

@@ -2,11 +2,10 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
@@ -14,72 +13,103 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 )
 
-// DefaultWorkspace is the workspace that needs no selecting.
-const DefaultWorkspace = "default"
-
-// SelectedWorkspace is the one that `workspace select` last chose.
-func SelectedWorkspace(dataDir string) string {
-	path := filepath.Join(dataDir, "environment")
-	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() < 1024 {
-		if name, _ := os.ReadFile(path); len(bytes.TrimSpace(name)) > 0 {
-			return string(bytes.TrimSpace(name))
+// Workspaces lists the workspaces of an initialised root, or of a unit.
+func (w Workdir) Workspaces(ctx context.Context) (names []string, err error) {
+	switch {
+	case w.Terragrunt != "":
+		if w.Workspace, err = w.workspaceToInit(); err != nil {
+			return nil, err
 		}
+	case w.backend() == "cloud": // It may take its one workspace from TF_WORKSPACE.
+		w.Workspace = ""
+	default:
+		w.Workspace = DefaultWorkspace
 	}
-	return DefaultWorkspace
-}
-
-// Workspaces lists the workspaces of an initialised root.
-func (w Workdir) Workspaces(ctx context.Context) ([]string, error) {
-	w.Workspace = ""
-	w.Environ = slices.DeleteFunc(slices.Clone(w.Environ), func(entry string) bool { return strings.HasPrefix(entry, "TF_WORKSPACE=") })
-	output, err := w.read(ctx, []string{"workspace", "list"}, func(ctx context.Context, tf *tfexec.Terraform) (string, error) {
-		names, _, err := tf.WorkspaceList(ctx)
-		return strings.Join(names, "\n"), err
-	})
+	output, err := w.run(ctx, w.readTimeout(), w.early("workspace", "list", "-no-color")...)
 	if reason, ok := errors.AsType[*finding.Reason](err); ok && strings.Contains(reason.Cause, "workspaces not supported") {
 		return []string{DefaultWorkspace}, nil
 	}
-	var names []string
-	for line := range strings.Lines(string(output)) {
-		if name := strings.TrimSpace(strings.TrimPrefix(line, "*")); name != "" && !strings.ContainsAny(name, " /\x1b") {
-			names = append(names, name)
+	return workspaceNames(string(output)), err
+}
+
+// workspaceNames finds the list among the warnings that Terraform prints around it. It is the run of
+// names that has the selected or the default workspace, and failing that the last one.
+func workspaceNames(output string) []string {
+	var best, run []string
+	certain, marked := false, false
+	for line := range strings.Lines(colour.ReplaceAllString(output, "") + "\n\n") {
+		line = strings.TrimRight(line, " \r\n")
+		if len(line) > 2 && (line[:2] == "* " || line[:2] == "  ") && IsWorkspaceName(line[2:]) {
+			run, marked = append(run, line[2:]), marked || line[0] == '*' || line[2:] == DefaultWorkspace
+			continue
 		}
+		if len(run) > 0 && (marked || !certain) {
+			best, certain = run, marked
+		}
+		run, marked = nil, false
 	}
-	return names, err
+	return best
 }
 
 // Pull returns the state of the workspace, decrypted, or nil if there is none.
-// The workspace must be one that Workspaces lists: some backends create what is asked for.
-func (w Workdir) Pull(ctx context.Context) ([]byte, error) {
-	output, err := w.read(ctx, []string{"state", "pull"}, func(ctx context.Context, tf *tfexec.Terraform) (string, error) { return tf.StatePull(ctx) })
-	if len(bytes.TrimSpace(output)) == 0 {
-		return nil, err
+func (w Workdir) Pull(ctx context.Context) (text []byte, err error) {
+	if w.Terragrunt != "" || !w.locks() {
+		return w.pull(ctx)
 	}
-	if w.Terragrunt != "" {
-		output = document(output)
-	}
-	return output, err
+	err = InScratch(func(scratch string) error {
+		options := InitOptions{NoBackend: true, Reuse: w.DataDir}
+		w.DataDir = scratch
+		if err := KeepLockFiles([]string{w.Dir}, func() error { return w.Init(ctx, options) }); err != nil {
+			return err
+		}
+		text, err = w.pull(ctx)
+		return err
+	})
+	return text, err
 }
 
-// read goes through terraform-exec wherever that can express the call. It passes
-// no variables to these commands, and reaches another workspace only by selecting it in the user's root.
-func (w Workdir) read(ctx context.Context, args []string, call func(context.Context, *tfexec.Terraform) (string, error)) ([]byte, error) {
-	if w.Terragrunt != "" || w.EarlyVariables || w.Workspace != "" && w.Workspace != SelectedWorkspace(w.DataDir) {
-		return w.run(ctx, w.readTimeout(), w.early(args...)...)
+func (w Workdir) pull(ctx context.Context) ([]byte, error) {
+	w.Workspace = w.workspace()
+	if err := w.mayOpen(ctx); err != nil {
+		return nil, err
+	}
+	// terraform-exec passes no variables, and reaches another workspace only by selecting it in the user's root.
+	if w.Terragrunt != "" || w.EarlyVariables || w.backend() == "cloud" || w.Workspace != cmp.Or(SelectedWorkspace(w.DataDir), DefaultWorkspace) {
+		output, err := w.run(ctx, w.readTimeout(), w.early("state", "pull")...)
+		return document(output), err
 	}
 	ctx, cancel := context.WithTimeout(ctx, w.readTimeout())
 	defer cancel()
 	var output string
 	tf, err := tfexec.NewTerraform(w.Dir, w.Binary)
 	if err == nil {
-		_ = tf.SetWaitDelay(gracePeriod) // Not on Windows, where the process is killed at once.
+		_ = tf.SetWaitDelay(killDelay) // Not on Windows, where the process is killed at once.
 		err = errors.Join(tf.SetEnv(tfexec.CleanEnv(w.environment())), tf.SetEnableLegacyPipeClosing(true))
 	}
 	if err == nil {
-		output, err = call(ctx, tf)
+		output, err = tf.StatePull(ctx)
 	}
 	if err != nil {
-		return nil, w.failure(ctx, w.readTimeout(), commandName(args), strings.TrimPrefix(err.Error(), "exit status 1\n"))
+		return nil, w.failure(ctx, w.readTimeout(), "state pull", strings.TrimPrefix(err.Error(), "exit status 1\n"))
 	}
-	return []byte(output), nil
+	return document([]byte(output)), nil
+}
+
+// document drops what a hook or a warning has printed around a JSON object. It is nil if no line starts one.
+func document(output []byte) []byte {
+	var broken []byte
+	for rest := bytes.TrimPrefix(output, []byte("\ufeff")); len(rest) > 0; _, rest, _ = bytes.Cut(rest, []byte("\n")) {
+		if rest[0] != '{' {
+			continue
+		}
+		if json.Valid(rest) { // A large state is not copied.
+			return rest
+		}
+		var object json.RawMessage
+		if json.NewDecoder(bytes.NewReader(rest)).Decode(&object) == nil {
+			return object
+		}
+		broken = rest
+	}
+	return broken
 }

@@ -1,10 +1,10 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"maps"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -24,6 +24,10 @@ type Unit struct {
 		Path     string `json:"path"`
 		Contents string `json:"contents"`
 	} `json:"generate"`
+	Dependencies map[string]Dependency `json:"dependency"`
+
+	// Mocked lists the configuration files of the dependencies for which terragrunt fell back on mock outputs.
+	Mocked []string `json:"-"`
 }
 
 // ExtraArguments is what a unit adds to some commands.
@@ -35,9 +39,21 @@ type ExtraArguments struct {
 	OptionalVarFiles []string          `json:"optional_var_files"`
 }
 
+// Dependency is a dependency block.
+type Dependency struct {
+	ConfigPath    string                     `json:"config_path"`
+	MockOutputs   map[string]json.RawMessage `json:"mock_outputs"`
+	MergeStrategy string                     `json:"mock_outputs_merge_strategy_with_state"`
+	SkipOutputs   bool                       `json:"skip_outputs"`
+	Merge         bool                       `json:"mock_outputs_merge_with_state"`
+}
+
+// The rendering does not tell a mock from an output. Only these warnings do.
+var mockWarning = regexp.MustCompile(`Config (.+) is a dependency of .+ that has no outputs|Failed to read outputs from (.+) referenced in `)
+
 // Render asks terragrunt for the unit's configuration.
 func (w Workdir) Render(ctx context.Context) (*Unit, error) {
-	output, err := w.exec(ctx, w.readTimeout(), "render --json", []string{"render", "--json"})
+	output, log, err := w.exec(ctx, w.readTimeout(), "render --json", []string{"render", "--json"})
 	if err != nil {
 		return nil, err
 	}
@@ -45,47 +61,64 @@ func (w Workdir) Render(ctx context.Context) (*Unit, error) {
 	if json.Unmarshal(document(output), unit) != nil {
 		return nil, w.badReply("render --json")
 	}
+	for _, match := range mockWarning.FindAllStringSubmatch(log, -1) {
+		unit.Mocked = append(unit.Mocked, match[1]+match[2])
+	}
 	return unit, nil
 }
 
-// PlanArguments lists the blocks that apply to a plan, by name: the rendering does not keep their order.
-func (u *Unit) PlanArguments() []ExtraArguments {
-	var blocks []ExtraArguments
-	for _, name := range slices.Sorted(maps.Keys(u.Terraform.ExtraArguments)) {
-		if block := u.Terraform.ExtraArguments[name]; slices.Contains(block.Commands, "plan") || slices.Contains(block.Commands, "apply") {
-			blocks = append(blocks, block)
-		}
+// Download fetches the unit's source into DownloadDir, and returns the folder in which terragrunt runs the engine.
+func (w Workdir) Download(ctx context.Context) (string, error) {
+	output, log, err := w.exec(ctx, w.longTimeout(), "info print", []string{"info", "print"})
+	if err != nil {
+		return "", err
 	}
-	return blocks
+	var info struct {
+		WorkingDir string `json:"working_dir"`
+	}
+	if json.Unmarshal(document(output), &info) != nil {
+		return "", w.badReply("info print")
+	}
+	if info.WorkingDir == w.Dir { // It hides a failure, which a real command then names.
+		if err := w.Get(ctx); err != nil {
+			return "", err
+		}
+		return "", w.failure(ctx, w.longTimeout(), "info print", log)
+	}
+	return info.WorkingDir, nil
+}
+
+// GenerateStack writes the units of the stack in Dir.
+func (w Workdir) GenerateStack(ctx context.Context) error {
+	if err := createDataDir(filepath.Join(w.Dir, ".terragrunt-stack")); err != nil {
+		return FileError(w.Dir, err)
+	}
+	_, _, err := w.exec(ctx, w.longTimeout(), "stack generate", []string{"stack", "generate"})
+	return err
+}
+
+// Terragrunt's settings that would make it do more than it was asked, or something else.
+var droppedSettings = []string{
+	"ALL", "GRAPH", "FILTER", "WORKING_DIR", "DOWNLOAD", "BACKEND_BOOTSTRAP", "NO_AUTO_INIT", "INPUTS_DEBUG", "SOURCE", "SOURCE_UPDATE", "OUT_DIR", "JSON_OUT_DIR", "REPORT_FILE",
 }
 
 // confineTerragrunt keeps terragrunt out of the user's cache, and from prompting or creating a backend.
 func (w Workdir) confineTerragrunt(env map[string]string) {
 	for name := range env {
 		setting, ok := strings.CutPrefix(strings.Replace(name, "TERRAGRUNT_", "TG_", 1), "TG_")
-		if ok && (strings.HasPrefix(setting, "RENDER_") || strings.HasPrefix(setting, "LOG_") ||
-			slices.Contains([]string{"ALL", "WORKING_DIR", "DOWNLOAD", "BACKEND_BOOTSTRAP", "NO_AUTO_INIT", "INPUTS_DEBUG", "SOURCE", "SOURCE_UPDATE"}, setting)) {
+		if ok && (strings.HasPrefix(setting, "RENDER_") || strings.HasPrefix(setting, "LOG_") || slices.Contains(droppedSettings, setting)) {
 			delete(env, name)
 		}
 	}
 	delete(env, "TF_DATA_DIR")
 	env["TG_DOWNLOAD_DIR"] = w.DownloadDir
-	for _, name := range []string{"TG_NON_INTERACTIVE", "TG_NO_COLOR", "TG_DISABLE_BUCKET_UPDATE"} {
+	for _, name := range []string{"TG_NON_INTERACTIVE", "TG_NO_COLOR", "TG_DISABLE_BUCKET_UPDATE", "TG_TF_FORWARD_STDOUT", "TG_LOG_SHOW_ABS_PATHS"} {
 		env[name] = "true"
+	}
+	if w.noAutoInit {
+		env["TG_NO_AUTO_INIT"] = "true"
 	}
 	if w.Binary != "" {
 		env["TG_TF_PATH"] = w.Binary
 	}
-}
-
-// document drops what a hook or a wrapper has printed around a JSON object. Without one, the output stays.
-func document(output []byte) []byte {
-	for rest := output; len(rest) > 0; {
-		var object json.RawMessage
-		if rest[0] == '{' && json.NewDecoder(bytes.NewReader(rest)).Decode(&object) == nil {
-			return object
-		}
-		_, rest, _ = bytes.Cut(rest, []byte("\n"))
-	}
-	return output
 }

@@ -1,4 +1,5 @@
 // Package engine runs the user's own tofu, terraform or terragrunt. It never applies, locks or writes state.
+// Every error is a *finding.Reason, but for that of a cancelled context.
 package engine
 
 import (
@@ -10,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,18 +20,17 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 )
 
-// The codes of the *finding.Reason that every error of this package is, but for a cancelled context.
-const (
-	CodeMissing = "no-engine"
-	CodeFailed  = "engine"
-	CodeTimeout = "timeout"
-)
+// CodeFailed is the code of the error for a command that ran and failed.
+const CodeFailed = finding.CodeEngine
 
 const (
 	defaultTimeout = 2 * time.Minute
 	// Installing providers and refreshing every object take far longer than reading state.
-	longTimeout = time.Hour
-	gracePeriod = 2 * time.Second
+	installTimeout = time.Hour
+	// A cancelled engine gets two interrupts, the second of which makes it stop its providers at once. Then it is killed.
+	killDelay = 400 * time.Millisecond
+	// pipeDelay is how long the children of an engine that has ended may keep its output open.
+	pipeDelay = 2 * time.Second
 )
 
 // Workdir is an engine in one root, for one environment.
@@ -40,8 +41,17 @@ type Workdir struct {
 	Terragrunt, DownloadDir string
 
 	Dir, DataDir string
-	Workspace    string // Empty means the selected one.
+	Workspace    string // Empty means the default one.
 	Environ      []string
+
+	// Backend is the type that the configuration names. In a unit, that of a dependency stands for it if only that can create state.
+	Backend         string
+	HasDependencies bool
+	// Deployed names the workspaces that are known to have state, or that the user says have.
+	Deployed []string
+	// Listed is what Workspaces has returned, to save asking again. It may be nil.
+	Listed []string
+
 	// Variables holds -var and -var-file arguments. With EarlyVariables, the backend
 	// or the encryption reads variables, as OpenTofu allows, so every command gets them.
 	Variables      []string
@@ -49,6 +59,8 @@ type Workdir struct {
 	// Secrets are removed from error messages, as are those in Environ.
 	Secrets []string
 	Timeout time.Duration // For each command that only reads state or settings.
+
+	noAutoInit bool
 }
 
 // Find returns the path of the first of the programs that is installed.
@@ -60,7 +72,7 @@ func Find(names ...string) (string, error) {
 			}
 		}
 	}
-	return "", &finding.Reason{Code: CodeMissing, Cause: "cannot find " + strings.Join(names, " or "), Remedy: "put it on PATH, or export the state and pass it with --state"}
+	return "", &finding.Reason{Code: finding.CodeNoEngine, Cause: "cannot find " + strings.Join(names, " or "), Remedy: "put it on PATH, or export the state and pass it with --state"}
 }
 
 // Name is the program that the user would type.
@@ -70,6 +82,8 @@ func (w Workdir) Name() string {
 
 func (w Workdir) readTimeout() time.Duration { return cmp.Or(w.Timeout, defaultTimeout) }
 
+func (w Workdir) longTimeout() time.Duration { return max(w.Timeout, installTimeout) }
+
 func (w Workdir) early(args ...string) []string {
 	if w.EarlyVariables {
 		return append(args, w.Variables...)
@@ -77,18 +91,22 @@ func (w Workdir) early(args ...string) []string {
 	return args
 }
 
+var writingFlag = regexp.MustCompile(`-(?:migrate-state|force-copy|from-module)`)
+
 // environment leaves out what would make a command log state to a file, or do more than it was asked.
 func (w Workdir) environment() map[string]string {
 	env := map[string]string{}
 	for _, entry := range w.Environ {
 		name, value, _ := strings.Cut(entry, "=")
-		installs := name == "TF_CLI_ARGS_init" && !strings.Contains(value, "-migrate-state") && !strings.Contains(value, "-force-copy")
+		installs := name == "TF_CLI_ARGS_init" && !writingFlag.MatchString(value)
 		if name != "" && !strings.HasPrefix(name, "TF_LOG") && (installs || !strings.HasPrefix(name, "TF_CLI_ARGS")) {
 			env[name] = value
 		}
 	}
 	env["TF_IN_AUTOMATION"], env["TF_INPUT"], env["CHECKPOINT_DISABLE"] = "1", "0", "1"
-	if w.Workspace != "" {
+	env["TF_FORCE_LOCAL_BACKEND"] = "1" // Otherwise a plan uploads the folder and queues a run.
+	// A cloud block has no default workspace, and refuses that name.
+	if w.isNamed() || w.Workspace != "" && w.backend() != "cloud" {
 		env["TF_WORKSPACE"] = w.Workspace
 	}
 	if w.Terragrunt != "" {
@@ -105,25 +123,34 @@ func (w Workdir) run(ctx context.Context, limit time.Duration, args ...string) (
 	if w.Terragrunt != "" {
 		args = append([]string{"run", "--"}, args...)
 	}
-	return w.exec(ctx, limit, what, args)
+	output, _, err := w.exec(ctx, limit, what, args)
+	return output, err
 }
 
-func (w Workdir) exec(ctx context.Context, limit time.Duration, what string, args []string) ([]byte, error) {
+func (w Workdir) exec(ctx context.Context, limit time.Duration, what string, args []string) (output []byte, log string, err error) {
+	if err := w.mayOpenDependencies(); err != nil {
+		return nil, "", err
+	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, cmp.Or(w.Terragrunt, w.Binary), args...)
 	var stdout, stderr bytes.Buffer
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = w.Dir, &stdout, &stderr, gracePeriod
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = w.Dir, &stdout, &stderr, pipeDelay
 	for name, value := range w.environment() {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	if runtime.GOOS != "windows" {
-		cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // So that it stops its providers.
+		cmd.Cancel = func() error {
+			// Either fails only if it has ended.
+			time.AfterFunc(killDelay/2, func() { _ = cmd.Process.Signal(os.Interrupt) })
+			time.AfterFunc(killDelay, func() { _ = cmd.Process.Kill() })
+			return cmd.Process.Signal(os.Interrupt)
+		}
 	}
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return nil, w.failure(ctx, limit, what, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+		return nil, "", w.failure(ctx, limit, what, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	}
-	return stdout.Bytes(), nil
+	return stdout.Bytes(), stderr.String(), nil
 }
 
 // commandName leaves out the flags, whose values may be secret.
@@ -138,10 +165,10 @@ func (w Workdir) failure(ctx context.Context, limit time.Duration, what, output 
 	command, at := fmt.Sprintf("`%s %s`", w.Name(), what), finding.Location{File: w.Dir}
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return &finding.Reason{Code: CodeTimeout, Cause: fmt.Sprintf("%s did not finish within %s", command, limit), Remedy: "check that the backend can be reached, or raise --timeout", At: at}
+		return &finding.Reason{Code: finding.CodeTimeout, Cause: fmt.Sprintf("%s did not finish within %s", command, limit), Remedy: "check that the backend can be reached, or raise --timeout", At: at}
 	case ctx.Err() != nil:
 		return ctx.Err()
 	}
 	// The details of a plan's errors quote the values of objects.
-	return &finding.Reason{Code: CodeFailed, Cause: command + " failed: " + w.summarise(output, what != "plan"), Remedy: "make that command work in this folder", At: at}
+	return &finding.Reason{Code: finding.CodeEngine, Cause: command + " failed: " + w.summarise(output, what != "plan"), Remedy: "make that command work in this folder", At: at}
 }

@@ -61,6 +61,13 @@ func (p *planner) writeMovesFile(moves []*move) error {
 		if err != nil {
 			return err
 		}
+		hook, err := p.root.MovesHook()
+		if err != nil {
+			return err
+		}
+		if hook != nil {
+			changes[hook.Path] = *hook
+		}
 		change, edited := changes[path]
 		if !edited {
 			change.Path = path

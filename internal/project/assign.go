@@ -1,12 +1,18 @@
 package project
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/listing"
+	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/suggest"
 )
 
 // declaration is an environment from a flag or a settings file, with absolute paths.
@@ -15,6 +21,8 @@ type declaration struct {
 	at finding.Location // Zero for a flag.
 	// near is the folder whose root is meant if Root is empty.
 	near string
+	// inferred says that only the names of files declare it, so it need not be deployed.
+	inferred bool
 }
 
 // declarations lists the environments of the settings, then those of the flags.
@@ -28,18 +36,18 @@ func (p *Project) declarations(settings *Settings) []declaration {
 
 func declare(o EnvironmentOptions, base, near string) declaration {
 	if o.Root != "" {
-		o.Root = resolve(base, o.Root)
+		o.Root = paths.Resolve(base, o.Root)
 	}
 	if o.State != "" && o.State != "-" {
-		o.State = resolve(base, o.State)
+		o.State = paths.Resolve(base, o.State)
 	}
 	o.VarFiles, o.BackendConfig = slices.Clone(o.VarFiles), slices.Clone(o.BackendConfig)
 	for i, file := range o.VarFiles {
-		o.VarFiles[i] = resolve(base, file)
+		o.VarFiles[i] = paths.Resolve(base, file)
 	}
 	for i, item := range o.BackendConfig {
 		if !strings.Contains(item, "=") {
-			o.BackendConfig[i] = resolve(base, item)
+			o.BackendConfig[i] = paths.Resolve(base, item)
 		}
 	}
 	return declaration{EnvironmentOptions: o, near: near}
@@ -52,7 +60,7 @@ func (p *Project) assign(settings *Settings) error {
 	}
 	p.absent = settings.absent
 	for _, text := range p.options.Absent {
-		p.absent = append(p.absent, pattern{base: p.cwd, text: text})
+		p.absent = append(p.absent, paths.Pattern{Base: p.cwd, Text: text})
 	}
 	p.markUndeployed(settings.undeployed)
 	for _, d := range p.declarations(settings) {
@@ -74,21 +82,29 @@ func (p *Project) assign(settings *Settings) error {
 	return nil
 }
 
-func (p *Project) markUndeployed(patterns []pattern) {
+func (p *Project) markUndeployed(patterns []paths.Pattern) {
+	p.undeployed = slices.Clone(patterns)
 	for _, text := range p.options.Undeployed {
-		flag := pattern{base: p.cwd, text: text}
-		if !slices.ContainsFunc(p.files.folders, func(f *folder) bool { return flag.covers(f.dir) }) {
-			flag.base = p.Top // In a run over many repositories, the working directory is in none.
+		flag := paths.Pattern{Base: p.cwd, Text: text}
+		namesAny := func() bool {
+			return slices.ContainsFunc(slices.Concat(p.files.Folders, p.files.Components, p.lacking.Folders), func(f *listing.Folder) bool { return flag.Covers(f.Dir) }) ||
+				slices.ContainsFunc(slices.Concat(p.files.Stacks, p.lacking.Submodules), flag.Covers) ||
+				slices.ContainsFunc(p.files.Unreadable, func(reason *finding.Reason) bool { return flag.Covers(reason.At.File) })
 		}
-		if !slices.ContainsFunc(p.files.folders, func(f *folder) bool { return flag.covers(f.dir) }) {
+		if !namesAny() {
+			flag.Base = p.Top // In a run over many repositories, the working directory is in none.
+		}
+		if !namesAny() {
 			p.note("", "--undeployed %q names no folder with configuration", text)
 		}
-		patterns = append(patterns, flag)
+		p.undeployed = append(p.undeployed, flag)
 	}
 	for _, root := range p.Roots {
-		root.Undeployed = slices.ContainsFunc(patterns, func(u pattern) bool { return u.covers(root.Dir) })
-		if root.Undeployed && p.hasLocalObjects(root.Dir) {
-			root.Undeployed = false
+		switch root.Undeployed = p.isUndeployed(root.Dir); {
+		case root.Undeployed && root.Err != nil:
+			reason := reasonOf(root.Err)
+			p.note(cmp.Or(reason.At.File, root.Dir), "the undeployed root %s does not load, and is left out: %s", p.name(root.Dir), reason.Cause)
+		case !root.Undeployed && slices.ContainsFunc(p.undeployed, func(u paths.Pattern) bool { return u.Covers(root.Dir) }):
 			p.note(root.Dir, "this root is declared undeployed, but it has state, so it is treated as deployed")
 		}
 	}
@@ -123,24 +139,24 @@ func (p *Project) soleRoot(dir string) *Root {
 
 func (p *Project) assignEnvironment(d declaration) error {
 	fail := func(remedy, problem string) error {
-		return &finding.Reason{Code: "environment", Cause: fmt.Sprintf("the environment %q %s", d.Name, problem), Remedy: remedy, At: d.at}
+		return &finding.Reason{Code: finding.CodeEnvironment, Cause: fmt.Sprintf("the environment %q %s", d.Name, problem), Remedy: remedy, At: d.at}
 	}
 	fromFile := d.at.File != ""
-	if d.Root == "" && fromFile && p.files.byDir[d.near] != nil {
+	if d.Root == "" && fromFile && p.files.ByDir[d.near] != nil {
 		d.Root = d.near
 	}
 	root := p.root(d.Root)
 	switch {
 	case d.Name == "":
 		return fail("give it one", "has no name")
-	case d.Workspace != "" && !isWorkspaceName(d.Workspace):
+	case d.Workspace != "" && !engine.IsWorkspaceName(d.Workspace):
 		return fail("use the name that `tofu workspace list` shows", "has a workspace name that is not valid")
 	case d.Root == "":
 		// The meaning of a settings file may not depend on which folder is being migrated.
 		if root = p.soleRoot(d.near); root == nil || fromFile {
 			return fail("add its root", "does not say which root it belongs to")
 		}
-	case root == nil && p.files.byDir[d.Root] == nil:
+	case root == nil && p.files.ByDir[d.Root] == nil:
 		return fail("correct its root", "names a root, "+p.name(d.Root)+", that holds no configuration")
 	case root == nil:
 		return nil // A root that this run does not concern.
@@ -159,7 +175,7 @@ func (p *Project) assignEnvironment(d declaration) error {
 
 func (p *Project) assignState() error {
 	for _, workspace := range p.options.Workspaces {
-		if !isWorkspaceName(workspace) {
+		if !engine.IsWorkspaceName(workspace) {
 			return usage("use the name that `tofu workspace list` shows", "%q is not a valid workspace name", workspace)
 		}
 	}
@@ -173,7 +189,7 @@ func (p *Project) assignState() error {
 	case len(p.options.Workspaces) > 1:
 		return usage("declare an environment for each workspace", "--state gives one state, but %d workspaces are named", len(p.options.Workspaces))
 	}
-	workspace := root.selectedWorkspace()
+	workspace := p.selectedWorkspace(root.Dir)
 	if len(p.options.Workspaces) == 1 {
 		workspace = p.options.Workspaces[0]
 	}
@@ -186,41 +202,45 @@ func (p *Project) assignVariable(v Variable) error {
 		return p.assignVarFile(v.File)
 	}
 	declared := p.options.Confined // One value may be meant for only some of many repositories.
+	var known []string
 	for _, root := range p.addressed() {
-		if root.Err != nil || root.Tree.Module.Variables[v.Name] != nil {
+		if root.Tree != nil {
+			known = append(known, slices.Sorted(maps.Keys(root.Tree.Module.Variables))...)
+		}
+		if root.Tree == nil || root.Tree.Module.Variables[v.Name] != nil {
 			root.given, declared = append(root.given, v), true
 		}
 	}
 	if !declared {
-		return usage("check its spelling", "--var sets %q, but no root declares a variable of that name", v.Name)
+		return usage("check its spelling", "--var sets %q, but no root declares a variable of that name%s", v.Name, suggest.DidYouMean(v.Name, known))
 	}
 	return nil
 }
 
 // assignVarFile looks in the working directory, and then in each root, as after -chdir.
 func (p *Project) assignVarFile(name string) error {
-	shared, used := resolve(p.cwd, name), false
-	owner := p.files.owner(shared)
-	if owner != nil && !slices.Contains(p.addressed(), p.root(owner.dir)) {
+	shared, used := paths.Resolve(p.cwd, name), false
+	owner := p.files.Owner(shared)
+	if owner != nil && !slices.Contains(p.addressed(), p.root(owner.Dir)) {
 		owner = nil
 	}
 	for _, root := range p.addressed() {
 		file := shared
 		switch {
-		case !exists(shared):
-			if file = filepath.Join(root.Dir, name); !exists(file) {
+		case !paths.Exists(shared):
+			if file = filepath.Join(root.Dir, name); !paths.Exists(file) {
 				continue
 			}
 			if err := p.confine(file); err != nil {
 				return err
 			}
-		case owner != nil && !within(owner.dir, root.Dir):
+		case owner != nil && !paths.Within(owner.Dir, root.Dir):
 			continue // It lies in another root.
 		}
-		root.given, used = append(root.given, Variable{File: resolve("", file)}), true
+		root.given, used = append(root.given, Variable{File: paths.Resolve("", file)}), true
 	}
 	if !used {
-		return &finding.Reason{Code: "var-file", Cause: "this var file does not exist", Remedy: "check the path given to --var-file", At: at(shared)}
+		return &finding.Reason{Code: finding.CodeVarFile, Cause: "this var file does not exist", Remedy: "check the path given to --var-file", At: at(shared)}
 	}
 	return nil
 }

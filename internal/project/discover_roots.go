@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/parallel"
+	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/project/variables"
 )
 
 func (d *discovery) findRoots() {
@@ -15,8 +17,9 @@ func (d *discovery) findRoots() {
 
 func (d *discovery) roots(candidates []string) []*Root {
 	candidates = slices.DeleteFunc(candidates, func(dir string) bool {
-		f, u := d.files.byDir[dir], d.units[dir]
-		return f == nil || u == nil && len(f.files) == 0 || u != nil && u.remote
+		f, u := d.files.ByDir[dir], d.units[dir]
+		return f == nil || u == nil && len(f.Files) == 0 || d.terragrunt.Copies[dir] ||
+			u != nil && u.Remote != "" && !(d.downloads && paths.Within(d.Dir, dir))
 	})
 	parallel.Each(candidates, func(dir string) { _, _ = d.Loader.ModuleAt(dir) }) // The loader keeps the outcome.
 	callers := map[string][]string{}
@@ -36,7 +39,7 @@ func (d *discovery) roots(candidates []string) []*Root {
 	}
 	roots := make([]*Root, len(dirs))
 	for i, dir := range dirs {
-		roots[i] = &Root{Dir: dir, Outside: !within(d.Dir, dir), Terragrunt: d.units[dir] != nil, project: d.Project, unit: d.units[dir]}
+		roots[i] = &Root{Dir: dir, Outside: !paths.Within(d.Dir, dir), Terragrunt: d.units[dir] != nil, project: d.Project, unit: d.units[dir]}
 	}
 	parallel.Each(roots, func(r *Root) {
 		if r.load(); r.Err != nil {
@@ -58,16 +61,16 @@ func (d *discovery) roots(candidates []string) []*Root {
 // callees lists the modules that a folder calls: exactly if it parses, and else as it seems.
 func (d *discovery) callees(dir string) []string {
 	var callees []string
-	if u := d.units[dir]; u != nil && u.source != dir {
-		callees = u.uses()
+	if u := d.units[dir]; u != nil && u.Source != dir {
+		callees = u.Uses()
 	}
 	module, err := d.Loader.Module(dir)
 	if err != nil {
-		return append(callees, d.files.byDir[dir].calls...)
+		return append(callees, d.files.ByDir[dir].Calls...)
 	}
 	for _, block := range module.Ordered {
 		if source := module.LocalSource(block); source != "" {
-			callees = append(callees, d.files.resolve(dir, source))
+			callees = append(callees, d.files.Resolve(dir, source))
 		}
 	}
 	return callees
@@ -77,7 +80,7 @@ func (d *discovery) isRoot(dir string, callers []string) bool {
 	if d.units[dir] != nil || d.hasState(dir) || d.isDeclared(dir) {
 		return true
 	}
-	if dir == d.Dir && d.options.State != "" && !slices.ContainsFunc(callers, func(c string) bool { return !within(dir, c) }) {
+	if dir == d.Dir && d.options.State != "" && !slices.ContainsFunc(callers, func(c string) bool { return !paths.Within(dir, c) }) {
 		return true // Only its own examples call it, and the state is given for it.
 	}
 	// The source of a Terragrunt unit often has an empty backend block, for the unit to fill in.
@@ -94,13 +97,13 @@ func (d *discovery) isDeclared(dir string) bool {
 
 // onlyLinked reports whether a folder is a store of files that other folders link to.
 func (d *discovery) onlyLinked(dir string) bool {
-	for _, file := range d.files.byDir[dir].paths() {
-		linked := slices.ContainsFunc(d.users[dir], func(user string) bool { return user != dir && slices.Contains(d.files.byDir[user].links, file) })
+	for _, file := range d.files.ByDir[dir].Paths() {
+		linked := slices.ContainsFunc(d.users[dir], func(user string) bool { return user != dir && slices.Contains(d.files.ByDir[user].Links, file) })
 		if !linked {
 			return false
 		}
 	}
-	return len(automaticVarFiles(dir)) == 0
+	return len(variables.Automatic(dir)) == 0
 }
 
 // dropUnrelated keeps the outside roots that share a file with what lies below Dir or is used from there.
@@ -114,7 +117,7 @@ func (p *Project) dropUnrelated() {
 		}
 	}
 	p.Roots = slices.DeleteFunc(p.Roots, func(r *Root) bool {
-		return r.Outside && !slices.ContainsFunc(r.footprint(), func(path string) bool { return ours[path] || within(p.Dir, path) })
+		return r.Outside && !slices.ContainsFunc(r.footprint(), func(path string) bool { return ours[path] || paths.Within(p.Dir, path) })
 	})
 }
 
@@ -123,15 +126,15 @@ func (r *Root) footprint() []string {
 	if r.Tree == nil {
 		return r.Touches
 	}
-	var paths []string
+	var dirs []string
 	for t := range r.Tree.All() {
 		if t.ReadOnly {
 			continue
 		}
-		paths = append(paths, t.Module.Dir)
+		dirs = append(dirs, t.Module.Dir)
 		for _, file := range t.Module.Files {
-			paths = append(paths, filepath.Dir(file.Path))
+			dirs = append(dirs, filepath.Dir(file.Path))
 		}
 	}
-	return paths
+	return dirs
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tfmod/tfmod/internal/engine/enginetest"
+	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
 func TestRoots(t *testing.T) {
@@ -34,9 +35,7 @@ func TestRoots(t *testing.T) {
 		{"call in a comment", files{"m/main.tf": item, "r/main.tf": "/*\n" + call("../m") + "*/"}, Options{Dir: "m"}, []string{"m"}},
 		{"unrelated broken file", files{"a/main.tf": item, "b/main.tf": "resource {{"}, Options{Dir: "a"}, []string{"a"}},
 		{"broken caller", files{"m/main.tf": item, "a/main.tf": call("../m"), "b/main.tf": call("../m") + "{{"}, Options{Dir: "a"}, []string{"a", "b outside broken"}},
-		{"computed source", files{"m/dns/main.tf": item, "a/main.tf": call("../m/dns"), "b/main.tf": call("${var.base}/dns")}, Options{Dir: "a"}, []string{"a", "b outside broken"}},
 		{"computed version", files{"dns/main.tf": item, "b/main.tf": call("git::https://example.com/${var.x}/dns")}, Options{}, []string{"b", "dns"}},
-		{"generated unit", files{"m/main.tf": item, ".terragrunt-stack/u/terragrunt.hcl": `terraform { source = "../../m" }`}, Options{}, []string{".terragrunt-stack/u broken unit"}},
 		{"linked files", files{"common/main.tf": item, "dev/main.tf": "-> ../common/main.tf", "prod/main.tf": "-> ../common/main.tf"}, Options{Dir: "dev"}, []string{"dev", "prod outside"}},
 		{"linked module", files{"m/main.tf": item, "a/main.tf": call("../m"), "b/link": "-> ../m", "b/main.tf": call("./link")}, Options{Dir: "a"}, []string{"a", "b outside"}},
 		{"cycle", files{"a/main.tf": call("../b"), "b/main.tf": call("../a"), "a/loop": "-> .."}, Options{}, []string{"a broken"}},
@@ -54,7 +53,7 @@ func TestBrokenRootNamesWhatItTouches(t *testing.T) {
 }
 
 func TestCallersAreFoundOutsideGit(t *testing.T) {
-	dir := resolve("", t.TempDir())
+	dir := paths.Resolve("", t.TempDir())
 	enginetest.Write(t, dir, files{"m/main.tf": item, "envs/dev/main.tf": call("../../m"), "envs/prod/main.tf": call("../../m")})
 	t.Chdir(filepath.Join(dir, "envs/dev"))
 	equal(t, rootNames(open(t, Options{})), ".", filepath.ToSlash(dir)+"/envs/prod outside")

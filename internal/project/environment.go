@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/suggest"
 )
 
 // Environment is one deployment of a root: a state, with the variables that go with it.
@@ -25,12 +25,15 @@ type Environment struct {
 	StateErr *finding.Reason
 	// Foreign is the state that StateErr refuses as that of another configuration.
 	Foreign *state.State
+	// Mocked says, by variable, why one is unknown although terragrunt gives it a value.
+	Mocked map[string]*finding.Reason
 	// BackendConfig is what init needs to reach this environment, if that is not the backend in use.
 	BackendConfig []string
 
 	root      *Root
 	arguments []Variable // As on Terraform's command line.
 	origin    origin
+	deployed  bool // The user says so.
 }
 
 // survey is all that reading a root's environments has found.
@@ -44,9 +47,20 @@ type survey struct {
 // A state that cannot be used is that environment's StateErr; the error is about anything else.
 func (r *Root) Environments(ctx context.Context) ([]*Environment, error) {
 	r.once.Do(func() {
-		if r.loadErr = r.Err; r.Err == nil {
-			r.loadErr = cmp.Or(r.takeSurvey(ctx), ctx.Err())
+		switch {
+		case r.Err != nil:
+			r.loadErr = r.Err
+		case r.unit == nil:
+			r.loadErr = r.takeSurvey(ctx)
+		case !r.project.options.allowsEngine():
+			r.loadErr = r.surveyUnit(ctx)
+		default:
+			r.loadErr = r.project.withCache(r.unit, func(cache string) error {
+				r.cache = cache
+				return r.surveyUnit(ctx)
+			})
 		}
+		r.loadErr = cmp.Or(ctx.Err(), r.loadErr)
 	})
 	if r.loadErr != nil {
 		return nil, r.loadErr
@@ -56,16 +70,23 @@ func (r *Root) Environments(ctx context.Context) ([]*Environment, error) {
 
 func (r *Root) stateless() bool { return r.project.options.NoState || r.Undeployed }
 
-func (r *Root) takeSurvey(ctx context.Context) error {
+func (r *Root) surveyUnit(ctx context.Context) error {
 	if err := r.renderUnit(ctx); err != nil {
 		return err
 	}
+	return r.takeSurvey(ctx)
+}
+
+func (r *Root) takeSurvey(ctx context.Context) error {
 	declared := slices.DeleteFunc(slices.Clone(r.declared), func(d declaration) bool { return d.Name != "" && r.isAbsent(d.Name) })
-	store := r.openStore(ctx, declared)
-	names := slices.Clone(store.workspaces)
-	for _, d := range declared {
+	pairs := r.pairs()
+	var names []string
+	for _, d := range slices.Concat(declared, pairs) {
 		names = append(names, d.Name)
 	}
+	pairs = r.readPairs(ctx, pairs, names)
+	store := r.openStore(ctx, slices.Concat(declared, pairs))
+	names = append(names, store.workspaces...)
 	s := &r.survey
 	for _, d := range declared {
 		if err := r.confineDeclaration(d); err != nil {
@@ -78,9 +99,17 @@ func (r *Root) takeSurvey(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if env.StateErr != nil && d.Name != "" && d.Workspace == "" && d.State == "" && len(d.BackendConfig) == 0 {
+			if hint := suggest.DidYouMean(d.Name, store.workspaces); hint != "" {
+				return &finding.Reason{
+					Code: finding.CodeEnvironment, Cause: fmt.Sprintf("the environment %q has no state, and no workspace has its name%s", d.Name, hint),
+					Remedy: "correct the name, or give it a workspace or a state", At: d.at,
+				}
+			}
+		}
 		if i := slices.IndexFunc(s.environments, env.sameSource); i >= 0 {
 			return &finding.Reason{
-				Code: "environment", Cause: fmt.Sprintf("the environments %q and %q have the same state", s.environments[i].Name, env.Name),
+				Code: finding.CodeEnvironment, Cause: fmt.Sprintf("the environments %q and %q have the same state", s.environments[i].Name, env.Name),
 				Remedy: "give each its own workspace, state or backend configuration", At: d.at,
 			}
 		}
@@ -91,9 +120,9 @@ func (r *Root) takeSurvey(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.admit(env, len(declared) > 0)
+		r.admit(env, len(declared)+len(pairs) > 0)
 	}
-	return r.settle(store)
+	return r.ensureEnvironment(store)
 }
 
 // undeclaredWorkspaces lists those that no declaration has taken, and those asked for by name.
@@ -126,30 +155,30 @@ func (r *Root) admit(env *Environment, besideDeclared bool) {
 	case slices.ContainsFunc(s.environments, env.sameState):
 	case named:
 		s.environments = append(s.environments, env)
-	case env.StateErr != nil && (env.StateErr.Code == state.CodeMissing || env.StateErr.Code == state.CodeEmpty):
+	case env.StateErr != nil && (env.StateErr.Code == finding.CodeNoState || env.StateErr.Code == finding.CodeEmptyState):
 		s.idle = append(s.idle, env)
 	case len(wanted) > 0:
 		s.excluded = append(s.excluded, env)
-	case besideDeclared && env.StateErr != nil && env.Workspace == engine.DefaultWorkspace && env.origin.file == "":
+	case besideDeclared && env.StateErr != nil && env.Workspace == engine.DefaultWorkspace && env.origin.file == "" && env.StateErr.Code != finding.CodeWouldWrite:
 		r.project.note(r.Dir, "only the declared environments are checked, because the backend could not be read: %s", env.StateErr.Cause)
 	default:
 		s.environments = append(s.environments, env)
 	}
 }
 
-// settle makes sure that there is an environment, if only to say why there is no state.
-func (r *Root) settle(store store) error {
+// ensureEnvironment makes sure that there is an environment, if only to say why there is no state.
+func (r *Root) ensureEnvironment(store store) error {
 	s := &r.survey
 	if len(s.environments) > 0 {
 		return nil
 	}
 	if len(s.idle) == 0 {
 		return &finding.Reason{
-			Code: "environment", Cause: "every workspace is declared absent: " + strings.Join(store.workspaces, ", "),
+			Code: finding.CodeEnvironment, Cause: "every workspace is declared absent: " + strings.Join(store.workspaces, ", "),
 			Remedy: "if this root is never deployed, say so with --undeployed", At: at(r.Dir),
 		}
 	}
-	selected := max(0, slices.IndexFunc(s.idle, func(e *Environment) bool { return e.Workspace == r.selectedWorkspace() }))
+	selected := max(0, slices.IndexFunc(s.idle, func(e *Environment) bool { return e.Workspace == r.project.selectedWorkspace(r.Dir) }))
 	s.environments = []*Environment{s.idle[selected]}
 	return nil
 }
@@ -180,13 +209,20 @@ func (r *Root) confineDeclaration(d declaration) error {
 
 // readEnvironment reads one environment; names are those of all the root's environments.
 func (r *Root) readEnvironment(ctx context.Context, d declaration, store store, names []string) (*Environment, error) {
-	env := &Environment{root: r, BackendConfig: d.BackendConfig}
+	env := &Environment{root: r, BackendConfig: d.BackendConfig, deployed: d.Name != "" && !d.inferred}
 	env.Workspace = cmp.Or(d.Workspace, engine.DefaultWorkspace)
 	env.Name = cmp.Or(d.Name, env.Workspace)
 	env.arguments = r.argumentsFor(env.Name, d.VarFiles, names)
 	var err error
-	if env.Variables, env.VarFiles, err = r.variables(env.arguments); err != nil {
-		return nil, err
+	if env.Variables, env.VarFiles, err = r.resolveVariables(env.arguments); err != nil {
+		if !r.Undeployed || reasonOf(err).Code == finding.CodeLimit {
+			return nil, err
+		}
+		r.project.note(reasonOf(err).At.File, "the variables of the undeployed root %s are taken as unknown: %s", r.project.name(r.Dir), reasonOf(err).Cause)
+	}
+	env.Mocked = env.mocked()
+	for _, reason := range env.Mocked {
+		r.project.note(reason.At.File, "%s", reason.Cause)
 	}
 	if !r.stateless() {
 		env.readState(ctx, d, store)
@@ -194,45 +230,9 @@ func (r *Root) readEnvironment(ctx context.Context, d declaration, store store, 
 	return env, nil
 }
 
-// argumentsFor adds an environment's own var files to those of the command line,
-// and takes out the ones that are named for another environment.
-func (r *Root) argumentsFor(name string, own, names []string) []Variable {
-	arguments := slices.DeleteFunc(slices.Clone(r.given), func(v Variable) bool {
-		return v.File != "" && !namedFor(r.Dir, v.File, name) && slices.ContainsFunc(names, func(other string) bool { return namedFor(r.Dir, v.File, other) })
-	})
-	afterFiles := 0
-	for i, v := range arguments {
-		if v.File != "" {
-			afterFiles = i + 1
-		}
-	}
-	if len(own) == 0 && !slices.ContainsFunc(arguments, func(v Variable) bool { return v.File != "" && namedFor(r.Dir, v.File, name) }) {
-		own = r.pairedVarFile(name)
-	}
-	for i, file := range own {
-		arguments = slices.Insert(arguments, afterFiles+i, Variable{File: file})
-	}
-	return arguments
-}
-
-// pairedVarFile is the one var file that is named for an environment, if there is exactly one.
-func (r *Root) pairedVarFile(name string) []string {
-	files := slices.DeleteFunc(r.spareVarFiles(), func(file string) bool { return !namedFor(r.Dir, file, name) || r.isAbsentFile(file) })
-	if len(files) != 1 || r.Terragrunt {
-		return nil
-	}
-	r.project.note(files[0], "this var file is used for %q, by its name; if that is wrong, declare the environment in %s", name, settingsFile)
-	return files
-}
-
-func (r *Root) selectedWorkspace() string {
-	if name := cmp.Or(r.project.options.getenv("TF_WORKSPACE"), engine.SelectedWorkspace(r.project.dataDir(r.Dir))); isWorkspaceName(name) {
+func (p *Project) selectedWorkspace(dir string) string {
+	if name := cmp.Or(p.options.getenv("TF_WORKSPACE"), engine.SelectedWorkspace(p.dataDir(dir))); engine.IsWorkspaceName(name) {
 		return name
 	}
 	return engine.DefaultWorkspace
-}
-
-// isWorkspaceName is Terraform's own rule, which also keeps a name from being a path.
-func isWorkspaceName(name string) bool {
-	return name == url.PathEscape(name) && strings.Trim(name, ".") != ""
 }

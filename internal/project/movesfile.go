@@ -3,15 +3,16 @@ package project
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/listing"
+	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
 // The names for the file of moved blocks, in order of preference.
@@ -24,14 +25,17 @@ func (r *Root) MovesFile() (string, error) {
 	if r.Err != nil {
 		return "", r.Err
 	}
+	if r.unit != nil && r.unit.Generated {
+		return r.unit.MovesFile(), nil
+	}
 	names := slices.DeleteFunc(slices.Clone(movesFileNames), r.unfitForMoves)
 	if len(names) == 0 {
 		return "", &finding.Reason{
-			Code: "moves-file", Cause: "each of " + strings.Join(movesFileNames, ", ") + " is shadowed, linked or generated",
+			Code: finding.CodeMovesFile, Cause: "each of " + strings.Join(movesFileNames, ", ") + " is shadowed, linked or generated",
 			Remedy: "free one of these names", At: at(r.Dir),
 		}
 	}
-	ignored := r.project.ignoredByGit(r.Dir, names)
+	ignored := r.project.checkout().Ignored(context.Background(), r.Dir, names...)
 	// If git ignores them all, it ignores the root, and no name is better than another.
 	i := max(0, slices.IndexFunc(names, func(name string) bool { return !slices.Contains(ignored, name) }))
 	return filepath.Join(r.Dir, names[i]), nil
@@ -39,34 +43,58 @@ func (r *Root) MovesFile() (string, error) {
 
 func (r *Root) unfitForMoves(name string) bool {
 	path := filepath.Join(r.Dir, name)
-	if exists(strings.TrimSuffix(path, ".tf")+".tofu") || r.unitOverwrites(name) {
+	if paths.Exists(strings.TrimSuffix(path, ".tf")+".tofu") || r.unitOverwrites(name) {
 		return true
 	}
 	info, err := os.Lstat(path)
 	if err != nil {
 		return false
 	}
-	if !info.Mode().IsRegular() || slices.ContainsFunc(r.project.files.folders, func(f *folder) bool { return slices.Contains(f.links, path) }) {
+	if !info.Mode().IsRegular() || slices.ContainsFunc(r.project.files.Folders, func(f *listing.Folder) bool { return slices.Contains(f.Links, path) }) {
 		return true
 	}
 	src, err := config.ReadFile(path)
 	return err != nil || generatedHeader.Match(src[:min(len(src), 512)])
 }
 
-// ignoredByGit lists those of the names in dir that git would leave out of a commit. Without git, there are none.
-func (p *Project) ignoredByGit(dir string, names []string) []string {
-	if !p.inGit {
-		return nil
+// unitOverwrites reports whether a file of this name in the unit would replace one of its source, or be replaced by a generated one.
+func (r *Root) unitOverwrites(name string) bool {
+	u := r.unit
+	if u == nil {
+		return false
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
-	defer cancel()
-	// A repository's own configuration could name a command as its file monitor.
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "check-ignore", "--"}, names...)...)
-	// In a hook, these point at a repository by paths that start elsewhere.
-	cmd.Dir, cmd.Env = dir, slices.DeleteFunc(slices.Clone(p.options.environ()), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	})
-	output, _ := cmd.Output() // It exits with 1 if none is ignored.
-	return strings.Fields(string(output))
+	if u.Rendered != nil {
+		for _, generated := range u.Rendered.Generate {
+			if filepath.Clean(generated.Path) == name {
+				return true
+			}
+		}
+	}
+	if u.Remote != "" && paths.Exists(filepath.Join(r.Dir, name)) { // The download holds the unit's own files too.
+		return false
+	}
+	path := filepath.Join(u.Source, name)
+	// The next version of a remote source may bring a moved.tf.
+	return u.Remote != "" && name == movesFileNames[0] || u.Source != r.Dir && (paths.Exists(path) || paths.Exists(strings.TrimSuffix(path, ".tf")+".tofu"))
 }
+
+// MovesHook is the change without which the root would not load MovesFile, or nil. Units of a stack may share one.
+func (r *Root) MovesHook() (*edit.Change, error) {
+	if r.unit == nil || !r.unit.Generated {
+		return nil, nil
+	}
+	return r.unit.Hook(r.project.readConfined)
+}
+
+// AsGenerated adds, for a unit of a stack, the file that terragrunt will make of its moves.
+func (r *Root) AsGenerated(changes []edit.Change) []edit.Change {
+	for _, change := range changes {
+		if r.unit != nil && r.unit.Generated && change.Path == r.unit.MovesFile() {
+			return append(slices.Clone(changes), edit.Change{Path: filepath.Join(r.Dir, movesFileNames[1]), New: change.New})
+		}
+	}
+	return changes
+}
+
+// ExtraMoved lists the moved blocks that terragrunt lays over a unit's source, and that so are not in Tree.
+func (r *Root) ExtraMoved() []config.Moved { return r.extraMoved }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tfmod/tfmod/internal/project/variables"
 )
 
 // Options say what a run concerns. Relative paths start at the working directory.
@@ -45,9 +47,7 @@ type Options struct {
 }
 
 // Variable is a var file, or else one value in the form that -var takes.
-type Variable struct {
-	File, Name, Value string
-}
+type Variable = variables.Variable
 
 // EnvironmentOptions declare one deployment of a root.
 type EnvironmentOptions struct {

@@ -5,20 +5,21 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/parallel"
+	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
 // InParts opens a folder without state or engine, as several projects that share no module, and
 // maps each to a result, on all cores. Holding the syntax of a large tree costs more than parsing
 // it, so each part is dropped when it is done.
-func InParts[T any](ctx context.Context, dir string, visit func(*Project) (T, error)) ([]T, error) {
-	d, err := discover(ctx, Options{Dir: dir, NoState: true, NoEngine: true})
+func InParts[T any](ctx context.Context, options Options, visit func(*Project) (T, error)) ([]T, error) {
+	options.NoState, options.NoEngine = true, true
+	d, err := discover(ctx, &repository{options: options})
 	if err != nil {
 		return nil, err
 	}
 	// A root's own settings may speak of any other root.
-	if slices.ContainsFunc(d.files.settings, func(file string) bool { return !within(filepath.Dir(file), d.Dir) }) {
+	if slices.ContainsFunc(d.files.Settings, func(file string) bool { return !paths.Within(filepath.Dir(file), d.Dir) }) {
 		if err := d.open(ctx); err != nil {
 			return nil, err
 		}
@@ -63,9 +64,7 @@ func (d *discovery) connected() [][]string {
 func (d *discovery) part(candidates []string) *discovery {
 	part := *d
 	part.candidates = candidates
-	part.Project = &Project{
-		Top: d.Top, Dir: d.Dir, Loader: &config.Loader{Read: d.files.read},
-		options: d.options, cwd: d.cwd, inGit: d.inGit, files: d.files, varFiles: map[string]*varFile{},
-	}
+	part.Project = &Project{Top: d.Top, Dir: d.Dir, repository: d.repository}
+	part.prepare(d.settings)
 	return &part
 }

@@ -4,13 +4,15 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
-	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/backend"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/state"
 )
 
@@ -24,10 +26,10 @@ func (r *Root) engineNames() []string {
 	lock, _ := config.ReadFile(filepath.Join(r.Dir, ".terraform.lock.hcl")) // A root without providers has none.
 	tofuFile := slices.ContainsFunc(r.Tree.Module.Files, func(f *config.File) bool { return filepath.Ext(f.Name) == ".tofu" && !f.Twin })
 	switch {
-	case r.isEncrypted() || r.hasEarlyVariables() || tofuFile:
+	case r.project.options.getenv("TF_ENCRYPTION") != "" || backend.IsEncrypted(r.Tree.Module) || backend.HasEarlyVariables(r.Tree.Module) || tofuFile:
 		return []string{"tofu"}
 	case bytes.Contains(lock, []byte(`"registry.opentofu.org/`)):
-	case bytes.Contains(lock, []byte(`"registry.terraform.io/`)), r.pointer().Type != "" && r.pointer().byTerraform, exists(filepath.Join(r.Dir, ".terraform-version")):
+	case bytes.Contains(lock, []byte(`"registry.terraform.io/`)), r.pointer().Type != "" && r.pointer().ByTerraform, paths.Exists(filepath.Join(r.Dir, ".terraform-version")):
 		return []string{"terraform", "tofu"}
 	}
 	return []string{"tofu", "terraform"}
@@ -36,56 +38,21 @@ func (r *Root) engineNames() []string {
 // anyEnvironment serves the commands that come before the environments are known.
 func (r *Root) anyEnvironment() *Environment {
 	env := &Environment{root: r, arguments: r.given}
+	env.Workspace = r.project.selectedWorkspace(r.Dir)
 	if len(r.declared) > 0 {
 		env.arguments = r.argumentsFor(r.declared[0].Name, r.declared[0].VarFiles, nil)
 	}
-	env.Variables, _, _ = r.variables(env.arguments) // Only to know the secrets; an error comes again later.
+	env.Variables, _, _ = r.resolveVariables(env.arguments) // Only to know the secrets; an error comes again later.
 	return env
 }
 
-// initialise runs init in the root, once. Its lock file stays as it is.
-func (r *Root) initialise(ctx context.Context) error {
-	r.initOnce.Do(func() {
-		var w engine.Workdir
-		if w, r.initErr = r.anyEnvironment().Workdir(); r.initErr != nil {
-			return
-		}
-		if r.initErr = r.project.confine(w.DataDir); r.initErr != nil {
-			return
-		}
-		ownBackends := slices.ContainsFunc(r.declared, func(d declaration) bool { return d.State != "" || len(d.BackendConfig) > 0 })
-		options := engine.InitOptions{NoBackend: r.stateless() || ownBackends || r.isInitialised() || len(r.project.exportedStates(r.Dir)) > 0}
-		r.initErr = engine.KeepLockFiles([]string{r.Dir}, func() error { return w.Init(ctx, options) })
-	})
-	return r.initErr
-}
-
-// installModules loads the root again after init, if that is allowed and a remote module is missing.
-func (r *Root) installModules(ctx context.Context) {
-	if !r.project.options.Init || !r.project.options.allowsEngine() || r.Err != nil || r.Terragrunt {
-		return
-	}
-	for t := range r.Tree.All() {
-		if slices.ContainsFunc(t.Module.Ordered, func(b *config.Block) bool { return b.Addr.Mode == addr.Module && t.Child(b.Addr) == nil }) {
-			touches := r.footprint()
-			if r.Err = r.initialise(ctx); r.Err == nil {
-				r.load()
-			}
-			if r.Err != nil {
-				r.Tree, r.Touches = nil, touches
-			}
-			return
-		}
-	}
-}
-
-func (r *Root) remoteWorkspaces(ctx context.Context) (workspaces []string, err error) {
+func (r *Root) remoteWorkspaces(ctx context.Context) ([]string, error) {
 	noState := func(why, remedy string) error {
 		where := at(r.Dir)
 		if block := r.Tree.Module.Backend; block != nil {
 			where = finding.At(block.TypeRange)
 		}
-		return &finding.Reason{Code: state.CodeMissing, Cause: fmt.Sprintf("no state was read: it is in the %q backend, and %s", r.backendType(), why), Remedy: remedy, At: where}
+		return &finding.Reason{Code: finding.CodeNoState, Cause: fmt.Sprintf("no state was read: it is in the %q backend, and %s", r.backendType(), why), Remedy: remedy, At: where}
 	}
 	switch options := r.project.options; {
 	case !options.allowsEngine():
@@ -97,73 +64,94 @@ func (r *Root) remoteWorkspaces(ctx context.Context) (workspaces []string, err e
 			return nil, err
 		}
 	}
-	err = r.anyEnvironment().withEngine(func(w engine.Workdir) error {
-		workspaces, err = w.Workspaces(ctx)
-		return err
-	})
-	return workspaces, err
+	w, err := r.anyEnvironment().Workdir()
+	if err != nil {
+		return nil, err
+	}
+	return w.Workspaces(ctx)
 }
 
-// withEngine runs do with the engine of the environment. Terragrunt gets a private cache.
-func (e *Environment) withEngine(do func(engine.Workdir) error) error {
+// pullOwn reads the state from the backend that the root is initialised for, which has the listed workspaces.
+func (e *Environment) pullOwn(ctx context.Context, listed []string) error {
 	w, err := e.Workdir()
 	if err != nil {
 		return err
 	}
-	if w.Terragrunt != "" {
-		return e.root.project.withTerragrunt(w, do)
-	}
-	return do(w)
+	w.Listed = listed
+	return e.pull(ctx, w)
 }
 
-// pull reads the state through the engine, from the backend in dataDir if that is set.
-func (e *Environment) pull(ctx context.Context, dataDir string) error {
-	return e.withEngine(func(w engine.Workdir) error {
-		if dataDir != "" {
-			w.DataDir = dataDir
-		}
-		e.Environment.State = w.Name() + " state pull"
-		src, err := w.Pull(ctx)
-		if err != nil {
-			return err
-		}
-		if src != nil {
-			e.State, err = state.Parse(e.Environment.State, src)
-		}
-		if src == nil || err != nil && reasonOf(err).Code == state.CodeEmpty {
-			return &finding.Reason{
-				Code: state.CodeMissing, Cause: fmt.Sprintf("the backend has no state for the workspace %q", e.Workspace), At: at(e.root.Dir),
-				Remedy: "check the backend configuration and the credentials, or pass the state with --state; if it is never applied, use --undeployed",
-			}
-		}
+func (e *Environment) pull(ctx context.Context, w engine.Workdir) error {
+	e.Environment.State = w.Name() + " state pull"
+	src, err := w.Pull(ctx)
+	if err != nil {
 		return err
-	})
+	}
+	if src != nil {
+		e.State, err = state.Parse(e.Environment.State, src)
+	}
+	if src == nil || err != nil && reasonOf(err).Code == finding.CodeEmptyState {
+		return &finding.Reason{
+			Code: finding.CodeNoState, Cause: fmt.Sprintf("the backend has no state for the workspace %q", e.Workspace), At: at(e.root.Dir),
+			Remedy: "check the backend configuration and the credentials, or pass the state with --state; if it is never applied, use --undeployed",
+		}
+	}
+	return err
 }
 
-// pullFromOtherBackend initialises a private data folder, so that the root stays with the backend that it has.
-func (e *Environment) pullFromOtherBackend(ctx context.Context) error {
-	if e.root.Terragrunt {
+// readOtherBackend initialises a private data folder, so that the root stays with the backend that it has.
+func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error {
+	r := e.root
+	if r.Terragrunt {
 		return usage("remove it", "the environment %q has a backend configuration, but in a unit terragrunt configures the backend", e.Name)
 	}
+	settings, err := backend.ReadSettings(r.project.varFiles, e.BackendConfig...)
+	if files, local := r.localStates(settings); err == nil && local && !backend.IsEncrypted(r.Tree.Module) && r.project.options.getenv("TF_ENCRYPTION") == "" {
+		if err := e.chooseWorkspace(d, slices.Sorted(maps.Keys(files))); err != nil {
+			return err
+		}
+		return e.readLocal(ctx, files[e.Workspace])
+	}
 	w, err := e.Workdir()
 	if err != nil {
 		return err
+	}
+	read := func() (err error) {
+		if w.Listed, err = w.Workspaces(ctx); err != nil {
+			return err
+		}
+		if err := e.chooseWorkspace(d, w.Listed); err != nil {
+			return err
+		}
+		w.Workspace = e.Workspace
+		return e.pull(ctx, w)
+	}
+	if d.inferred && r.isInitialised() && settings.Within(backend.Recorded(r.pointer())) {
+		return read()
 	}
 	return engine.InScratch(func(scratch string) error {
 		options := engine.InitOptions{BackendConfig: e.BackendConfig, Reuse: w.DataDir}
-		w.DataDir, w.Workspace = scratch, engine.DefaultWorkspace
+		w.DataDir = scratch
 		return engine.KeepLockFiles([]string{w.Dir}, func() error {
 			if err := w.Init(ctx, options); err != nil {
 				return err
 			}
-			workspaces, err := w.Workspaces(ctx)
-			if err != nil {
-				return err
-			}
-			if !slices.Contains(workspaces, e.Workspace) {
-				return noSuchWorkspace(w.Dir, e.Workspace, workspaces)
-			}
-			return e.pull(ctx, scratch)
+			return read()
 		})
 	})
+}
+
+// chooseWorkspace checks the environment's workspace against those of its own backend.
+func (e *Environment) chooseWorkspace(d declaration, listed []string) error {
+	if d.Workspace == "" && slices.Contains(listed, e.Name) {
+		e.Workspace = e.Name
+	}
+	other := slices.IndexFunc(listed, func(name string) bool { return name != e.Workspace && name != engine.DefaultWorkspace })
+	switch {
+	case !slices.Contains(listed, e.Workspace):
+		return engine.NoSuchWorkspace(e.root.Dir, e.Workspace, listed)
+	case d.inferred && other >= 0 && e.Workspace != e.Name:
+		return &finding.Reason{Code: finding.CodeEnvironment, Cause: fmt.Sprintf("it has the workspace %q, which no file is named for", listed[other]), Remedy: "declare each environment"}
+	}
+	return nil
 }

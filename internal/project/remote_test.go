@@ -60,11 +60,7 @@ func TestBackendTrouble(t *testing.T) {
 func TestInitLeavesACloneClean(t *testing.T) {
 	backend := enginetest.NewBackend(t)
 	module := enginetest.Repository(t, files{"main.tf": item})
-	commit := func(dir string) {
-		enginetest.Run(t, dir, "git", "add", ".")
-		enginetest.Run(t, dir, "git", "-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm", "x")
-	}
-	commit(module)
+	commitAll(t, module)
 	content := files{"main.tf": call("git::file://"+module) + "terraform {\n backend \"http\" { address = \"" + backend.URL + "\" }\n}"}
 	deployed := enginetest.Repository(t, content)
 	enginetest.Run(t, deployed, "tofu", "init")
@@ -72,7 +68,7 @@ func TestInitLeavesACloneClean(t *testing.T) {
 	backend.Freeze()
 
 	top := enter(t, content)
-	commit(top)
+	commitAll(t, top)
 	wantReason(t, environments(t, open(t, Options{}).Roots[0])[0].StateErr, "no-state", "--init")
 	root := open(t, Options{Init: true, Confined: true}).Roots[0]
 	equal(t, describe(t, root), "default 1")

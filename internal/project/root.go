@@ -2,17 +2,14 @@ package project
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
-	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
-	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/project/terragrunt"
+	"github.com/tfmod/tfmod/internal/project/variables"
 )
 
 // Root is a root module or a Terragrunt unit. Its methods are safe for concurrent use.
@@ -31,9 +28,14 @@ type Root struct {
 	Library bool
 
 	project  *Project
-	unit     *unit
+	unit     *terragrunt.Unit
 	given    []Variable // From the command line.
 	declared []declaration
+
+	// These serve a unit. Cache is terragrunt's private one, while the environments are read.
+	cache      string
+	installed  map[string]config.Installed
+	extraMoved []config.Moved
 
 	once    sync.Once
 	survey  survey
@@ -59,54 +61,21 @@ func (p *Project) dataDir(dir string) string {
 }
 
 func (r *Root) load() {
-	p, source := r.project, r.Dir
+	p, source, installed := r.project, r.Dir, r.installed
 	if r.unit != nil {
-		if r.Err = r.unit.err; r.Err != nil {
+		if r.Err, source = r.unit.Err, r.unit.Source; r.Err != nil || source == "" { // A remote source comes later.
 			return
 		}
-		source = r.unit.source
 	}
-	if r.Tree, r.Err = p.Loader.Tree(source, p.dataDir(r.Dir)); r.Err != nil {
-		r.Tree = nil
-		return
+	if installed == nil {
+		installed = config.InstalledModules(r.Dir, p.dataDir(r.Dir))
 	}
-	r.Err = cmp.Or(r.checkSources(), r.keepToRepository(), r.loadUnitFiles())
+	if r.Tree, r.Err = p.Loader.TreeWith(source, installed); r.Err == nil {
+		r.Err = cmp.Or(r.keepToRepository(), r.loadUnitFiles())
+	}
 	if r.Err != nil {
 		r.Tree = nil
 	}
-}
-
-// checkSources refuses a root that may reach a local module through a source that is an expression.
-func (r *Root) checkSources() error {
-	files := r.project.files
-	for t := range r.Tree.All() {
-		f := files.byDir[t.Module.Dir]
-		if f == nil || len(f.guesses) == 0 {
-			continue
-		}
-		for _, call := range t.Module.Ordered {
-			if call.Addr.Mode == addr.Module && call.Source == "" && t.Child(call.Addr) == nil && !startsRemote(call.Body.Attributes["source"]) {
-				return &finding.Reason{
-					Code: "computed-source", Cause: fmt.Sprintf("the source of %s is an expression, which may name a module of this repository", call.Addr),
-					Remedy: "write the source as a plain string for the migration", At: finding.At(call.Syntax.TypeRange),
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// startsRemote reports whether a source is a template such as "git::https://host/x?ref=${var.version}".
-func startsRemote(source *hclsyntax.Attribute) bool {
-	if source == nil {
-		return false
-	}
-	template, ok := source.Expr.(*hclsyntax.TemplateExpr)
-	if !ok || len(template.Parts) == 0 {
-		return false
-	}
-	start, _ := syntax.String(template.Parts[0])
-	return isRemote(start)
 }
 
 // keepToRepository makes the modules outside the repository read-only: their other callers cannot be found.
@@ -116,7 +85,7 @@ func (r *Root) keepToRepository() error {
 		return nil
 	}
 	for t := range r.Tree.All() {
-		if !t.ReadOnly && !within(p.Top, t.Module.Dir) {
+		if t.ReadOnly = t.ReadOnly || r.unit != nil && r.unit.Remote != ""; !t.ReadOnly && !paths.Within(p.Top, t.Module.Dir) {
 			t.ReadOnly = true
 			p.note(t.Module.Dir, "this module lies outside the repository, so it is not changed; migrate it where it lives, then run `tfmod moved` here")
 		}
@@ -131,10 +100,13 @@ func (r *Root) keepToRepository() error {
 
 // looksDeployed reports whether anything but its resources suggests that the root is applied.
 func (r *Root) looksDeployed() bool {
+	if r.Terragrunt {
+		return true
+	}
 	p, module := r.project, r.Tree.Module
-	return r.Terragrunt || module.Backend != nil || module.HasProvider || len(r.declared) > 0 || p.hasState(r.Dir) ||
-		slices.ContainsFunc(p.files.varFilesNear(r.Dir), func(file string) bool {
-			owner := p.files.owner(file)
-			return owner != nil && owner.dir == r.Dir && !isSample(r.Dir, file)
+	return module.Backend != nil || module.HasProvider || len(r.declared) > 0 || p.hasState(r.Dir) ||
+		slices.ContainsFunc(p.files.VarFilesNear(r.Dir), func(file string) bool {
+			owner := p.files.Owner(file)
+			return owner != nil && owner.Dir == r.Dir && !variables.IsSample(r.Dir, file)
 		})
 }

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
@@ -30,11 +32,12 @@ type Settings struct {
 	// Providers has what the files add to the provider table.
 	Providers provider.Table
 
-	absent, undeployed []pattern
+	absent, undeployed []paths.Pattern
 	environments       []declaration
 
 	top      string
 	confined bool
+	read     func(path string) ([]byte, error)
 	visited  map[string]bool
 }
 
@@ -68,26 +71,34 @@ func (s *Settings) readDownTo(dir string) error {
 		return nil
 	}
 	s.visited[dir] = true
-	if dir != s.top && within(s.top, dir) {
+	if dir != s.top && paths.Within(s.top, dir) {
 		if err := s.readDownTo(filepath.Dir(dir)); err != nil {
 			return err
 		}
 	}
-	if path := filepath.Join(dir, settingsFile); exists(path) {
-		return s.read(path)
+	if path := filepath.Join(dir, settingsFile); paths.Exists(path) {
+		return s.readFile(path)
 	}
 	return nil
 }
 
 func invalidSettings(where finding.Location, remedy, format string, args ...any) error {
-	return &finding.Reason{Code: "settings", Cause: fmt.Sprintf(format, args...), Remedy: remedy, At: where}
+	return &finding.Reason{Code: finding.CodeSettings, Cause: fmt.Sprintf(format, args...), Remedy: remedy, At: where}
 }
 
-func (s *Settings) read(path string) error {
-	if s.confined && !within(s.top, resolve("", path)) {
+func (s *Settings) readFile(path string) error {
+	if s.confined && !paths.Within(s.top, paths.Resolve("", path)) {
 		return invalidSettings(at(path), "replace the link with a file", "it links to a file outside the repository")
 	}
-	body, err := parseHCL(path)
+	src, err := s.read(path)
+	if err != nil {
+		return err
+	}
+	// People write this file, and no engine reads it, so any line end will do.
+	if !bytes.ContainsRune(bytes.TrimSpace(src), '\n') {
+		src = bytes.ReplaceAll(src, []byte("\r"), []byte("\n"))
+	}
+	body, err := config.ParseBody(path, src)
 	if err != nil {
 		return err
 	}
@@ -112,10 +123,10 @@ func (s *Settings) read(path string) error {
 
 func (s *Settings) merge(dir string, file settingsSchema, body *hclsyntax.Body) error {
 	for _, text := range file.Absent {
-		s.absent = append(s.absent, pattern{base: dir, text: text, scoped: true})
+		s.absent = append(s.absent, paths.Pattern{Base: dir, Text: text, Scoped: true})
 	}
 	for _, text := range file.Undeployed {
-		s.undeployed = append(s.undeployed, pattern{base: dir, text: text, scoped: true})
+		s.undeployed = append(s.undeployed, paths.Pattern{Base: dir, Text: text, Scoped: true})
 	}
 	for _, text := range file.Skip {
 		address, err := qualify(dir, text, body.Attributes["skip"])
@@ -149,8 +160,8 @@ func (s *Settings) merge(dir string, file settingsSchema, body *hclsyntax.Body) 
 func qualify(dir, text string, setting *hclsyntax.Attribute) (string, error) {
 	prefix, address := "", text
 	if i := strings.LastIndexByte(text, ':'); i >= 0 {
-		folder := resolve(dir, text[:i])
-		if !exists(folder) {
+		folder := paths.Resolve(dir, text[:i])
+		if !paths.Exists(folder) {
 			return "", invalidSettings(finding.At(setting.SrcRange), "give the module's folder from where this file is", "the folder of %q does not exist", text)
 		}
 		prefix, address = folder+":", text[i+1:]
@@ -159,24 +170,4 @@ func qualify(dir, text string, setting *hclsyntax.Attribute) (string, error) {
 		return "", invalidSettings(finding.At(setting.SrcRange), "write one such as aws_subnet.public or modules/vpc:aws_subnet.public", "%q is not the address of a block", text)
 	}
 	return prefix + address, nil
-}
-
-func parseHCL(path string) (*hclsyntax.Body, error) {
-	src, err := readText(path)
-	if err != nil {
-		return nil, err
-	}
-	file, diags := hclsyntax.ParseConfig(src, path, hcl.InitialPos)
-	if diags.HasErrors() {
-		return nil, config.SyntaxError(path, diags)
-	}
-	return file.Body.(*hclsyntax.Body), nil
-}
-
-func readText(path string) ([]byte, error) {
-	src, err := config.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return src, config.CheckText(path, src)
 }

@@ -1,25 +1,22 @@
 package project
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/backend"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/state"
 )
 
-const (
-	defaultStateFile    = "terraform.tfstate"
-	defaultWorkspaceDir = "terraform.tfstate.d"
-	maxStdin            = 1 << 30
-)
+const maxStdin = 1 << 30
 
 // store is where a root keeps the state of its workspaces.
 type store struct {
@@ -42,11 +39,11 @@ func (r *Root) openStore(ctx context.Context, declared []declaration) store {
 	if files := p.exportedStates(r.Dir); len(files) > 0 {
 		return store{workspaces: slices.Sorted(maps.Keys(files)), files: files, exported: true}
 	}
-	files, local := r.localStates()
-	switch selected := []string{r.selectedWorkspace()}; {
+	files, local := r.localStates(nil)
+	switch selected := []string{p.selectedWorkspace(r.Dir)}; {
 	case r.stateless():
 		// The default workspace always exists, so only its state shows that it is used beside others.
-		if len(files) > 1 && !exists(files[engine.DefaultWorkspace]) {
+		if len(files) > 1 && !paths.Exists(files[engine.DefaultWorkspace]) {
 			delete(files, engine.DefaultWorkspace)
 		}
 		if len(files) == 0 || !local {
@@ -55,7 +52,7 @@ func (r *Root) openStore(ctx context.Context, declared []declaration) store {
 	case local:
 	case len(declared) > 0 && !slices.ContainsFunc(declared, func(d declaration) bool { return d.Name != "" || d.State == "" }):
 		// --state is for those who cannot or will not let tfmod reach the backend.
-		if r.readsWorkspace() {
+		if backend.ReadsWorkspace(r.Tree) {
 			p.note(r.Dir, "this root reads terraform.workspace, and only the state given by --state is checked; declare an environment for each other workspace")
 		}
 		return store{}
@@ -71,61 +68,57 @@ func (r *Root) openStore(ctx context.Context, declared []declaration) store {
 	return store{workspaces: slices.Sorted(maps.Keys(files)), files: files}
 }
 
-// workspaceFiles lists the state files of a local backend. That of the default workspace need not exist.
-func workspaceFiles(defaultFile, workspaceDir string) map[string]string {
-	files := map[string]string{engine.DefaultWorkspace: defaultFile}
-	entries, _ := os.ReadDir(workspaceDir) // Most roots have no further workspaces.
-	for _, entry := range entries {
-		if !entry.Type().IsRegular() && isWorkspaceName(entry.Name()) && entry.Name() != engine.DefaultWorkspace {
-			files[entry.Name()] = filepath.Join(workspaceDir, entry.Name(), defaultStateFile)
-		}
+func (r *Root) pointer() engine.Pointer { return engine.ReadPointer(r.project.dataDir(r.Dir)) }
+
+func (r *Root) isInitialised() bool { return r.Terragrunt || r.pointer().Type != "" }
+
+func (r *Root) backendType() string {
+	if r.unit != nil {
+		return r.project.backendOf(r.unit)
 	}
-	return files
+	return backend.Type(r.Tree.Module, r.pointer())
+}
+
+// localStates lists the state files by workspace, unless only the engine can find the state.
+// Without settings, those that the root is initialised with apply.
+func (r *Root) localStates(settings backend.Settings) (map[string]string, bool) {
+	if r.unit != nil {
+		own, err := r.project.Loader.Module(r.Dir)
+		return r.unit.LocalStates(r.Tree.Module.Backend != nil || err == nil && own.Backend != nil)
+	}
+	if r.backendType() != "local" {
+		return nil, false
+	}
+	if recorded := r.pointer(); settings == nil && recorded.Type == "local" {
+		settings = backend.Recorded(recorded)
+	}
+	file, workspaceDir, known := backend.LocalPaths(r.Tree.Module, settings)
+	switch {
+	case !known:
+		return nil, false
+	case r.project.confine(workspaceDir) != nil:
+		return engine.WorkspaceFiles(workspaceDir, ""), true // Reading it gives the refusal.
+	}
+	return engine.WorkspaceFiles(file, workspaceDir), true
 }
 
 // exportedStates lists the files for a root in the state folder.
 func (p *Project) exportedStates(dir string) map[string]string {
-	if p.options.StateDir == "" || !within(p.Top, dir) {
+	if p.options.StateDir == "" || !paths.Within(p.Top, dir) {
 		return nil
 	}
-	folder := filepath.Join(resolve(p.cwd, p.options.StateDir), relative(p.Top, dir))
-	files := workspaceFiles(filepath.Join(folder, defaultStateFile), filepath.Join(folder, defaultWorkspaceDir))
-	if !exists(files[engine.DefaultWorkspace]) {
-		files[engine.DefaultWorkspace] = folder + ".tfstate"
-	}
-	entries, _ := os.ReadDir(folder) // The folder need not cover every root.
-	for _, entry := range entries {
-		name, ok := strings.CutSuffix(entry.Name(), ".tfstate")
-		// Beside a subfolder's root, NAME.tfstate is that root's state.
-		if ok && entry.Name() != defaultStateFile && isWorkspaceName(name) && p.files.byDir[filepath.Join(dir, name)] == nil {
-			files[name] = filepath.Join(folder, entry.Name())
-		}
-	}
-	maps.DeleteFunc(files, func(_, file string) bool { return !exists(file) })
-	return files
+	folder := filepath.Join(paths.Resolve(p.cwd, p.options.StateDir), paths.Relative(p.Top, dir))
+	return backend.Exported(folder, func(name string) bool { return p.files.ByDir[filepath.Join(dir, name)] != nil })
 }
 
 // hasState reports whether the folder shows any sign of having been applied by itself.
 func (p *Project) hasState(dir string) bool {
-	return p.hasLocalObjects(dir) || readPointer(p.dataDir(dir)).Type != "" || len(p.exportedStates(dir)) > 0
+	return p.hasLocalObjects(dir) || engine.ReadPointer(p.dataDir(dir)).Type != "" || len(p.exportedStates(dir)) > 0
 }
 
-// hasLocalObjects does not count the empty state that is left by a destroy, such as that of a test.
 func (p *Project) hasLocalObjects(dir string) bool {
-	const largestEmptyState = 64 << 10
-	for _, file := range workspaceFiles(filepath.Join(dir, defaultStateFile), filepath.Join(dir, defaultWorkspaceDir)) {
-		info, err := os.Stat(file)
-		if err != nil {
-			continue
-		}
-		if p.options.NoState || p.confine(file) != nil || !info.Mode().IsRegular() || info.Size() > largestEmptyState {
-			return true
-		}
-		if _, err := state.ReadFile(file); err == nil || reasonOf(err).Code != state.CodeEmpty {
-			return true
-		}
-	}
-	return false
+	mayRead := func(file string) bool { return !p.options.NoState && p.confine(file) == nil }
+	return slices.ContainsFunc(slices.Collect(maps.Values(backend.DefaultFiles(dir))), func(file string) bool { return backend.MayHoldObjects(file, mayRead) })
 }
 
 func (e *Environment) readState(ctx context.Context, d declaration, s store) {
@@ -142,21 +135,20 @@ func (e *Environment) readState(ctx context.Context, d declaration, s store) {
 		err = e.readFile()
 	case len(d.BackendConfig) > 0:
 		e.origin.supplied = true
-		err = e.pullFromOtherBackend(ctx)
+		err = e.readOtherBackend(ctx, d)
 	case s.err != nil:
 		err = s.err
 	case !listed:
-		err = noSuchWorkspace(r.Dir, e.Workspace, s.workspaces)
+		err = engine.NoSuchWorkspace(r.Dir, e.Workspace, s.workspaces)
 	case s.files == nil:
-		err = e.pull(ctx, "")
+		err = e.pullOwn(ctx, s.workspaces)
 	default:
-		e.origin.file = file
-		if err = r.project.confine(file); err == nil {
-			err = e.readLocal(ctx)
-		}
+		err = e.readLocal(ctx, file)
 	}
 	if err == nil {
-		err = r.checkBelongs(e)
+		if err = backend.CheckBelongs(e.State, r.Tree, r.extraMoved, r.project.name(r.Dir), cmp.Or(e.origin.file, r.Dir)); err != nil {
+			e.Foreign = e.State
+		}
 	}
 	if err != nil {
 		e.State, e.StateErr = nil, reasonOf(err)
@@ -171,10 +163,10 @@ func (e *Environment) readStdin() (err error) {
 	}
 	e.Environment.State, e.origin.supplied = name, true
 	if e.origin.text, err = io.ReadAll(io.LimitReader(stdin, maxStdin+1)); err != nil {
-		return unreadable(name, err)
+		return paths.Unreadable(name, err)
 	}
 	if len(e.origin.text) > maxStdin {
-		return &finding.Reason{Code: state.CodeLimit, Cause: "standard input is larger than 1 GiB", Remedy: "check what is piped to tfmod"}
+		return &finding.Reason{Code: finding.CodeLimit, Cause: "standard input is larger than 1 GiB", Remedy: "check what is piped to tfmod"}
 	}
 	e.State, err = state.Parse(name, e.origin.text)
 	return err
@@ -182,33 +174,30 @@ func (e *Environment) readStdin() (err error) {
 
 func (e *Environment) readFile() (err error) {
 	e.Environment.State = e.origin.file
+	e.root.project.seen.Stamp(e.origin.file)
 	e.State, err = state.ReadFile(e.origin.file)
 	return err
 }
 
 // readLocal reads the root's own state file, through the engine if it is encrypted.
-func (e *Environment) readLocal(ctx context.Context) error {
-	e.Environment.State = e.origin.file
+func (e *Environment) readLocal(ctx context.Context, file string) error {
+	if err := e.root.project.confine(file); err != nil {
+		return err
+	}
+	e.origin.file, e.Environment.State = file, file
 	info, err := os.Stat(e.origin.file)
 	if os.IsNotExist(err) {
 		return &finding.Reason{
-			Code: state.CodeMissing, Cause: "no state was found for this root", At: at(e.root.Dir),
+			Code: finding.CodeNoState, Cause: "no state was found for this root", At: at(e.root.Dir),
 			Remedy: e.root.project.options.howToGiveState() + ", or use --no-state to take the moves from the configuration, or --undeployed if it is never applied",
 		}
 	}
 	if err == nil && !info.Mode().IsRegular() { // Reading a pipe or a device might never end.
-		return &finding.Reason{Code: state.CodeUnreadable, Cause: "the state is not a regular file", Remedy: e.root.project.options.howToGiveState(), At: at(e.origin.file)}
+		return &finding.Reason{Code: finding.CodeUnreadableState, Cause: "the state is not a regular file", Remedy: e.root.project.options.howToGiveState(), At: at(e.origin.file)}
 	}
 	err = e.readFile()
-	if err != nil && reasonOf(err).Code == state.CodeEncrypted && e.root.project.options.allowsEngine() {
-		return e.pull(ctx, "")
+	if err != nil && reasonOf(err).Code == finding.CodeEncryptedState && e.root.project.options.allowsEngine() && len(e.BackendConfig) == 0 {
+		return e.pullOwn(ctx, []string{e.Workspace})
 	}
 	return err
-}
-
-func noSuchWorkspace(dir, workspace string, known []string) error {
-	return &finding.Reason{
-		Code: state.CodeMissing, Cause: fmt.Sprintf("there is no state for the workspace %q", workspace), At: at(dir),
-		Remedy: fmt.Sprintf("name one that exists (%s), or pass its state with --state", strings.Join(known, ", ")),
-	}
 }

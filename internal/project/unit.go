@@ -1,137 +1,147 @@
 package project
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/engine"
-	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/backend"
+	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/project/terragrunt"
 )
 
-// unit is a folder with a Terragrunt configuration.
-type unit struct {
-	dir             string
-	files, included []string // All the configuration that was read, and what it includes.
-
-	// source is the folder of its root module, and copied the part before "//". Both are "" while they are not known.
-	source, copied string
-	remote         bool
-	guesses        []string // What the source may be, while it is not known.
-	err            error
-
-	rendered *engine.Unit
-	own      *config.Module // The configuration in its own folder, which terragrunt lays over the source.
+// surveyUnits finds the units and stacks.
+func (p *Project) surveyUnits() {
+	repository := terragrunt.Repository{Top: p.Top, InGit: p.inGit, Listing: p.files, Read: p.readConfined}
+	p.terragrunt = repository.Survey()
 }
 
-var remoteSource = regexp.MustCompile(`^(?:\w+::|[a-z][\w+]+://|[\w-]+@|[\w-]+(?:\.[\w-]+)+/)`)
-
-func (p *Project) findUnits() map[string]*unit {
-	units, parsed := map[string]*unit{}, map[string]*hclsyntax.Body{}
-	for _, f := range p.files.folders {
-		if f.unit == "" {
-			continue
-		}
-		u := &unit{dir: f.dir}
-		units[f.dir] = u
-		if strings.HasSuffix(f.unit, ".json") {
-			u.files = []string{f.unit}
-		} else if file, err := (&unitReader{project: p, unit: u, parsed: parsed}).open(f.unit, 0); err != nil {
-			u.files, u.err = []string{f.unit}, err
-		} else if source, known := file.source(); known || isRemote(source) {
-			u.setSource(source)
-			continue
-		}
-		u.guesses = p.files.mentioned(u.files)
+// generateStacks is what --init does for a stack. It reports whether there was one to generate.
+func (p *Project) generateStacks(ctx context.Context) (tried bool) {
+	if !p.options.Init || !p.options.allowsEngine() {
+		return false
 	}
-	// A terragrunt.hcl that others include, or that has nothing to run, only holds their shared settings.
-	for _, u := range slices.Collect(maps.Values(units)) {
-		for _, path := range u.included {
-			if f := p.files.byDir[filepath.Dir(path)]; f != nil && f.unit == path && len(f.files) == 0 {
-				delete(units, f.dir)
-			}
+	var stacks []string
+	for _, unit := range p.terragrunt.Ungenerated {
+		if !unit.Leftover {
+			stacks = append(stacks, filepath.Dir(unit.Stack))
 		}
 	}
-	maps.DeleteFunc(units, func(dir string, u *unit) bool { return u.source == dir && len(p.files.byDir[dir].files) == 0 })
-	return units
-}
-
-func isRemote(source string) bool {
-	return remoteSource.MatchString(source) && !strings.HasPrefix(source, "file:")
-}
-
-func (u *unit) setSource(source string) {
-	if u.guesses, u.remote = nil, isRemote(source); u.remote {
-		return
+	for _, dir := range slices.Compact(stacks) {
+		w, err := p.workdir(dir, true)
+		if err == nil {
+			err = p.withCache(nil, func(cache string) error {
+				w.DownloadDir = cache
+				return w.GenerateStack(ctx)
+			})
+		}
+		if err != nil {
+			p.note(dir, "this stack could not be generated: %s", reasonOf(err).Cause)
+		}
 	}
-	source, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(source, "file::"), "file://"), "?")
-	copied, sub, _ := strings.Cut(source, "//")
-	u.copied = resolve(u.dir, copied)
-	u.source = resolve(u.copied, strings.TrimLeft(sub, "/"))
-}
-
-func (u *unit) uses() []string {
-	if u.source != "" {
-		return []string{u.source}
-	}
-	return u.guesses
+	return len(stacks) > 0
 }
 
 // resolveUnits asks terragrunt for the sources that could not be worked out, where they may matter.
 func (d *discovery) resolveUnits(ctx context.Context, inside []string) {
 	ours := closure(inside, d.uses)
-	for _, dir := range slices.Sorted(maps.Keys(d.units)) {
-		u := d.units[dir]
+	for _, dir := range slices.Sorted(maps.Keys(d.terragrunt.Units)) {
+		u := d.terragrunt.Units[dir]
 		// With no guess, the source is built from parts, and could be anything.
-		matters := within(d.Dir, dir) || len(u.guesses) == 0 || slices.ContainsFunc(closure(u.guesses, d.uses), func(used string) bool { return slices.Contains(ours, used) })
-		if u.source == "" && !u.remote && u.err == nil && matters {
-			if u.err = d.render(ctx, u); u.err == nil {
-				u.setSource(u.rendered.Terraform.Source)
+		if u.IsUnresolved() && u.Err == nil && (paths.Within(d.Dir, dir) || len(u.Guesses) == 0 ||
+			slices.ContainsFunc(closure(u.Guesses, d.uses), func(used string) bool { return slices.Contains(ours, used) })) {
+			if u.Err = d.withCache(u, func(cache string) error { return d.render(ctx, u, cache) }); u.Err == nil {
+				u.SetSource(u.Rendered.Terraform.Source)
 			}
 		}
-		switch {
-		case u.err != nil && len(u.guesses) == 0 && !within(d.Dir, dir):
-			d.note(dir, "it is not known whether this Terragrunt unit uses a module that is migrated: %s", reasonOf(u.err).Cause)
-		case u.remote && within(d.Dir, dir):
-			d.note(dir, "this Terragrunt unit has a remote source, so it is left out; migrate that module where it lives")
+		if u.Remote != "" && paths.Within(d.Dir, dir) && !d.downloads {
+			d.note(dir, "this Terragrunt unit has a remote source; migrate that module where it lives, then run `tfmod moved` here")
 		}
 	}
 }
 
-func (p *Project) render(ctx context.Context, u *unit) error {
-	w, err := p.workdir(u.dir, true)
-	if err != nil || u.rendered != nil {
-		return err
+func (p *Project) render(ctx context.Context, u *terragrunt.Unit, cache string) error {
+	w, err := p.unitWorkdir(u, cache)
+	if err == nil && u.Rendered == nil {
+		u.Rendered, err = w.Render(ctx)
 	}
-	return p.withTerragrunt(w, func(w engine.Workdir) (err error) {
-		u.rendered, err = w.Render(ctx)
-		return err
-	})
+	return err
 }
 
-// withTerragrunt runs one terragrunt at a time, because it copies lock files into
+// unitWorkdir is terragrunt in a unit, told what it needs in order to refuse a call that would create state.
+func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir, error) {
+	w, err := p.workdir(u.Dir, true)
+	w.DownloadDir, w.Backend, w.HasDependencies = cache, p.backendOf(u), len(u.Dependencies) > 0
+	for _, dependency := range p.dependenciesOf(u) {
+		if other := p.backendOf(dependency); engine.InitMayCreate(other) && !dependency.IsInitialised() {
+			w.Backend = other
+		}
+	}
+	if u.IsInitialised() {
+		w.Deployed = append(w.Deployed, p.selectedWorkspace(u.Dir))
+	}
+	return w, err
+}
+
+func (p *Project) backendOf(u *terragrunt.Unit) string {
+	if name := u.BackendType(); name != "" {
+		return name
+	}
+	for _, dir := range []string{u.Dir, u.Source} {
+		if dir == "" {
+			continue
+		}
+		if module, err := p.Loader.Module(dir); err == nil && module.Backend != nil {
+			return backend.Type(module, engine.Pointer{})
+		}
+	}
+	return "local"
+}
+
+// dependenciesOf lists the units whose outputs terragrunt may read on behalf of u.
+func (p *Project) dependenciesOf(u *terragrunt.Unit) []*terragrunt.Unit {
+	var units []*terragrunt.Unit
+	closure(u.Dependencies, func(dir string) []string {
+		if dependency := p.terragrunt.Units[dir]; dependency != nil {
+			units = append(units, dependency)
+			return dependency.Dependencies
+		}
+		return nil
+	})
+	return units
+}
+
+// withCache gives terragrunt a private cache for a unit, which may be nil.
+func (p *Project) withCache(u *terragrunt.Unit, do func(cache string) error) error {
+	return engine.InScratch(func(cache string) error { return p.inCache(u, cache, do) })
+}
+
+// inCache runs one terragrunt at a time, because it copies lock files into
 // the unit and its dependencies, and those have to be taken out again.
-func (p *Project) withTerragrunt(w engine.Workdir, do func(engine.Workdir) error) error {
+func (p *Project) inCache(u *terragrunt.Unit, cache string, do func(cache string) error) error {
 	p.terragruntMu.Lock()
 	defer p.terragruntMu.Unlock()
-	return engine.InScratch(func(scratch string) error {
-		w.DownloadDir = scratch
-		return engine.KeepLockFiles(p.unitDirs(), func() error { return do(w) })
-	})
+	if u != nil {
+		for _, dependency := range p.dependenciesOf(u) {
+			if err := dependency.LendState(cache, p.readConfined); err != nil {
+				return err
+			}
+		}
+	}
+	return engine.KeepLockFiles(p.unitDirs(), func() error { return do(cache) })
 }
 
 func (p *Project) unitDirs() []string {
 	var dirs []string
-	for _, f := range p.files.folders {
-		if f.unit != "" {
-			dirs = append(dirs, f.dir)
+	for _, f := range p.files.Folders {
+		if f.Unit != "" {
+			dirs = append(dirs, f.Dir)
 		}
 	}
 	return dirs
@@ -142,57 +152,60 @@ func (r *Root) UnitFolders() (copied string, units []string) {
 	if r.unit == nil {
 		return "", nil
 	}
-	return r.unit.copied, r.project.unitDirs()
+	return r.unit.Copied, r.project.unitDirs()
 }
 
-// ExtraMoved lists the moved blocks that stand in a Terragrunt unit's folder, and so are not in Tree.
-func (r *Root) ExtraMoved() []config.Moved {
-	if r.unit == nil || r.unit.own == nil {
-		return nil
-	}
-	return r.unit.own.Moved
-}
-
-// loadUnitFiles reads what terragrunt lays over the source.
-func (r *Root) loadUnitFiles() (err error) {
-	u := r.unit
-	if u != nil && strings.Contains(filepath.ToSlash(u.dir), "/.terragrunt-stack/") {
-		return &finding.Reason{
-			Code: "terragrunt", Cause: "this unit is generated from a stack, so moved blocks written into it would be lost",
-			Remedy: "write its moves by hand, in the unit that the stack copies", At: at(u.dir),
+// renderUnit gets the unit's inputs, and checks the files that it generates.
+func (r *Root) renderUnit(ctx context.Context) error {
+	if err := r.project.render(ctx, r.unit, r.cache); err != nil {
+		if r.Undeployed { // Its dependencies have no outputs either.
+			r.project.note(r.Dir, "the inputs of this undeployed unit are taken as unknown: %s", reasonOf(err).Cause)
+			return nil
 		}
-	}
-	if u == nil || u.source == u.dir {
-		return nil
-	}
-	if u.own, err = r.project.Loader.Module(u.dir); err != nil {
 		return err
 	}
-	for _, file := range u.own.Files {
-		onlyMoves := !slices.ContainsFunc(file.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type != "moved" })
-		if err := r.project.confine(file.Path); err != nil {
-			return err
-		}
-		if err := r.checkOverlay(file.Path, file.Name, string(file.Src), onlyMoves); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(r.unit.Rendered.Generate)) {
+		generated := r.unit.Rendered.Generate[name]
+		if err := terragrunt.CheckOverlay(r.Tree.Module, r.unit.File, generated.Path, generated.Contents, name == terragrunt.HookName); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// checkOverlay refuses a file of the unit that changes what the source's repeated blocks mean, since it is not rewritten with them.
-func (r *Root) checkOverlay(where, name, text string, onlyMoves bool) error {
-	for _, block := range r.Tree.Module.Ordered {
-		if block.Repeat() == nil {
-			continue
+// loadUnitFiles reads what terragrunt lays over the source.
+func (r *Root) loadUnitFiles() error {
+	u, p := r.unit, r.project
+	if u == nil {
+		return nil
+	}
+	var overlays []*config.Module
+	if dir := cmp.Or(u.Template, u.Dir); u.Source != dir && u.Remote == "" { // A download has them already.
+		own, err := p.Loader.Module(dir)
+		if err != nil {
+			return err
 		}
-		mention := regexp.MustCompile(`\b` + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimPrefix(block.Addr.String(), "data.")), `\.`, `(?:\.|"?\s+")`) + `(?:[^\w-]|$)`)
-		if block.File.Name == name || !onlyMoves && mention.MatchString(text) {
-			return &finding.Reason{
-				Code: "terragrunt", Cause: fmt.Sprintf("the unit's own file %s replaces or refers to %s of its source, and would not be rewritten with it", name, block.Addr),
-				Remedy: "move that code into the source module", At: at(where),
+		overlays = append(overlays, own)
+	}
+	if u.Generated && paths.Exists(u.MovesFile()) {
+		// Moves that the unit does not load are as good as missing.
+		if hook, err := u.Hook(p.readConfined); hook == nil && err == nil {
+			moves, err := p.Loader.Alone(u.MovesFile())
+			if err != nil {
+				return err
+			}
+			overlays = append(overlays, moves)
+		}
+	}
+	r.extraMoved = nil
+	for _, overlay := range overlays {
+		for _, file := range overlay.Files {
+			onlyMoves := !slices.ContainsFunc(file.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type != "moved" })
+			if err := cmp.Or(p.confine(file.Path), terragrunt.CheckOverlay(r.Tree.Module, file.Path, file.Name, string(file.Src), onlyMoves)); err != nil {
+				return err
 			}
 		}
+		r.extraMoved = append(r.extraMoved, overlay.Moved...)
 	}
 	return nil
 }

@@ -10,7 +10,12 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/engine"
+	"github.com/tfmod/tfmod/internal/project/listing"
+	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/project/variables"
+	"github.com/tfmod/tfmod/internal/suggest"
 )
 
 // Unseen is evidence of an environment whose state tfmod has not read.
@@ -47,7 +52,7 @@ func (r *Root) Unseen(ctx context.Context) ([]Unseen, error) {
 	}
 	spare := r.spareVarFiles()
 	for _, file := range spare {
-		if slices.Contains(used, resolve("", file)) || r.isAbsentFile(file) {
+		if slices.Contains(used, paths.Resolve("", file)) || r.isAbsentFile(file) {
 			continue
 		}
 		if evidence, ok := r.unseenVarFile(file, environments[0]); ok {
@@ -61,19 +66,24 @@ func (r *Root) Unseen(ctx context.Context) ([]Unseen, error) {
 }
 
 func (r *Root) remedyFor(file string) string {
+	for _, typed := range r.project.options.Absent {
+		if hint := suggest.DidYouMean(typed, []string{variables.Label(r.Dir, file)}); hint != "" {
+			return fmt.Sprintf("--absent %s does not name it%s", typed, hint)
+		}
+	}
 	return fmt.Sprintf("declare that environment with its state, by --env or in %s, or pass --absent %s if it is not deployed", settingsFile, r.project.name(file))
 }
 
 func (r *Root) unseenVarFile(file string, known *Environment) (Unseen, bool) {
 	evidence := Unseen{File: file, What: "the var file " + r.project.name(file), Remedy: r.remedyFor(file)}
-	values, err := r.project.readVarFile(file)
+	values, err := r.project.varFiles.Values(file)
 	if err != nil {
 		evidence.What += ", which cannot be read"
 		return evidence, true
 	}
 	sets, arguments := maps.Clone(values), slices.Clone(known.arguments)
 	if i := r.counterpart(file, values, arguments); i >= 0 {
-		replaced, _ := r.project.readVarFile(arguments[i].File) // The known environment has read it.
+		replaced, _ := r.project.varFiles.Values(arguments[i].File) // The known environment has read it.
 		maps.Copy(sets, replaced)
 		arguments[i].File = file
 	} else {
@@ -81,11 +91,11 @@ func (r *Root) unseenVarFile(file string, known *Environment) (Unseen, bool) {
 	}
 	maps.DeleteFunc(sets, func(name string, _ cty.Value) bool { return r.Tree.Module.Variables[name] == nil })
 	env := &Environment{root: r, arguments: arguments}
-	env.Name, env.Workspace = cmp.Or(label(r.Dir, file), filepath.Base(file)), known.Workspace
-	if known.Workspace != engine.DefaultWorkspace && isWorkspaceName(env.Name) {
+	env.Name, env.Workspace = cmp.Or(variables.Label(r.Dir, file), filepath.Base(file)), known.Workspace
+	if known.Workspace != engine.DefaultWorkspace && engine.IsWorkspaceName(env.Name) {
 		env.Workspace = env.Name
 	}
-	if env.Variables, env.VarFiles, err = r.variables(arguments); err == nil {
+	if env.Variables, env.VarFiles, err = r.resolveVariables(arguments); err == nil {
 		evidence.Sets, evidence.Environment = slices.Sorted(maps.Keys(sets)), env
 	}
 	return evidence, len(sets) > 0
@@ -100,13 +110,13 @@ func (r *Root) counterpart(file string, values map[string]cty.Value, arguments [
 			continue
 		}
 		score := 0
-		other, _ := r.project.readVarFile(v.File)
+		other, _ := r.project.varFiles.Values(v.File)
 		for name := range other {
 			if _, ok := values[name]; ok {
 				score++
 			}
 		}
-		if isStageName(label(r.Dir, file)) && isStageName(label(r.Dir, v.File)) {
+		if variables.IsStageName(variables.Label(r.Dir, file)) && variables.IsStageName(variables.Label(r.Dir, v.File)) {
 			score += len(values) + 1
 		}
 		if score > 0 && score >= bestScore {
@@ -119,8 +129,8 @@ func (r *Root) counterpart(file string, values map[string]cty.Value, arguments [
 // spareVarFiles lists the var files that may be meant for this root, but for those that it loads unasked.
 func (r *Root) spareVarFiles() []string {
 	r.spareOnce.Do(func() {
-		for _, file := range slices.Concat(r.project.files.varFilesNear(r.Dir), r.besideGiven()) {
-			automatic := filepath.Dir(file) == r.Dir && isAutomatic(filepath.Base(file))
+		for _, file := range slices.Concat(r.project.files.VarFilesNear(r.Dir), r.besideGiven()) {
+			automatic := filepath.Dir(file) == r.Dir && config.IsAutomaticVarFile(filepath.Base(file))
 			if !automatic && !slices.Contains(r.spare, file) && r.mayUse(file, r.fitsVariables) {
 				r.spare = append(r.spare, file)
 			}
@@ -133,10 +143,8 @@ func (r *Root) spareVarFiles() []string {
 func (r *Root) besideGiven() []string {
 	var files []string
 	for _, v := range r.given {
-		if v.File != "" && !within(r.project.Top, v.File) && isStageName(filepath.Base(v.File)) {
-			l := &listing{}
-			l.recordFiles(filepath.Dir(v.File))
-			files = append(files, l.varFiles...)
+		if v.File != "" && !paths.Within(r.project.Top, v.File) && variables.IsStageName(filepath.Base(v.File)) {
+			files = append(files, listing.VarFilesIn(filepath.Dir(v.File))...)
 		}
 	}
 	return files
@@ -145,14 +153,14 @@ func (r *Root) besideGiven() []string {
 // mayUse reports whether a file lies in this root, or lies in no root and fits.
 func (r *Root) mayUse(file string, fits func(file string) bool) bool {
 	p := r.project
-	if isSample(r.Dir, file) || p.confine(file) != nil {
+	if variables.IsSample(r.Dir, file) || p.confine(file) != nil {
 		return false
 	}
-	switch owner := p.files.owner(file); {
+	switch owner := p.files.Owner(file); {
 	case owner == nil:
-	case owner.dir == r.Dir:
+	case owner.Dir == r.Dir:
 		return true
-	case owner.dir == filepath.Dir(file) || !within(owner.dir, r.Dir):
+	case owner.Dir == filepath.Dir(file) || !paths.Within(owner.Dir, r.Dir):
 		return false
 	}
 	return fits(file)
@@ -160,7 +168,7 @@ func (r *Root) mayUse(file string, fits func(file string) bool) bool {
 
 // fitsVariables reports whether the root declares at least half of what a file sets.
 func (r *Root) fitsVariables(file string) bool {
-	values, _ := r.project.readVarFile(file) // One that cannot be read shows no link to this root.
+	values, _ := r.project.varFiles.Values(file) // One that cannot be read shows no link to this root.
 	declared := 0
 	for name := range values {
 		if r.Tree.Module.Variables[name] != nil {

@@ -3,7 +3,9 @@ package project
 import (
 	"slices"
 
-	"github.com/zclconf/go-cty/cty"
+	"github.com/tfmod/tfmod/internal/project/backend"
+	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/project/variables"
 )
 
 // spareBackendFiles lists the backend configurations that belong to no known environment. One that
@@ -12,9 +14,7 @@ func (r *Root) spareBackendFiles(known []*Environment, varFiles []string) []stri
 	if r.Tree.Module.Backend == nil {
 		return nil
 	}
-	files := slices.DeleteFunc(slices.Clone(r.project.files.backendFiles), func(file string) bool {
-		return !r.mayUse(file, r.isPartial) || len(r.project.backendSettings(file)) == 0
-	})
+	files := r.backendFiles()
 	recorded := r.pointer()
 	if recorded.Type == "" {
 		// Nothing tells which one was used, so it takes more files than states to show a further environment.
@@ -25,10 +25,10 @@ func (r *Root) spareBackendFiles(known []*Environment, varFiles []string) []stri
 	}
 	backendRead := slices.ContainsFunc(known, func(e *Environment) bool { return !e.origin.supplied || e.Name == e.Workspace })
 	return slices.DeleteFunc(files, func(file string) bool {
-		return r.isAbsentFile(file) || backendRead && recorded.agrees(r.project.backendSettings(file)) ||
-			slices.ContainsFunc(varFiles, func(varFile string) bool { return namedFor(r.Dir, file, label(r.Dir, varFile)) }) ||
+		return r.isAbsentFile(file) || backendRead && r.project.backendSettings(file).Within(backend.Recorded(recorded)) ||
+			slices.ContainsFunc(varFiles, func(varFile string) bool { return variables.NamedFor(r.Dir, file, variables.Label(r.Dir, varFile)) }) ||
 			slices.ContainsFunc(known, func(e *Environment) bool {
-				return slices.Contains(e.BackendConfig, resolve("", file)) || namedFor(r.Dir, file, e.Name)
+				return slices.Contains(e.BackendConfig, paths.Resolve("", file)) || variables.NamedFor(r.Dir, file, e.Name)
 			})
 	})
 }
@@ -43,23 +43,14 @@ func (r *Root) isPartial(file string) bool {
 	return false
 }
 
-// backendSettings reads the strings in a backend configuration, which has the syntax of a var file.
-func (p *Project) backendSettings(file string) map[string]string {
-	values, _ := p.readVarFile(file) // A file that does not parse cannot configure a backend.
-	settings := map[string]string{}
-	for name, value := range values {
-		if value.Type() == cty.String && !value.IsNull() {
-			settings[name] = value.AsString()
-		}
-	}
-	return settings
+// backendFiles lists the backend configurations that may be meant for this root.
+func (r *Root) backendFiles() []string {
+	return slices.DeleteFunc(slices.Clone(r.project.files.BackendFiles), func(file string) bool {
+		return !r.mayUse(file, r.isPartial) || len(r.project.backendSettings(file)) == 0
+	})
 }
 
-func (p pointer) agrees(settings map[string]string) bool {
-	for name, value := range settings {
-		if raw := p.Config[name]; jsonText(raw) != value && string(raw) != value {
-			return false
-		}
-	}
-	return true
+func (p *Project) backendSettings(file string) backend.Settings {
+	settings, _ := backend.ReadSettings(p.varFiles, file) // A file that does not parse cannot configure a backend.
+	return settings
 }

@@ -1,193 +1,99 @@
 package project
 
 import (
-	"bytes"
 	"fmt"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/project/variables"
 )
 
-type varFile struct {
-	values map[string]cty.Value
-	err    error
-}
-
-func isAutomatic(name string) bool {
-	name = strings.TrimSuffix(name, ".json")
-	return name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars")
-}
-
-// automaticVarFiles lists the files that Terraform loads unasked, lowest precedence first.
-func automaticVarFiles(dir string) []string {
-	entries, _ := os.ReadDir(dir) // Loading the module has reported an unreadable folder.
-	var first, rest []string
-	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case entry.IsDir() || !isAutomatic(name):
-		case strings.Contains(name, ".auto."):
-			rest = append(rest, filepath.Join(dir, name))
-		default:
-			first = append(first, filepath.Join(dir, name))
-		}
-	}
-	return append(first, rest...)
-}
-
-// variables applies Terraform's precedence. It returns the values of declared variables, and the files read.
-func (r *Root) variables(arguments []Variable) (map[string]cty.Value, []string, error) {
-	var sources []Variable
-	for _, entry := range r.project.options.environ() {
-		if rest, ok := strings.CutPrefix(entry, "TF_VAR_"); ok {
-			name, value, _ := strings.Cut(rest, "=")
-			sources = append(sources, Variable{Name: name, Value: value})
-		}
-	}
-	sources = append(r.unitInputs(), sources...)
-	for _, file := range r.automaticVarFiles() {
-		if err := r.project.confine(file); err != nil {
+// resolveVariables applies Terraform's precedence. It returns the values of declared variables, and the files read.
+func (r *Root) resolveVariables(arguments []Variable) (map[string]cty.Value, []string, error) {
+	p, dirs := r.project, []string{r.Dir}
+	sources := variables.Sources(variables.FromEnvironment(p.options.environ()))
+	var extra []Variable
+	if u := r.unit; u != nil {
+		var err error
+		if extra, err = u.Arguments(); err != nil {
 			return nil, nil, err
 		}
-		sources = append(sources, Variable{File: resolve("", file)})
+		dirs, sources = []string{u.Source, r.Dir}, slices.Concat(u.Inputs(), sources, variables.Sources(u.Environment()))
 	}
-	declared, values, texts := r.Tree.Module.Variables, map[string]cty.Value{}, map[string]string{}
-	var files []string
-	for _, source := range slices.Concat(sources, r.implicitArguments(), arguments) {
-		if source.File == "" {
-			texts[source.Name] = source.Value
-			continue
-		}
-		set, err := r.project.readVarFile(source.File)
-		if err != nil {
+	var automatic []Variable
+	for _, file := range variables.Automatic(dirs...) {
+		if err := p.confine(file); err != nil && (r.unit == nil || r.unit.Remote == "" || !paths.Within(r.unit.Source, file)) {
 			return nil, nil, err
 		}
-		files = append(files, source.File)
-		for name, value := range set {
-			values[name] = value
-			delete(texts, name)
-		}
+		automatic = append(automatic, Variable{File: paths.Resolve("", file)})
 	}
-	// As in Terraform, text that something overrides is never parsed.
-	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		if declared[name] != nil {
-			var err error
-			if values[name], err = parseText(declared[name], texts[name]); err != nil {
-				return nil, nil, err
+	sources = append(sources, variables.Sources(automatic, variables.FromCLIArgs(r.Dir, p.options.getenv), extra, arguments)...)
+	return p.varFiles.Resolve(r.Tree.Module.Variables, sources)
+}
+
+// mocked says, for each variable that is unknown because terragrunt gave it a mock output, where that comes from.
+func (e *Environment) mocked() map[string]*finding.Reason {
+	if e.root.unit == nil {
+		return nil
+	}
+	reasons := map[string]*finding.Reason{}
+	for name, dependency := range e.root.unit.MockedInputs() {
+		if value, set := e.Variables[name]; set && !value.IsKnown() {
+			reasons[name] = &finding.Reason{
+				Code: finding.CodeMockOutputs, Cause: fmt.Sprintf("terragrunt fills var.%s from the mock_outputs of the dependency %q, so its real value is not known", name, dependency),
+				Remedy: "apply that dependency, or give the real value with --var", At: at(e.root.unit.File),
 			}
 		}
 	}
-	maps.DeleteFunc(values, func(name string, _ cty.Value) bool { return declared[name] == nil })
-	return values, files, nil
+	return reasons
 }
 
-func parseText(variable *config.Variable, text string) (cty.Value, error) {
-	if variable.TakesText() {
-		return cty.StringVal(text), nil
-	}
-	if syntax.CheckNesting([]byte(text)) == nil {
-		if e, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos); !diags.HasErrors() {
-			if value, ok := constant(e); ok {
-				return value, nil
-			}
+// argumentsFor adds an environment's own var files to those of the command line,
+// and takes out the ones that are named for another environment.
+func (r *Root) argumentsFor(name string, own, names []string) []Variable {
+	arguments := slices.DeleteFunc(slices.Clone(r.given), func(v Variable) bool {
+		return v.File != "" && !variables.NamedFor(r.Dir, v.File, name) && slices.ContainsFunc(names, func(other string) bool { return variables.NamedFor(r.Dir, v.File, other) })
+	})
+	afterFiles := 0
+	for i, v := range arguments {
+		if v.File != "" {
+			afterFiles = i + 1
 		}
 	}
-	return cty.NilVal, &finding.Reason{
-		Code: "variable", Cause: fmt.Sprintf("the value that --var or TF_VAR_%s gives to var.%[1]s is not a constant in HCL", variable.Name),
-		Remedy: `write it as in a var file, such as '["a", "b"]'`, At: finding.At(variable.Range),
+	if len(own) == 0 && !slices.ContainsFunc(arguments, func(v Variable) bool { return v.File != "" && variables.NamedFor(r.Dir, v.File, name) }) {
+		if own = r.varFileFor(name); own != nil {
+			r.project.note(own[0], "this var file is used for %q, by its name; if that is wrong, declare the environment in %s", name, settingsFile)
+		}
 	}
+	for i, file := range own {
+		arguments = slices.Insert(arguments, afterFiles+i, Variable{File: file})
+	}
+	return arguments
 }
 
-// Var files may hold for expressions, whose work grows as a power of their nesting.
-const maxLoopWork = 10_000_000
-
-func constant(e hcl.Expression) (cty.Value, bool) {
-	if native, ok := e.(hclsyntax.Expression); ok && loopWork(native) > maxLoopWork {
-		return cty.NilVal, false
+// varFileFor is the var file that is named for an environment, if there is exactly one.
+func (r *Root) varFileFor(name string) []string {
+	files := slices.DeleteFunc(r.spareVarFiles(), func(file string) bool { return !variables.NamedFor(r.Dir, file, name) || r.isAbsentFile(file) })
+	if len(files) != 1 || r.Terragrunt {
+		return nil
 	}
-	value, diags := e.Value(nil)
-	return value, !diags.HasErrors()
+	return files
 }
 
-// loopWork estimates the steps that an expression of literals takes.
-func loopWork(e syntax.Expr) float64 {
-	work := 1.0
-	for _, child := range syntax.Children(e) {
-		work += loopWork(child)
-	}
-	if loop, ok := e.(*hclsyntax.ForExpr); ok {
-		items := loopWork(loop.CollExpr)
-		return max(items, 2) * (work - items)
-	}
-	return work
+// isAbsent reports whether the user has declared a workspace or environment not to be deployed.
+func (r *Root) isAbsent(name string) bool {
+	return slices.ContainsFunc(r.project.absent, func(a paths.Pattern) bool { return a.Text == name && a.SpeaksOf(r.Dir) })
 }
 
-func (p *Project) readVarFile(path string) (map[string]cty.Value, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	file := p.varFiles[path]
-	if file == nil {
-		file = &varFile{}
-		file.values, file.err = parseVarFile(path)
-		p.varFiles[path] = file
-	}
-	return file.values, file.err
-}
-
-// parseVarFile passes on no diagnostic's detail, which may quote a value.
-func parseVarFile(path string) (map[string]cty.Value, error) {
-	src, err := readText(path)
-	if err != nil {
-		return nil, err
-	}
-	invalid := func(where finding.Location, cause, remedy string) error {
-		return &finding.Reason{Code: "var-file", Cause: cause, Remedy: remedy, At: where}
-	}
-	var file *hcl.File
-	var diags hcl.Diagnostics
-	switch {
-	case !strings.HasSuffix(path, ".json"):
-		if file, diags = hclsyntax.ParseConfig(src, path, hcl.InitialPos); diags.HasErrors() {
-			if err := config.CheckLineEnds(path, src); err != nil {
-				return nil, err
-			}
-		}
-	case bytes.HasPrefix(src, []byte("\ufeff")):
-		return nil, invalid(at(path), "it starts with a byte order mark, which Terraform does not accept in JSON", "save it as plain UTF-8")
-	default:
-		file, diags = hcljson.Parse(src, path)
-	}
-	var attributes hcl.Attributes
-	if !diags.HasErrors() {
-		attributes, diags = file.Body.JustAttributes()
-	}
-	if diags.HasErrors() {
-		where := at(path)
-		if diags[0].Subject != nil {
-			where = finding.At(*diags[0].Subject)
-		}
-		cause := "it does not parse as a var file"
-		if !strings.Contains(diags[0].Summary, `"`) { // Some summaries quote the file.
-			cause += ": " + diags[0].Summary
-		}
-		return nil, invalid(where, cause, "write each setting as NAME = VALUE; `tofu plan` gives the details")
-	}
-	values := make(map[string]cty.Value, len(attributes))
-	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		var ok bool
-		if values[name], ok = constant(attributes[name].Expr); !ok {
-			return nil, invalid(finding.At(attributes[name].Range), fmt.Sprintf("the value of %q is not a constant", name), "use no references, functions or deeply nested loops in a var file")
-		}
-	}
-	return values, nil
+// isAbsentFile takes a file's path, its path from the root, its name, or the environment that it is named for.
+func (r *Root) isAbsentFile(file string) bool {
+	return slices.ContainsFunc(r.project.absent, func(a paths.Pattern) bool {
+		return a.Covers(file) || a.SpeaksOf(r.Dir) && (paths.Pattern{Base: r.Dir, Text: a.Text}.Covers(file) ||
+			a.Text == filepath.Base(file) || a.Text == r.project.name(file) || !strings.ContainsAny(a.Text, "./") && variables.NamedFor(r.Dir, file, a.Text))
+	})
 }

@@ -2,31 +2,34 @@ package project
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"os"
-	"strings"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/backend"
+	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/project/variables"
 	"github.com/tfmod/tfmod/internal/secret"
-	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 // Workdir is the engine as it would run for this environment in the user's tree.
 func (e *Environment) Workdir() (engine.Workdir, error) {
 	r := e.root
-	w, err := r.project.workdir(r.Dir, r.Terragrunt)
+	w, err := r.workdir()
 	if err != nil {
 		return w, err
 	}
 	arguments := e.arguments
 	if !r.Terragrunt {
-		if w.Binary, err = engine.Find(r.engineNames()...); err != nil {
-			return w, err
-		}
-		arguments = append(r.implicitArguments(), arguments...)
+		arguments = append(variables.FromCLIArgs(r.Dir, r.project.options.getenv), arguments...)
+	}
+	if e.deployed || e.State != nil {
+		w.Deployed = append(w.Deployed, e.Workspace)
 	}
 	for _, v := range arguments {
 		if v.File != "" {
@@ -35,16 +38,31 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 			w.Variables = append(w.Variables, "-var="+v.Name+"="+v.Value)
 		}
 	}
-	w.Workspace, w.EarlyVariables, w.Secrets = e.Workspace, r.hasEarlyVariables(), e.secrets()
+	w.Workspace, w.EarlyVariables, w.Secrets = e.Workspace, backend.HasEarlyVariables(r.Tree.Module), e.secrets()
 	return w, nil
 }
 
-func (p *Project) workdir(dir string, terragrunt bool) (w engine.Workdir, err error) {
-	w = engine.Workdir{Dir: dir, DataDir: p.dataDir(dir), Environ: p.options.environ(), Timeout: p.options.Timeout}
-	if !p.options.allowsEngine() {
-		return w, &finding.Reason{Code: engine.CodeMissing, Cause: "this needs tofu, terraform or terragrunt, and tfmod may not run an engine here", Remedy: "allow one with --engine", At: at(dir)}
+func (r *Root) workdir() (w engine.Workdir, err error) {
+	if r.unit != nil {
+		w, err = r.project.unitWorkdir(r.unit, r.cache)
+	} else if w, err = r.project.workdir(r.Dir, false); err == nil {
+		w.Backend = r.backendType()
+		w.Binary, err = engine.Find(r.engineNames()...)
 	}
-	if terragrunt {
+	for _, d := range r.declared {
+		if d.Name != "" && d.State == "" && len(d.BackendConfig) == 0 && (d.Workspace != "" || d.Name == engine.DefaultWorkspace) {
+			w.Deployed = append(w.Deployed, cmp.Or(d.Workspace, d.Name))
+		}
+	}
+	return w, err
+}
+
+func (p *Project) workdir(dir string, inUnit bool) (w engine.Workdir, err error) {
+	w = engine.Workdir{Dir: dir, DataDir: p.dataDir(dir), Environ: p.options.environ(), Timeout: p.options.Timeout, Deployed: slices.Clone(p.options.Workspaces)}
+	if !p.options.allowsEngine() {
+		return w, &finding.Reason{Code: finding.CodeNoEngine, Cause: "this needs tofu, terraform or terragrunt, and tfmod may not run an engine here", Remedy: "allow one with --engine", At: at(dir)}
+	}
+	if inUnit {
 		if w.Terragrunt, err = engine.Find("terragrunt"); err == nil && p.options.Engine != "" {
 			w.Binary, err = engine.Find(p.options.Engine)
 		}
@@ -61,11 +79,11 @@ func (e *Environment) OpenState() (io.ReadCloser, error) {
 		return nil, nil
 	}
 	if info, err := os.Stat(e.origin.file); err == nil && !info.Mode().IsRegular() {
-		return nil, &finding.Reason{Code: "unreadable", Cause: "a pipe cannot be read a second time", Remedy: "pass the state as a file, or on standard input", At: at(e.origin.file)}
+		return nil, &finding.Reason{Code: finding.CodeUnreadable, Cause: "a pipe cannot be read a second time", Remedy: "pass the state as a file, or on standard input", At: at(e.origin.file)}
 	}
 	file, err := os.Open(e.origin.file)
 	if err != nil {
-		return nil, unreadable(e.origin.file, err)
+		return nil, paths.Unreadable(e.origin.file, err)
 	}
 	return file, nil
 }
@@ -81,30 +99,8 @@ func (e *Environment) secrets() []string {
 			}
 		}
 	}
-	add := func(name, value string) {
-		if secret.Named(name) || strings.HasSuffix(name, "credentials") || name == "conn_str" {
-			secrets = append(secrets, value)
-		}
-	}
-	for name, value := range e.root.pointer().Config {
-		add(name, jsonText(value))
-	}
-	for _, block := range e.root.settingsBlocks() {
-		for _, site := range syntax.Sites(block.Body) {
-			text, _ := syntax.String(site.Expr)
-			add(site.Name, text)
-		}
-	}
-	for _, item := range e.BackendConfig {
-		if name, value, ok := strings.Cut(item, "="); ok {
-			add(name, value)
-			continue
-		}
-		for name, value := range e.root.project.backendSettings(item) {
-			add(name, value)
-		}
-	}
-	return secrets
+	given, _ := backend.ReadSettings(e.root.project.varFiles, e.BackendConfig...) // The engine cannot read the rest either.
+	return slices.Concat(secrets, given.Secrets(), backend.Recorded(e.root.pointer()).Secrets(), backend.WrittenSecrets(e.root.Tree.Module))
 }
 
 func namesSecret(path cty.Path) bool {

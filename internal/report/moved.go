@@ -27,6 +27,7 @@ type MovedDocument struct {
 	Unresolved   []Unresolved  `json:"unresolved"`
 	Pruned       []Move        `json:"pruned,omitempty"`
 	Notes        []Note        `json:"notes"`
+	Gaps         []Reason      `json:"gaps"`
 	Errors       []Reason      `json:"errors"`
 	Files        []string      `json:"files"`
 	Diff         string        `json:"diff,omitempty"`
@@ -59,7 +60,7 @@ func (r MovedRun) Document(base string) *MovedDocument {
 	d := &MovedDocument{
 		SchemaVersion: schemaVersion, ToolVersion: r.Version, Command: "moved", Written: r.Written, InStep: result.InStep() && !r.Prune, Diff: r.Diff, check: r.Check, prune: r.Prune,
 		Replacements: each(result.Replacements, p.replacement),
-		Destroys:     each(result.Destroys, p.destroy), Notes: each(result.Notes, p.note), Errors: each(result.Errors, p.Reason),
+		Destroys:     each(result.Destroys, p.destroy), Notes: each(result.Notes, p.note), Gaps: each(result.Gaps, p.Reason), Errors: each(result.Errors, p.Reason),
 		Files: each(result.Changes, func(c moved.Change) string { return p.Relative(c.Path) }),
 		Roots: []Root{}, Stale: []Stale{}, Unresolved: []Unresolved{},
 	}

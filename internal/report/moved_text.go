@@ -12,7 +12,7 @@ const (
 
 // shared is the part that is worded as in the report of a migration.
 func (d *MovedDocument) shared() *Document {
-	shared := &Document{Destroys: d.Destroys, Replacements: d.Replacements, Roots: d.Roots, Notes: d.Notes, Errors: d.Errors, Summary: Summary{Destroys: len(d.Destroys)}}
+	shared := &Document{Destroys: d.Destroys, Replacements: d.Replacements, Roots: d.Roots, Notes: d.Notes, Gaps: d.Gaps, Errors: d.Errors, Summary: Summary{Destroys: len(d.Destroys)}}
 	for _, root := range d.Roots {
 		shared.Summary.Moves += len(root.Moves)
 	}
@@ -98,7 +98,7 @@ func (d *MovedDocument) mismatchesText(t *Terminal) {
 
 func (d *MovedDocument) tally() string {
 	if d.prune && d.Written {
-		return joined(", ", Count(len(d.Pruned), "applied move")+" deleted", counted(len(d.Errors), "error"))
+		return joined(", ", Count(len(d.Pruned), "applied move")+" deleted", Summary{Gaps: len(d.Gaps)}.unread(), counted(len(d.Errors), "error"))
 	}
 	if d.prune {
 		return joined(", ", Count(len(d.Pruned), "applied move")+" to delete", counted(len(d.Errors), "error"))
@@ -131,6 +131,8 @@ func (d *MovedDocument) nextStep() string {
 	switch {
 	case len(d.Unresolved) > 0 || slices.ContainsFunc(d.Stale, func(s Stale) bool { return !s.Own }) && len(shared.scripts()) == 0:
 		return "do not apply until what is listed above is resolved"
+	case len(d.Gaps) > 0 && (d.check || d.Written || len(d.Files) == 0):
+		return "do not apply until what was not read is checked too"
 	case len(d.Files) > 0 && d.check:
 		return "do not apply: run `tfmod moved --write` first"
 	case len(d.Files) > 0 && !d.Written:
@@ -153,6 +155,7 @@ func (d *MovedDocument) markdown(w *page) {
 	shared.destroysMarkdown(w)
 	fmt.Fprintf(w, "**%s.**\n", d.tally())
 	section(w, "Errors", proseOf(d.Errors))
+	section(w, "Not read", proseOf(d.Gaps))
 	shared.movesMarkdown(w)
 	section(w, "Stale moves", each(d.Stale, func(s Stale) string { return Prose(s.At.prefix() + s.String() + "; " + s.remedy(d.Written)) }))
 	section(w, "Unmatched", each(d.Unresolved, func(u Unresolved) string { return Code(u.Address) + ": " + Prose(u.String()+"; "+unresolvedRemedy) }))

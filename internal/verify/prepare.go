@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -19,9 +18,6 @@ import (
 	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/state"
 )
-
-// overrideFile sorts last, so that its backend wins over any other.
-const overrideFile = "~tfmod_override.tf"
 
 // prepare copies the root and points the engine at the copy, and at the state that tfmod read.
 func (t *trial) prepare(ctx context.Context) error {
@@ -48,18 +44,11 @@ func (t *trial) prepare(ctx context.Context) error {
 		}
 		return nil
 	case stateFile != "":
-		states := filepath.Join(t.scratch, "state")
-		override := fmt.Sprintf("terraform {\n  backend \"local\" {\n    path = %s\n    workspace_dir = %s\n  }\n}\n",
-			addr.Quote(filepath.Join(states, engine.DefaultWorkspace, stateName)), addr.Quote(states))
-		err = os.WriteFile(filepath.Join(w.Dir, overrideFile), []byte(override), 0o600)
+		options.LocalStates = filepath.Join(t.scratch, "state")
 	case len(t.env.BackendConfig) > 0:
 		options.BackendConfig = t.env.BackendConfig
 	default:
-		options.NoBackend = true // The copied pointer has the settings that the user's init was given.
-		err = copyFile(filepath.Join(installed, stateName), filepath.Join(w.DataDir, stateName))
-	}
-	if err != nil {
-		return engine.FileError(t.scratch, err)
+		options.NoBackend = true // It takes the settings that the user's init was given.
 	}
 	return w.Init(ctx, options)
 }

@@ -37,7 +37,7 @@ func Run(ctx context.Context, roots []*project.Root, top string, changes []edit.
 			if root.Library && env.StateErr != nil {
 				continue // A published module has nothing to plan against.
 			}
-			t := &trial{root: root, env: env, top: top, changes: changes, progress: progress}
+			t := &trial{root: root, env: env, top: top, changes: root.AsGenerated(changes), progress: progress}
 			verification, err := t.run(ctx, expected)
 			if err != nil {
 				return verifications, err

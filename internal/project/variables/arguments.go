@@ -1,23 +1,39 @@
-package project
+package variables
 
 import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
-// implicitArguments lists the variables that a plan gets without the user typing them:
-// from TF_CLI_ARGS, and from a unit's extra_arguments.
-func (r *Root) implicitArguments() []Variable {
-	options := &r.project.options
-	words := slices.Concat(splitWords(options.getenv("TF_CLI_ARGS")), splitWords(options.getenv("TF_CLI_ARGS_plan")))
-	// The process environment speaks to every root, but a relative path in it fits only some.
-	arguments := slices.DeleteFunc(parseArguments(r.Dir, words), func(v Variable) bool { return v.File != "" && !exists(v.File) })
-	return append(arguments, r.unitArguments()...)
+// Variable is a var file, or else one value in the form that -var takes.
+type Variable struct {
+	File, Name, Value string
 }
 
-// parseArguments picks -var and -var-file from a command line.
-func parseArguments(dir string, words []string) []Variable {
+// FromEnvironment lists the TF_VAR_ variables.
+func FromEnvironment(environ []string) []Variable {
+	var found []Variable
+	for _, entry := range environ {
+		if rest, ok := strings.CutPrefix(entry, "TF_VAR_"); ok {
+			name, value, _ := strings.Cut(rest, "=")
+			found = append(found, Variable{Name: name, Value: value})
+		}
+	}
+	return found
+}
+
+// FromCLIArgs lists what TF_CLI_ARGS_plan and TF_CLI_ARGS give to a plan in dir. The engines put them in that order.
+func FromCLIArgs(dir string, getenv func(name string) string) []Variable {
+	words := slices.Concat(splitWords(getenv("TF_CLI_ARGS_plan")), splitWords(getenv("TF_CLI_ARGS")))
+	// The process environment speaks to every root, but a relative path in it fits only some.
+	return slices.DeleteFunc(ParseArguments(dir, words), func(v Variable) bool { return v.File != "" && !paths.Exists(v.File) })
+}
+
+// ParseArguments picks -var and -var-file from a command line.
+func ParseArguments(dir string, words []string) []Variable {
 	var arguments []Variable
 	for i := 0; i < len(words); i++ {
 		flag, value, joined := strings.Cut(strings.TrimPrefix(words[i], "-"), "=")
@@ -31,7 +47,7 @@ func parseArguments(dir string, words []string) []Variable {
 		if name, text, ok := strings.Cut(value, "="); flag == "var" && ok {
 			arguments = append(arguments, Variable{Name: name, Value: text})
 		} else if flag == "var-file" && value != "" {
-			arguments = append(arguments, Variable{File: resolve(dir, value)})
+			arguments = append(arguments, Variable{File: paths.Resolve(dir, value)})
 		}
 	}
 	return arguments

@@ -1,4 +1,4 @@
-package project
+package terragrunt
 
 import (
 	"path/filepath"
@@ -9,53 +9,72 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 const (
-	maxUnitDepth = 8
-	maxUnitSteps = 1000
-	maxUnitText  = 4096
+	maxDepth = 8
+	maxSteps = 1000
+	maxText  = 4096
 )
 
-// unitReader works out where a unit's source is without running terragrunt, which is slow and
+// reader works out where a unit's source is without running terragrunt, which is slow and
 // runs the repository's code. It knows the functions that build paths; all else is unknown.
-type unitReader struct {
-	project *Project
-	unit    *unit
-	parsed  map[string]*hclsyntax.Body // Shared between units, which include the same files.
-	steps   int
+type reader struct {
+	*Repository
+	unit  *Unit
+	steps int
 }
 
-// unitFile is a configuration file as one unit sees it.
-type unitFile struct {
-	*unitReader
+// file is a configuration file as one unit sees it.
+type file struct {
+	*reader
 	path     string
 	body     *hclsyntax.Body
 	depth    int
-	includes map[string]*unitFile
+	includes map[string]*file
 }
 
-func (r *unitReader) open(path string, depth int) (*unitFile, error) {
-	if err := r.project.confine(path); err != nil {
-		return nil, err
-	}
+func (r *Repository) parse(path string) (*hclsyntax.Body, error) {
 	if r.parsed[path] == nil {
-		body, err := parseHCL(path)
+		src, err := r.Read(path)
+		if err == nil {
+			r.parsed[path], err = config.ParseBody(path, src)
+		}
 		if err != nil {
 			return nil, err
 		}
-		r.parsed[path] = body
 	}
-	r.unit.files = append(r.unit.files, path)
-	return &unitFile{unitReader: r, path: path, body: r.parsed[path], depth: depth}, nil
+	return r.parsed[path], nil
 }
 
-func (f *unitFile) blocks(kind string) []*hclsyntax.Block {
+func (r *reader) open(path string, depth int) (*file, error) {
+	body, err := r.parse(path)
+	if err != nil {
+		return nil, err
+	}
+	r.unit.read = append(r.unit.read, path)
+	return &file{reader: r, path: path, body: body, depth: depth}, nil
+}
+
+// merged lists the files that it includes, and then itself.
+func (f *file) merged() []*file {
+	var files []*file
+	for _, block := range f.blocks("include") {
+		if included := f.includes[strings.Join(block.Labels, "")]; included != nil {
+			files = append(files, included)
+		}
+	}
+	return append(files, f)
+}
+
+func (f *file) blocks(kind string) []*hclsyntax.Block {
 	return slices.DeleteFunc(slices.Clone(f.body.Blocks), func(b *hclsyntax.Block) bool { return b.Type != kind })
 }
 
-func (f *unitFile) attribute(kind, name string) syntax.Expr {
+func (f *file) attribute(kind, name string) syntax.Expr {
 	for _, block := range f.blocks(kind) {
 		if attribute := block.Body.Attributes[name]; attribute != nil {
 			return attribute.Expr
@@ -65,11 +84,11 @@ func (f *unitFile) attribute(kind, name string) syntax.Expr {
 }
 
 // source returns the unit's source, "" if it has none, or as much of its start as is known.
-func (f *unitFile) source() (text string, known bool) {
-	f.includes, known = map[string]*unitFile{}, true
+func (f *file) source() (text string, known bool) {
+	f.includes, known = map[string]*file{}, true
 	defining := f
 	for _, block := range f.blocks("include") {
-		var included *unitFile
+		var included *file
 		if path := block.Body.Attributes["path"]; path != nil {
 			included = f.openOther(f.text(path.Expr))
 		}
@@ -92,16 +111,16 @@ func (f *unitFile) source() (text string, known bool) {
 	return "", known
 }
 
-func (f *unitFile) openOther(path string, known bool) *unitFile {
-	if !known || f.depth >= maxUnitDepth {
+func (f *file) openOther(path string, known bool) *file {
+	if !known || f.depth >= maxDepth {
 		return nil
 	}
-	other, _ := f.open(resolve(filepath.Dir(f.path), path), f.depth+1) // What it would have given is unknown.
+	other, _ := f.open(paths.Resolve(filepath.Dir(f.path), path), f.depth+1) // What it would have given is unknown.
 	return other
 }
 
-func (f *unitFile) text(e syntax.Expr) (string, bool) {
-	if f.steps++; f.steps > maxUnitSteps {
+func (f *file) text(e syntax.Expr) (string, bool) {
+	if f.steps++; f.steps > maxSteps {
 		return "", false
 	}
 	switch e := syntax.Bare(e).(type) {
@@ -109,7 +128,7 @@ func (f *unitFile) text(e syntax.Expr) (string, bool) {
 		var text string
 		for _, part := range e.Parts {
 			next, known := f.text(part)
-			if text += next; !known || len(text) > maxUnitText {
+			if text += next; !known || len(text) > maxText {
 				return text, false
 			}
 		}
@@ -131,8 +150,8 @@ func stepNames(t hcl.Traversal) []string {
 }
 
 // reference follows local.x, include.NAME.locals.x, and local.config.locals.x after read_terragrunt_config.
-func (f *unitFile) reference(names []string) (string, bool) {
-	var owner *unitFile
+func (f *file) reference(names []string) (string, bool) {
+	var owner *file
 	switch {
 	case len(names) == 2 && names[0] == "local":
 		owner = f
@@ -154,7 +173,7 @@ func (f *unitFile) reference(names []string) (string, bool) {
 	return "", false
 }
 
-func (f *unitFile) call(e *hclsyntax.FunctionCallExpr) (string, bool) {
+func (f *file) call(e *hclsyntax.FunctionCallExpr) (string, bool) {
 	args := []string{}
 	for _, arg := range e.Args {
 		text, known := f.text(arg)
@@ -163,25 +182,25 @@ func (f *unitFile) call(e *hclsyntax.FunctionCallExpr) (string, bool) {
 		}
 		args = append(args, text)
 	}
-	dir := f.unit.dir
+	dir := f.unit.Dir
 	parent := f.parentDir(args)
-	switch top, one := f.project.Top, len(args) == 1; {
+	switch top, one := f.Top, len(args) == 1; {
 	case f.depth > 0 && !slices.Contains(f.unit.included, f.path) && e.Name != "get_repo_root":
 		// In a file that is read and not included, most functions start from that file.
 	case e.Name == "get_terragrunt_dir" || e.Name == "get_original_terragrunt_dir":
 		return dir, true
 	case e.Name == "get_repo_root":
-		return top, f.project.inGit
+		return top, f.InGit
 	case e.Name == "get_path_to_repo_root":
-		return relative(dir, top), f.project.inGit
+		return paths.Relative(dir, top), f.InGit
 	case e.Name == "get_path_from_repo_root":
-		return relative(top, dir), f.project.inGit
+		return paths.Relative(top, dir), f.InGit
 	case e.Name == "get_parent_terragrunt_dir":
 		return parent, parent != ""
 	case e.Name == "path_relative_to_include":
-		return relative(parent, dir), parent != ""
+		return paths.Relative(parent, dir), parent != ""
 	case e.Name == "path_relative_from_include":
-		return relative(dir, parent), parent != ""
+		return paths.Relative(dir, parent), parent != ""
 	case e.Name == "find_in_parent_folders":
 		return findAbove(dir, append(args, "terragrunt.hcl")[0])
 	case e.Name == "dirname" && one:
@@ -193,7 +212,7 @@ func (f *unitFile) call(e *hclsyntax.FunctionCallExpr) (string, bool) {
 }
 
 // parentDir is the folder of the include that a function means, or "" if that is not clear.
-func (f *unitFile) parentDir(args []string) string {
+func (f *file) parentDir(args []string) string {
 	if f.depth > 0 || len(f.blocks("include")) == 0 {
 		return filepath.Dir(f.path)
 	}
@@ -207,7 +226,7 @@ func (f *unitFile) parentDir(args []string) string {
 
 func findAbove(dir, name string) (string, bool) {
 	for parent := filepath.Dir(dir); parent != dir; dir, parent = parent, filepath.Dir(parent) {
-		if path := filepath.Join(parent, name); exists(path) {
+		if path := filepath.Join(parent, name); paths.Exists(path) {
 			return path, true
 		}
 	}

@@ -1,4 +1,4 @@
-package project
+package backend
 
 import (
 	"fmt"
@@ -7,32 +7,31 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/state"
 )
-
-// codeForeignState is the code of a StateErr for the state of another configuration.
-const codeForeignState = "foreign-state"
 
 // Two configurations may share a name such as aws_vpc.main by chance, but not one in this many.
 const chanceOverlap = 5
 
-// checkBelongs refuses a state that has next to no resource in common with the configuration.
-func (r *Root) checkBelongs(e *Environment) error {
-	moves := r.moves()
-	seen, shared, stranger := map[string]bool{}, 0, ""
-	for _, resource := range e.State.Resources {
+// CheckBelongs refuses a state that has next to no resource in common with the
+// configuration, which is the tree and further moved blocks of its root. Name is the root's, and file the state's.
+func CheckBelongs(s *state.State, tree *config.Tree, further []config.Moved, name, file string) error {
+	moves := renames(tree, further)
+	seen, shared, undeclared := map[string]bool{}, 0, ""
+	for _, resource := range s.Resources {
 		path := resource.Module.WithoutKeys().Child(resource.Block, addr.Key{})
 		if resource.Block.Mode != addr.Managed || seen[path.String()] {
 			continue
 		}
 		seen[path.String()] = true
-		if r.declares(path, moves) {
+		if declares(tree, path, moves) {
 			shared++
-		} else if stranger == "" {
-			stranger = path.String()
+		} else if undeclared == "" {
+			undeclared = path.String()
 		}
 	}
 	declared := 0
-	for t := range r.Tree.All() {
+	for t := range tree.All() {
 		for _, block := range t.Module.Ordered {
 			if block.Addr.Mode == addr.Managed {
 				declared++
@@ -42,21 +41,17 @@ func (r *Root) checkBelongs(e *Environment) error {
 	if shared*chanceOverlap >= min(len(seen), max(declared, 1)) {
 		return nil
 	}
-	where := at(r.Dir)
-	if e.origin.file != "" {
-		where = at(e.origin.file)
-	}
 	return &finding.Reason{
-		Code: codeForeignState, At: where,
-		Cause:  fmt.Sprintf("the state belongs to another configuration: %s declares %d of its %d resources, and not %s", r.project.name(r.Dir), shared, len(seen), stranger),
+		Code: finding.CodeForeignState, At: finding.Location{File: file},
+		Cause:  fmt.Sprintf("the state belongs to another configuration: %s declares %d of its %d resources, and not %s", name, shared, len(seen), undeclared),
 		Remedy: "check the folder, the workspace and --state",
 	}
 }
 
 type move struct{ from, to addr.Path }
 
-// moves lists the moved blocks that change more than keys, with addresses from the root.
-func (r *Root) moves() []move {
+// renames lists the moved blocks that change more than keys, with addresses from the root.
+func renames(tree *config.Tree, further []config.Moved) []move {
 	var moves []move
 	add := func(prefix addr.Path, blocks []config.Moved) {
 		for _, block := range blocks {
@@ -65,18 +60,18 @@ func (r *Root) moves() []move {
 			}
 		}
 	}
-	for t := range r.Tree.All() {
+	for t := range tree.All() {
 		add(t.Path, t.Module.Moved)
 	}
-	add(nil, r.ExtraMoved())
+	add(nil, further)
 	return moves
 }
 
 // declares reports whether the configuration has a resource, at its address or where moves take it.
-func (r *Root) declares(path addr.Path, moves []move) bool {
+func declares(tree *config.Tree, path addr.Path, moves []move) bool {
 	used := make([]bool, len(moves)) // Each move once, so that a cycle ends.
 	for queue := []addr.Path{path}; len(queue) > 0; queue = queue[1:] {
-		if declaredIn(r.Tree, queue[0]) {
+		if declaredIn(tree, queue[0]) {
 			return true
 		}
 		for i, m := range moves {
@@ -100,4 +95,17 @@ func declaredIn(t *config.Tree, path addr.Path) bool {
 		}
 	}
 	return true
+}
+
+// HoldsObjects reports whether a state has managed objects in a module, or such as moves take there.
+func HoldsObjects(s *state.State, tree *config.Tree, further []config.Moved, module addr.Path) bool {
+	origins := []addr.Path{module}
+	for _, m := range renames(tree, further) {
+		if m.to.HasPrefix(module) {
+			origins = append(origins, m.from)
+		}
+	}
+	return slices.ContainsFunc(s.Resources, func(r *state.Resource) bool {
+		return r.Block.Mode == addr.Managed && len(r.Objects) > 0 && slices.ContainsFunc(origins, r.Module.WithoutKeys().Child(r.Block, addr.Key{}).HasPrefix)
+	})
 }

@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/suggest"
+)
+
+// The engines have no read-only mode: a command that opens a missing state may lock and create it.
+// So each command that opens one first passes a check in this file.
+
+// traits say what a backend writes when it is only asked to read.
+type traits struct {
+	// createsDefault: it lists "default" with or without state, and creates that state when it is opened.
+	// Every backend does so for a named workspace, but lists only those that exist.
+	createsDefault bool
+	// createsOnInit: init creates a workspace or a table that no listing could have shown to be missing.
+	createsOnInit bool
+	// locksNamed: opening a named workspace takes its lock, unless the setting "lock" is false.
+	locksNamed bool
+}
+
+var backends = map[string]traits{
+	"local": {}, "http": {}, "s3": {}, "cos": {}, "oss": {}, "oci": {},
+	"consul": {locksNamed: true},
+	"gcs":    {createsDefault: true}, "kubernetes": {createsDefault: true}, "azurerm": {createsDefault: true},
+	"pg": {createsOnInit: true}, "cloud": {createsOnInit: true}, "remote": {createsOnInit: true},
+}
+
+// traitsOf expects the worst of a backend that it does not know.
+func traitsOf(backend string) traits {
+	if t, known := backends[cmp.Or(backend, "local")]; known {
+		return t
+	}
+	return traits{createsDefault: true, createsOnInit: true}
+}
+
+// InitMayCreate reports whether initialising a backend of this type can create something in it.
+func InitMayCreate(backend string) bool {
+	t := traitsOf(backend)
+	return t.createsDefault || t.createsOnInit
+}
+
+// backend is the type that a command will reach: once a root is initialised, the recorded one.
+func (w Workdir) backend() string {
+	if w.Terragrunt != "" {
+		return cmp.Or(w.Backend, "local")
+	}
+	return cmp.Or(ReadPointer(w.DataDir).Type, w.Backend, "local")
+}
+
+func (w Workdir) workspace() string { return cmp.Or(w.Workspace, DefaultWorkspace) }
+
+func (w Workdir) isNamed() bool { return w.workspace() != DefaultWorkspace }
+
+func (w Workdir) isDeployed() bool { return slices.Contains(w.Deployed, w.workspace()) }
+
+// mayOpen refuses a workspace whose state is not known to exist.
+func (w Workdir) mayOpen(ctx context.Context) error {
+	listed, t := w.Listed, traitsOf(w.backend())
+	if listed == nil {
+		var err error
+		if listed, err = w.Workspaces(ctx); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !slices.Contains(listed, w.workspace()):
+		return NoSuchWorkspace(w.Dir, w.workspace(), listed)
+	// Init has opened some workspace. If no other is listed, that was the default.
+	case !w.isNamed() && t.createsDefault && len(listed) > 1 && !w.isDeployed():
+		return w.wouldWrite(
+			fmt.Sprintf("the %q backend does not tell whether the default workspace has state, and asking for that state would create it", w.backend()),
+			"if it is not deployed, pass --absent default; if it is, pass --env default")
+	case w.locks():
+		return w.wouldWrite(fmt.Sprintf("the %q backend locks the workspace %q to read it", w.backend(), w.Workspace), exportState)
+	}
+	return w.mayOpenDependencies()
+}
+
+func (w Workdir) locks() bool {
+	return w.isNamed() && traitsOf(w.backend()).locksNamed && ReadPointer(w.DataDir).Text("lock") != "false"
+}
+
+// mayOpenDependencies guards every call of terragrunt, which opens the same workspace in each dependency of the unit.
+func (w Workdir) mayOpenDependencies() error {
+	if !w.HasDependencies || w.isDeployed() || w.backend() == "local" || !w.isNamed() && !InitMayCreate(w.Backend) {
+		return nil
+	}
+	return w.wouldWrite(
+		fmt.Sprintf("terragrunt opens the workspace %q of each dependency, and the %q backend would create one that is missing", w.workspace(), w.backend()),
+		"run `terragrunt init` here, or pass --workspace "+w.workspace()+" if they are all deployed")
+}
+
+// workspaceToInit picks the workspace that init opens, which is never one that it would create.
+func (w Workdir) workspaceToInit() (string, error) {
+	if err := w.checkNoLocalState(); err != nil {
+		return "", err
+	}
+	named := slices.IndexFunc(w.Deployed, func(name string) bool { return name != DefaultWorkspace })
+	// Init makes sure that a named workspace exists. Terragrunt runs an init of its own, which does not.
+	checked := w.Terragrunt == ""
+	switch {
+	case !checked && w.isDeployed():
+		return w.workspace(), nil
+	case !InitMayCreate(w.Backend):
+		return DefaultWorkspace, nil
+	case w.isDeployed(), checked && w.isNamed() && !traitsOf(w.Backend).createsOnInit:
+		return w.workspace(), nil
+	case checked && named >= 0:
+		return w.Deployed[named], nil
+	case slices.Contains(w.Deployed, DefaultWorkspace):
+		return DefaultWorkspace, nil
+	}
+	return "", w.wouldWrite(
+		fmt.Sprintf("init would create a state in the %q backend if this root has none", w.Backend),
+		fmt.Sprintf("run `%s init` yourself, or name a workspace that is deployed, as in --workspace default", w.Name()))
+}
+
+const exportState = "export the state with `state pull`, and pass it with --state or --state-dir"
+
+func (w Workdir) wouldWrite(cause, remedy string) error {
+	return &finding.Reason{Code: finding.CodeWouldWrite, Cause: "no state was read: " + cause, Remedy: remedy, At: finding.Location{File: w.Dir}}
+}
+
+// NoSuchWorkspace is the error for a workspace that the backend does not list.
+func NoSuchWorkspace(dir, workspace string, known []string) error {
+	return &finding.Reason{
+		Code: finding.CodeNoState, Cause: fmt.Sprintf("there is no state for the workspace %q", workspace) + suggest.DidYouMean(workspace, known), At: finding.Location{File: dir},
+		Remedy: fmt.Sprintf("name one that exists (%s), or pass its state with --state", strings.Join(known, ", ")),
+	}
+}

@@ -1,0 +1,144 @@
+// Package backend works out where a root keeps its state, as far as that takes no engine.
+package backend
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/engine"
+	"github.com/tfmod/tfmod/internal/project/variables"
+	"github.com/tfmod/tfmod/internal/secret"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// Type is the backend that a root configures, or else the one that a generated file has left a trace of.
+func Type(module *config.Module, recorded engine.Pointer) string {
+	switch block := module.Backend; {
+	case block == nil:
+		return cmp.Or(recorded.Type, "local")
+	case len(block.Labels) > 0:
+		return block.Labels[0]
+	default:
+		return block.Type
+	}
+}
+
+// Settings are what -backend-config adds to a backend block.
+type Settings map[string]string
+
+// ReadSettings takes files, which have the syntax of var files, and KEY=VALUE pairs. It keeps the strings.
+func ReadSettings(files *variables.Files, items ...string) (Settings, error) {
+	settings := Settings{}
+	for _, item := range items {
+		if name, value, ok := strings.Cut(item, "="); ok {
+			settings[name] = value
+			continue
+		}
+		values, err := files.Values(item)
+		if err != nil {
+			return settings, err
+		}
+		for name, value := range values {
+			if value.Type() == cty.String && !value.IsNull() {
+				settings[name] = value.AsString()
+			}
+		}
+	}
+	return settings, nil
+}
+
+// Recorded are the settings that init was given, with its variables applied.
+func Recorded(pointer engine.Pointer) Settings {
+	settings := Settings{}
+	for name := range pointer.Config {
+		settings[name] = pointer.Text(name)
+	}
+	return settings
+}
+
+// Within reports whether other has all of these settings, with the same values.
+func (s Settings) Within(other Settings) bool {
+	for name, value := range s {
+		if other[name] != value {
+			return false
+		}
+	}
+	return true
+}
+
+// Secrets lists the values that an engine's error must not pass on.
+func (s Settings) Secrets() []string {
+	var secrets []string
+	for name, value := range s {
+		if secret.Named(name) || strings.HasSuffix(name, "credentials") || name == "conn_str" {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
+
+// WrittenSecrets lists those in the root's terraform blocks.
+func WrittenSecrets(module *config.Module) []string {
+	var secrets []string
+	for _, block := range settingsBlocks(module) {
+		for _, site := range syntax.Sites(block.Body) {
+			text, _ := syntax.String(site.Expr)
+			secrets = append(secrets, Settings{site.Name: text}.Secrets()...)
+		}
+	}
+	return secrets
+}
+
+// settingsBlocks lists the blocks inside the root's terraform blocks.
+func settingsBlocks(module *config.Module) []*hclsyntax.Block {
+	var blocks []*hclsyntax.Block
+	for _, file := range module.Files {
+		for _, block := range file.Body.Blocks {
+			if block.Type == "terraform" && !file.Test {
+				blocks = append(blocks, block.Body.Blocks...)
+			}
+		}
+	}
+	return blocks
+}
+
+// IsEncrypted reports whether the root has an encryption block.
+func IsEncrypted(module *config.Module) bool {
+	return slices.ContainsFunc(settingsBlocks(module), func(b *hclsyntax.Block) bool { return b.Type == "encryption" })
+}
+
+// HasEarlyVariables reports whether OpenTofu needs variables before it can read state.
+func HasEarlyVariables(module *config.Module) bool {
+	return slices.ContainsFunc(settingsBlocks(module), func(block *hclsyntax.Block) bool {
+		return block.Type != "required_providers" && refersTo(block.Body, func(e syntax.Expr) bool { return syntax.Uses(e, "var") || syntax.Uses(e, "local") })
+	})
+}
+
+// ReadsWorkspace reports whether any module of a root mentions terraform.workspace.
+func ReadsWorkspace(root *config.Tree) bool {
+	isWorkspace := func(e syntax.Expr) bool {
+		return syntax.Is(e, "terraform", "workspace") || syntax.Is(e, "tofu", "workspace")
+	}
+	for t := range root.All() {
+		for _, file := range t.Module.Files {
+			if refersTo(file.Body, func(e syntax.Expr) bool { return syntax.Contains(e, isWorkspace) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func refersTo(body *hclsyntax.Body, match func(syntax.Expr) bool) bool {
+	for _, attribute := range body.Attributes {
+		if match(attribute.Expr) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(body.Blocks, func(b *hclsyntax.Block) bool { return refersTo(b.Body, match) })
+}

@@ -1,0 +1,159 @@
+// Package terragrunt finds a repository's units and stacks, and works out what they give to the engine.
+package terragrunt
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/engine"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/listing"
+	"github.com/tfmod/tfmod/internal/project/paths"
+)
+
+// Unit is a folder with a Terragrunt configuration.
+type Unit struct {
+	Dir  string
+	File string
+	// Source is the folder of its root module, and Copied the part before "//". Both are "" while they are not known.
+	Source, Copied string
+	// Remote is the source, or its start, if it is downloaded.
+	Remote  string
+	Guesses []string // What the source may be, while it is not known.
+	Err     error
+
+	// Backend is the type that its own files name, or "".
+	Backend string
+	// Dependencies holds the folders of the units whose outputs it reads, with "" for one that is not known.
+	Dependencies []string
+
+	// Generated says that a stack makes it, from the folder Template if that is in the repository.
+	Generated bool
+	Template  string
+
+	Rendered *engine.Unit
+
+	read, included []string
+	bodies         []*hclsyntax.Body // Those of its includes, then its own: the order in which they are merged.
+}
+
+// Repository reads units and stacks without running terragrunt.
+type Repository struct {
+	Top     string
+	InGit   bool
+	Listing *listing.Listing
+	Read    func(path string) ([]byte, error)
+
+	parsed map[string]*hclsyntax.Body // Units include the same files.
+}
+
+// Survey is what a repository holds of Terragrunt.
+type Survey struct {
+	Units map[string]*Unit // By folder.
+	// Ungenerated lists the units of stacks that are not on the disk, or are out of date there.
+	Ungenerated []Ungenerated
+	// Copies holds the folders that a stack has written and that are no units. Nothing in them may be changed.
+	Copies map[string]bool
+}
+
+// Survey finds the units. A file that only serves others, as their include or template, is none.
+func (r *Repository) Survey() Survey {
+	r.parsed = map[string]*hclsyntax.Body{}
+	stacks := r.readStacks()
+	s := Survey{Units: map[string]*Unit{}, Ungenerated: stacks.ungenerated, Copies: map[string]bool{}}
+	for _, f := range r.Listing.Folders {
+		template, generated := stacks.generated[f.Dir]
+		switch {
+		case !generated && stacks.holds(f.Dir):
+			if s.Copies[f.Dir] = true; f.Unit != "" && !stacks.declares(f.Dir) {
+				u := r.readUnit(&Unit{Dir: f.Dir, File: f.Unit})
+				s.Ungenerated = append(s.Ungenerated, Ungenerated{
+					Stack: stackOf(f.Dir), At: finding.Location{File: f.Unit}, Leftover: true,
+					What: "this generated unit is declared no more", Uses: u.Uses(), Anywhere: u.IsUnresolved() && len(u.Guesses) == 0,
+				})
+			}
+		case f.Unit != "" && !stacks.templates[f.Dir] && !r.lacksValues(f.Unit):
+			s.Units[f.Dir] = r.readUnit(&Unit{Dir: f.Dir, File: f.Unit, Generated: generated, Template: template})
+		}
+	}
+	for _, u := range slices.Collect(maps.Values(s.Units)) {
+		for _, path := range u.included {
+			if f := r.Listing.ByDir[filepath.Dir(path)]; f != nil && f.Unit == path && len(f.Files) == 0 {
+				delete(s.Units, f.Dir)
+			}
+		}
+	}
+	maps.DeleteFunc(s.Units, func(dir string, u *Unit) bool { return u.Source == dir && len(r.Listing.ByDir[dir].Files) == 0 })
+	return s
+}
+
+func (r *Repository) readUnit(u *Unit) *Unit {
+	if strings.HasSuffix(u.File, ".json") {
+		u.read, u.Dependencies = []string{u.File}, []string{""}
+	} else if file, err := (&reader{Repository: r, unit: u}).open(u.File, 0); err != nil {
+		u.read, u.Err = []string{u.File}, err
+	} else {
+		source, known := file.source()
+		if file.readBackend(); known || config.IsRemoteSource(source) {
+			u.SetSource(source)
+			return u
+		}
+	}
+	u.Guesses = r.Listing.Mentioned(u.read)
+	return u
+}
+
+// SetSource takes the value of terraform.source.
+func (u *Unit) SetSource(source string) {
+	if u.Guesses = nil; config.IsRemoteSource(source) {
+		u.Remote = source
+		return
+	}
+	source, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(source, "file::"), "file://"), "?")
+	copied, sub, _ := strings.Cut(source, "//")
+	u.Copied = paths.Resolve(u.Dir, copied)
+	if u.Generated && paths.Within(u.Dir, u.Copied) { // The code came with the template.
+		if u.Template == "" {
+			u.Copied, u.Remote = "", u.Dir
+			return
+		}
+		u.Copied = filepath.Join(u.Template, paths.Relative(u.Dir, u.Copied))
+	}
+	u.Source = paths.Resolve(u.Copied, strings.TrimLeft(sub, "/"))
+}
+
+// Uses lists the folders that its source is, or may be.
+func (u *Unit) Uses() []string {
+	if u.Source != "" {
+		return []string{u.Source}
+	}
+	return u.Guesses
+}
+
+// IsUnresolved reports whether only terragrunt can tell its source.
+func (u *Unit) IsUnresolved() bool { return u.Source == "" && u.Remote == "" }
+
+// CheckOverlay refuses a file that terragrunt lays over the source, if it changes what the
+// source's repeated blocks mean: it is not rewritten with them.
+func CheckOverlay(source *config.Module, where, name, text string, onlyMoves bool) error {
+	for _, block := range source.Ordered {
+		if block.Repeat() == nil {
+			continue
+		}
+		mention := regexp.MustCompile(`\b` + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimPrefix(block.Addr.String(), "data.")), `\.`, `(?:\.|"?\s+")`) + `(?:[^\w-]|$)`)
+		if block.File.Name == name || !onlyMoves && mention.MatchString(text) {
+			return &finding.Reason{
+				Code: finding.CodeTerragrunt, Cause: fmt.Sprintf("the unit's own file %s replaces or refers to %s of its source, and would not be rewritten with it", name, block.Addr),
+				Remedy: "move that code into the source module", At: finding.Location{File: where},
+			}
+		}
+	}
+	return nil
+}
