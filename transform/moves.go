@@ -57,6 +57,9 @@ func (r *run) planMoves() (left bool, err error) {
 
 // leftIn tells which blocks of a root, or of its edited form, are left or inside a call that is. It is nil if none is.
 func (r *run) leftIn(root *root) func(*config.Tree, *config.Block) bool {
+	if root.Tree == nil {
+		return nil
+	}
 	var paths []addr.Path
 	for tree := range root.Tree.All() {
 		for _, declared := range tree.Module.Ordered {
