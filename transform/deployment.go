@@ -82,7 +82,7 @@ func (r *run) readEnvironments(ctx context.Context, root *root) {
 		}
 	}
 	for _, environment := range environments {
-		root.add(environment, nil)
+		root.add(ctx, environment, nil)
 		if environment.StateErr != nil && !r.scanning {
 			root.held = append(root.held, environment.StateErr)
 		}
@@ -95,14 +95,14 @@ func (r *run) readEnvironments(ctx context.Context, root *root) {
 				Cause: u.What + " points to an environment whose state tfmod has not read, and these moves could destroy its objects",
 			})
 		case decidesInstances(root.Tree, u.Sets):
-			root.add(u.Environment, &unseen[i])
+			root.add(ctx, u.Environment, &unseen[i])
 		}
 	}
 }
 
-func (root *root) add(environment *project.Environment, unseen *project.Unseen) {
+func (root *root) add(ctx context.Context, environment *project.Environment, unseen *project.Unseen) {
 	d := &deployment{Environment: environment, unseen: unseen, keys: map[keysOf]map[addr.Key]addr.Key{}}
-	d.inputs = eval.Options{Variables: environment.Variables, Workspace: environment.Workspace}
+	d.inputs = eval.Options{Context: ctx, Variables: environment.Variables, Workspace: environment.Workspace}
 	// The data sources of an environment that is out of sight are best guessed from one in sight.
 	if stored := environment.State; stored != nil {
 		d.inputs.Objects = match.DataSources(stored)

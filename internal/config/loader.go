@@ -62,7 +62,11 @@ func (l *Loader) ModuleAt(resolved string) (*Module, error) {
 			}
 			files = append(files, tests...)
 		}
-		return l.decode(resolved, files)
+		mocks, err := l.mocks(resolved, files)
+		if err != nil {
+			return nil, err
+		}
+		return l.decode(resolved, append(files, mocks...))
 	})
 }
 

@@ -15,7 +15,8 @@ func TestFileRoles(t *testing.T) {
 		"a.tf": `locals { a = "tf" }`, "a.tofu": `locals { a = "tofu" }`, "a.tf.json": `{}`,
 		"b.tf.json": `{}`, "b.tofu.json": `{}`, "c.tftest.hcl": ``, "c.tofutest.hcl": ``,
 		"override.tf": ``, "x_override.tofu": ``, "nooverride.tf": ``,
-		"tests/d.tftest.hcl": `run "a" {}`, "tests/setup.tf": `{`,
+		"tests/d.tftest.hcl": `mock_provider "a" { source = "./tests/mocks" }`, "tests/setup.tf": `{`,
+		"tests/mocks/e.tfmock.hcl": ``, "tests/unused/f.tfmock.hcl": `{`,
 		".hidden.tf": `{`, "a.tf~": `{`, "a.tfvars": `{`, "folder.tf/a.tf": `{`, edit.MarkerName: `{`,
 	}.module(t)
 	var got []string
@@ -31,7 +32,7 @@ func TestFileRoles(t *testing.T) {
 	expect(t, got,
 		"a.tf twin shadowed", "a.tf.json json", "a.tofu twin", "b.tf.json json twin shadowed", "b.tofu.json json twin",
 		"c.tftest.hcl twin shadowed test", "c.tofutest.hcl twin test", "nooverride.tf", "override.tf override",
-		"x_override.tofu override", "tests/d.tftest.hcl test")
+		"x_override.tofu override", "tests/d.tftest.hcl test", "tests/mocks/e.tfmock.hcl test")
 	expect(t, []string{m.Text(m.Locals["a"].Expr)}, `"tofu"`)
 }
 

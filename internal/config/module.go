@@ -17,7 +17,7 @@ import (
 // Module is the configuration in one folder, as OpenTofu reads it, with overrides merged.
 type Module struct {
 	Dir string // Absolute, with symbolic links resolved.
-	// Files includes tests and shadowed files, since they can hold references too.
+	// Files includes tests, their mocks and shadowed files, since they can hold references too.
 	Files []*File
 
 	Variables map[string]*Variable

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -113,4 +114,19 @@ func TestMovesFile(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRunsOfAModuleAreFoundInAnyTest(t *testing.T) {
+	run := func(name, source string) string {
+		return fmt.Sprintf("run %q {\n  module {\n    source = %q\n  }\n}\n", name, source)
+	}
+	top := enter(t, files{
+		"m/main.tf": item, "m/own.tftest.hcl": run("own", "./"), "a/main.tf": "", "a/tests/x.tftest.hcl": run("one", "../m") + run("other", "./n") + `run "root" {}`,
+		"tests/y.tftest.hcl": run("two", "./m"),
+	})
+	var got []string
+	for _, found := range open(t, Options{Dir: "m"}).RunsOf(filepath.Join(top, "m")) {
+		got = append(got, found.Block.Labels[0])
+	}
+	equal(t, got, "one", "two")
 }

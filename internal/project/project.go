@@ -34,6 +34,9 @@ type Project struct {
 	varFiles           *variables.Files
 	closers            []func() error
 
+	runsOnce sync.Once
+	runs     map[string][]config.Run
+
 	mu sync.Mutex // Guards Notes.
 }
 

@@ -178,7 +178,7 @@ func (a *Absent) add(l *Listing, files []tracked, contents map[string][]byte) {
 		if kind == varFile || kind == backendFile {
 			a.VarFiles[file.path] = src
 		}
-		if kind == varFile || kind == backendFile || kind == settingsFile {
+		if kind == varFile || kind == backendFile || kind == settingsFile || kind == testFile {
 			continue
 		}
 		f := byDir[dir]

@@ -13,6 +13,7 @@ type kind int
 const (
 	irrelevant kind = iota
 	configFile
+	testFile
 	componentFile
 	unitFile
 	stackFile
@@ -26,6 +27,8 @@ func kindOf(dir, name string) kind {
 	switch {
 	case config.IsConfigFile(name):
 		return configFile
+	case config.IsTestFile(name):
+		return testFile
 	case stem != name && (strings.HasSuffix(stem, ".tfcomponent") || strings.HasSuffix(stem, ".tfstack")):
 		return componentFile
 	case name == "terragrunt.hcl" || name == "terragrunt.hcl.json":

@@ -52,6 +52,7 @@ type Listing struct {
 	Components   []*Folder
 	Stacks       []string
 	BackendFiles []string
+	Tests        []string
 	Settings     []string
 	Unreadable   []*finding.Reason
 
@@ -143,6 +144,8 @@ func (l *Listing) record(f, components *Folder, entry fs.DirEntry) {
 		if entry.Type()&fs.ModeSymlink != 0 {
 			f.Links = append(f.Links, paths.Resolve(f.Dir, name))
 		}
+	case testFile:
+		l.Tests = append(l.Tests, filepath.Join(f.Dir, name))
 	case componentFile:
 		components.Files = append(components.Files, name)
 	case unitFile:
