@@ -99,7 +99,7 @@ func (r *reader) resource(result *row, at path, instance *eval.Instance, key add
 		})
 		inPlace := instance.Scope.Tree.Module.Providers.EffectOf(block.Addr.Type, name) == provider.InPlace
 		for i := before; i < len(result.claims); i++ {
-			result.claims[i].inPlace, result.claims[i].verbatim = inPlace, storesVerbatim(block.Addr.Type)
+			result.claims[i].inPlace, result.claims[i].verbatim = inPlace, provider.Verbatim(block.Addr.Type)
 		}
 	}
 }

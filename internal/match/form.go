@@ -52,6 +52,28 @@ func sharesAllWords(a, b string) bool {
 	return len(few) > 0 && !slices.ContainsFunc(few, func(word string) bool { return !slices.Contains(many, word) })
 }
 
+// mayBeEncoded reports whether two texts differ as a name and its escaped, shortened or resolved form do,
+// and not just as two names of one kind.
+func mayBeEncoded(given, stored string) bool {
+	given, stored = normal(given), normal(stored)
+	return signs(given) != signs(stored) || strings.HasPrefix(given, stored) || strings.HasPrefix(stored, given)
+}
+
+// signs lists what a text has besides digits and the separators of plain names. Any ASCII letter counts as "a".
+func signs(text string) string {
+	var found []rune
+	for _, r := range text {
+		switch {
+		case 'a' <= r && r <= 'z':
+			found = append(found, 'a')
+		case !strings.ContainsRune("0123456789-_.", r):
+			found = append(found, r)
+		}
+	}
+	slices.Sort(found)
+	return string(slices.Compact(found))
+}
+
 // isDigestOf reports whether a provider has stored the hash of a text, as it does with scripts.
 func isDigestOf(given, stored string) bool {
 	switch len(stored) {

@@ -158,6 +158,8 @@ var pairings = []pairing{
 	{about: "an address in its short form", root: `a: cidr = ITEM`, applied: `items = ["10.0.0.0/8", "2001:db8::/64"]`, now: `items = ["10.0.0.0/8", "2001:db8:0:0::/64"]`, want: "a: 10.0.0.0/8 2001:db8:0:0::/64"},
 	{about: "a form that nothing explains", root: `a: name = ITEM`, applied: `items = ["k-1f", "k-2e"]`, now: `items = ["ann", "bob"]`, want: "a: (k-1f)? (k-2e)?"},
 	{about: "one name that is escaped", root: `a: name = ITEM`, applied: `items = ["www", "052.apps"]`, now: `items = ["www", "*.apps"]`, want: "a: www (052.apps)?"},
+	{about: "one name in Punycode", root: `a: name = ITEM`, applied: `items = ["www", "xn--bcher-kva"]`, now: `items = ["www", "bücher"]`, want: "a: www (xn--bcher-kva)?"},
+	{about: "one alias that is resolved", root: `a: key = ITEM`, applied: `items = ["k1", "arn:k:7"]`, now: `items = ["k1", "alias/logs"]`, want: "a: k1 (arn:k:7)?"},
 	{about: "a field of the key drifted", root: rule, key: ruleKey, applied: "items = [" + web + "," + all + "]", now: "items = [" + web + "," + all + "]", drift: []string{`"n1"`, `"n7"`}, want: "a: tcp/80/n1 -1/65535/n2"},
 	{about: "an empty part of a key", root: record, key: `"${item.name}/${item.type}"`, applied: "items = [" + apex + "," + www + "]", now: "items = [" + mail + "," + apex + "," + www + "]", drift: []string{"www.", "www"}, want: "a: /A www./A"},
 	{about: "an empty part of a new key", root: record, key: `"${item.name}/${item.type}"`, applied: "items = [" + www + "," + mail + "]", now: "items = [" + apex + "," + www + "," + mail + "]", drift: []string{"www.", "www"}, want: "a: www./A mail/MX"},

@@ -101,7 +101,8 @@ func (t *table) pairByResemblance() {
 		if inst.object != nil || o == nil || o.instance != nil {
 			continue
 		}
-		l := t.likeness(inst, o, t.textsOf(o))
+		texts := t.textsOf(o)
+		l := t.likeness(inst, o, texts)
 		all := func(is func(claim) bool) bool {
 			return l.denied != nil && !slices.ContainsFunc(l.denied, func(c claim) bool { return !is(c) })
 		}
@@ -109,7 +110,7 @@ func (t *table) pairByResemblance() {
 		case l.denied == nil:
 		case l.agreed <= len(l.denied):
 			o.doubtful = mayBeUnedited && all(func(c claim) bool {
-				return !c.verbatim && (!borne[c.at.exact] || sharesAllWords(o.ownKey.Text(), inst.newKey.Text()))
+				return !c.verbatim && (!borne[c.at.exact] || mayBeEncoded(c.text, texts[c.at.exact]) || sharesAllWords(o.ownKey.Text(), inst.newKey.Text()))
 			})
 		case variablesFit || all(func(c claim) bool { return c.inPlace && !c.whole }):
 			g.pairWithFamily(inst, o)
