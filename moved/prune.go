@@ -76,6 +76,10 @@ func everyEnvironment(ctx context.Context, root *project.Root) ([]*project.Envir
 	if i := slices.IndexFunc(environments, func(e *project.Environment) bool { return e.StateErr != nil }); i >= 0 {
 		return nil, environments[i].StateErr
 	}
+	// Its moved blocks may lead up to tfmod's.
+	if unread := root.Unchecked(environments); len(unread) > 0 {
+		return nil, unread[0]
+	}
 	unseen, err := root.Unseen(ctx)
 	if len(unseen) > 0 {
 		return nil, &Reason{

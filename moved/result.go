@@ -18,11 +18,11 @@ type (
 	// EnvironmentOptions declare one deployment of a root.
 	EnvironmentOptions = project.EnvironmentOptions
 
-	// Location is a place in a file.
+	// Location is a line and column of a file.
 	Location = finding.Location
 	// Reason is a cause with its remedy.
 	Reason = finding.Reason
-	// Note is a remark about one place.
+	// Note is a remark about one location.
 	Note = finding.Note
 	// Change is the old and the new content of one file.
 	Change = edit.Change

@@ -1,8 +1,6 @@
 package match
 
 import (
-	"slices"
-
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/addr"
@@ -97,18 +95,10 @@ func asConfigured(scope *eval.Scope, leaf eval.Leaf, stored *eval.Value) *eval.V
 	if block == nil || block.Addr.Mode != addr.Managed || block.Repeat() != nil || block.Body.Attributes[leaf.Attribute] == nil || stored.Kind() == eval.Primitive {
 		return stored
 	}
-	configured := scope.Env().Argument(block.Body, leaf.Attribute)
-	if !configured.Known() || configured.Kind() == eval.Null {
-		return stored
+	if planned := scope.Expand(block.Addr).Instances[0].Planned(leaf.Attribute); planned != nil && planned.Known() && planned.Kind() != eval.Null {
+		return planned
 	}
-	lacks := func(v *eval.Value) bool {
-		return !slices.ContainsFunc(stored.Items(), func(s *eval.Value) bool { return s.Hash() == v.Hash() })
-	}
-	// What a provider adds to a list is no edit.
-	if scope.Tree.Module.Providers.Attribute(addr.Managed, block.Addr.Type, leaf.Attribute).Adds != "" && !slices.ContainsFunc(configured.Items(), lacks) {
-		return stored
-	}
-	return configured
+	return stored
 }
 
 func (m *matcher) solveAll(mod *moduleInstance, scope *eval.Scope) {

@@ -8,7 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
-// probe is the place of the block's arguments for an item, or nil.
+// probe is what the block's arguments are evaluated in for an item, or nil.
 func (g *group) probe(scope *eval.Scope, v *eval.Value) *eval.Env {
 	if g.rekey == nil || g.rekey.Probe == nil {
 		return nil

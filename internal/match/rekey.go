@@ -18,7 +18,7 @@ type Rekey struct {
 	Fields []string
 	// Keys maps the old key of each declared instance to its new one. The scope is an old address.
 	Keys func(scope addr.Path) map[addr.Key]addr.Key
-	// Probe is the place of the block's arguments if its item were the given one, such as
+	// Probe is what the block's arguments are evaluated in if its item were the given one, such as
 	// eval.Input("item"). The position is another symbol. It may be nil.
 	Probe func(scope *eval.Scope, item *eval.Value) (eval.Env, bool)
 	// KeyOf is the key of an item, which may be a partial object recovered from state. It may be nil.

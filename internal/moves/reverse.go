@@ -52,6 +52,9 @@ func Reverse(root *project.Root, environments []*project.Environment) (*Outcome,
 	if len(migrations) == 0 {
 		return nil, nil
 	}
+	if path, err := root.MovesFile(); err == nil && filepath.Dir(path) != root.Dir {
+		return nil, &finding.Reason{Code: finding.CodeMovesFile, Cause: "this unit is generated, so a file of reversed moves would not last", Remedy: revertFirst}
+	}
 	for _, m := range migrations {
 		for _, s := range m.examine(root.Tree) {
 			back = append(back, &move{Statement: layout.Statement{From: s.To, To: s.From}})
