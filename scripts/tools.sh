@@ -9,6 +9,8 @@ pinned_version() {
     tofu) echo 1.11.5 ;;
     terraform) echo 1.15.5 ;;
     terragrunt) echo 1.0.6 ;;
+    pre-commit) echo 4.7.0 ;;
+    jq) echo 1.8.2 ;;
     golangci-lint) echo 2.12.2 ;;
   esac
 }
@@ -24,6 +26,12 @@ from_conda_forge() {
   local package=$1
   if [ "$1" = tofu ]; then package=opentofu; fi
   have micromamba || return
+  if [ "$1" = pre-commit ] || [ "$1" = jq ]; then
+    # These need their dependencies, whose programs stay off PATH.
+    micromamba create --yes --quiet --root-prefix "$tools/mamba" --prefix "$3/env" \
+      --override-channels --channel conda-forge "$1==$2" >&2 && mkdir "$3/bin" && ln -s "../env/bin/$1" "$3/bin/"
+    return
+  fi
   # Without --no-deps, terragrunt would bring a terraform of any version.
   micromamba create --yes --quiet --no-deps --root-prefix "$tools/mamba" --prefix "$3" \
     --override-channels --channel conda-forge "$package==$2" >&2

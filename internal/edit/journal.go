@@ -19,7 +19,7 @@ const (
 )
 
 // journal lists all that one write may touch. It is written once, before anything else:
-// how far the write came is read from the files. docs/writing.md has the format.
+// how far the write came is read from the files.
 type journal struct {
 	Version int      `json:"version"`
 	ID      string   `json:"id"`

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// rule describes a kind of finding. Each has a section in docs/hazards.md.
+// rule describes a kind of finding. docs/scan.md lists them.
 type rule struct{ id, summary, help string }
 
 var rules = []rule{

@@ -83,7 +83,7 @@ func (d *Document) Outcome() Repository {
 // Outcome is the row for the repository. What only a person can move or correct counts as left.
 func (d *MovedDocument) Outcome(withheld bool) Repository {
 	shared := d.shared()
-	r := Repository{Summary: shared.Summary, Written: d.Written, Withheld: withheld, Hazards: shared.Hazards, Gaps: shared.Gaps, Errors: d.Errors}
+	r := Repository{Summary: shared.Summary, Written: d.Written, Withheld: withheld, Hazards: d.Hazards, Gaps: shared.Gaps, Errors: d.Errors}
 	for _, u := range d.Unresolved {
 		r.Left = append(r.Left, LeftBlock{u.Address, Reason{finding.CodeUnmatchedObject, u.String(), unresolvedRemedy, u.At}})
 	}

@@ -27,6 +27,7 @@ type MovedDocument struct {
 	Unresolved   []Unresolved  `json:"unresolved"`
 	Pruned       []Move        `json:"pruned,omitempty"`
 	Notes        []Note        `json:"notes"`
+	Hazards      []Hazard      `json:"hazards"`
 	Gaps         []Reason      `json:"gaps"`
 	Errors       []Reason      `json:"errors"`
 	Files        []string      `json:"files"`
@@ -62,7 +63,7 @@ func (r MovedRun) Document(base string) *MovedDocument {
 		Replacements: each(result.Replacements, p.replacement),
 		Destroys:     each(result.Destroys, p.destroy), Notes: each(result.Notes, p.note), Gaps: each(result.Gaps, p.Reason), Errors: each(result.Errors, p.Reason),
 		Files: each(result.Changes, func(c moved.Change) string { return p.Relative(c.Path) }),
-		Roots: []Root{}, Stale: []Stale{}, Unresolved: []Unresolved{},
+		Roots: []Root{}, Hazards: []Hazard{}, Stale: []Stale{}, Unresolved: []Unresolved{},
 	}
 	for _, root := range result.Roots {
 		dir := p.Relative(root.Dir)
@@ -72,6 +73,12 @@ func (r MovedRun) Document(base string) *MovedDocument {
 		})
 		d.Pending, d.Reversed = d.Pending+root.Pending, d.Reversed || root.Reversed
 		d.Pruned = append(d.Pruned, each(root.Pruned, func(m moved.Move) Move { return Move(m) })...)
+		for _, address := range root.UnknownKeys {
+			d.Hazards = append(d.Hazards, Hazard{
+				Rule: "unknown-key", Address: address, At: Location{File: dir}, Remedy: "pass names from the configuration, and not ids",
+				Cause: "its keys are unknown on an empty state, so a new deployment would not plan",
+			})
+		}
 		for _, s := range root.Stale {
 			d.Stale = append(d.Stale, Stale{dir, s.Environment, s.From, s.To, s.Should, s.Own, p.location(s.At)})
 		}

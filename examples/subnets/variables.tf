@@ -1,0 +1,4 @@
+variable "subnets" {
+  type    = list(string)
+  default = ["web", "app", "jobs", "db"]
+}
