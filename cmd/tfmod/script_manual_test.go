@@ -95,4 +95,3 @@ func requirePrinted(ts *testscript.TestScript, shown string) {
 func examplesCommand(ts *testscript.TestScript, _ []string) {
 	ts.Check(os.CopyFS(ts.MkAbs("examples"), os.DirFS(top+"examples")))
 }
-

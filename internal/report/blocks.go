@@ -271,5 +271,5 @@ func (d *Document) disturbance() string {
 	if before+after == 0 {
 		return ""
 	}
-	return fmt.Sprintf("of each list disturbs %s before this change, and %d after it", Count(before, "other object"), after)
+	return fmt.Sprintf("an edit of each list disturbed %s in all; now %d", Count(before, "other object"), after)
 }

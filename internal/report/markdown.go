@@ -28,7 +28,7 @@ func (d *Document) markdown(w *page) {
 	}
 	fmt.Fprintf(w, "**%s.**\n", d.tally())
 	if disturbance := d.disturbance(); disturbance != "" {
-		fmt.Fprintf(w, "\nAn edit %s.\n", disturbance)
+		fmt.Fprintf(w, "\nStability: %s.\n", disturbance)
 	}
 	if d.Withheld {
 		fmt.Fprint(w, "\nNothing is changed: `--strict` allows no change while a block is left or a destroy is ahead.\n")

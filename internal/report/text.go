@@ -143,7 +143,9 @@ func (d *Document) outcomeText(t *Terminal) {
 		return
 	}
 	t.verdict(d.tally())
-	t.field("an edit", d.disturbance())
+	if simulated := where(d.Blocks, func(b Block) bool { return b.Stability != nil }); len(simulated) > 1 || t.density >= terse {
+		t.field("stability", d.disturbance())
+	}
 	if t.density > roomy && d.pinHelps() {
 		t.field("tip", pinAdvice)
 	}
