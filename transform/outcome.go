@@ -44,7 +44,7 @@ func (r *run) result() *Result {
 			r.noteConsequences(m)
 		}
 	}
-	r.addPins(changes)
+	result.Pins = r.addPins(changes)
 	for _, root := range r.roots {
 		if len(r.reached(root)) == 0 || root.Undeployed {
 			continue

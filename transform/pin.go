@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/git"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/transform/internal/flow"
@@ -76,14 +78,15 @@ func (r *run) prepareForPins(ctx context.Context, e *pin.Environment, root *root
 	own := root.ownVarFile(d)
 	e.VarFiles, e.PinFile = d.VarFiles, cmp.Or(own, filepath.Join(root.Dir, pinFileName))
 	e.Apart = root.Tree.Module.Dir != root.Dir || !slices.ContainsFunc(root.deployments, func(other *deployment) bool { return root.ownVarFile(other) == "" })
-	// Pins in the code would reach an environment whose values have not been read.
-	if unseen, _ := root.Unseen(ctx); len(unseen) > 0 && !e.Apart { // An error has held the root back already.
-		for _, u := range unseen {
-			if !slices.ContainsFunc(root.deployments, func(other *deployment) bool {
-				return other.Environment == u.Environment || other.unseen != nil && other.unseen.File == u.File
-			}) && r.decidesPins(root, u.Sets) {
-				e.Held = u.What + " points to an environment that may choose otherwise; " + u.Remedy
-			}
+	if !e.Apart && len(root.deployments) == 1 && len(d.VarFiles) > 0 {
+		e.Apart = r.decidesPins(root, slices.Collect(maps.Keys(d.Variables))) && !isIgnored(ctx, e.PinFile)
+	}
+	// Pins that are not in a var file of this environment alone would reach one whose values have not been read.
+	unseen, _ := root.Unseen(ctx) // An error has held the root back already.
+	for _, u := range unseen {
+		read := slices.ContainsFunc(root.deployments, func(other *deployment) bool { return other.unseen != nil && other.unseen.File == u.File })
+		if (own == "" || !e.Apart) && !read && r.decidesPins(root, u.Sets) {
+			e.Held = u.What + " points to an environment that may choose otherwise; " + u.Remedy
 		}
 	}
 	if r.options.Pin && d.State != nil {
@@ -91,13 +94,30 @@ func (r *run) prepareForPins(ctx context.Context, e *pin.Environment, root *root
 	}
 }
 
+// isIgnored reports whether git would leave a file out of a commit, and so out of every other checkout.
+func isIgnored(ctx context.Context, path string) bool {
+	top := git.Top(filepath.Dir(path))
+	if top == "" {
+		return false
+	}
+	repository, err := git.Open(ctx, top)
+	if err != nil {
+		return false
+	}
+	_, err = repository.Run(ctx, "--no-literal-pathspecs", "check-ignore", "--quiet", "--", path)
+	return err == nil
+}
+
 // decidesPins reports whether one of a root's variables has a say in what a position chooses.
 func (r *run) decidesPins(root *root, variables []string) bool {
 	var nodes []config.Node
 	for _, use := range r.positions.Flow.Uses {
 		for choices := range use.ByScope() {
-			if c := choices[0]; r.positions.roots[c.Environment] == root {
-				nodes = append(nodes, c.Env.Scope.Tree.Mentioned(use.Term, nil)...)
+			if c := choices[0]; r.positions.roots[c.Environment] == root && use.Route != flow.Parallel {
+				tree := c.Env.Scope.Tree
+				if nodes = append(nodes, tree.Mentioned(use.Term, nil)...); use.Block != nil && use.Block.Repeat() != nil {
+					nodes = append(nodes, tree.Mentioned(use.Block.Repeat().Expr, nil)...)
+				}
 			}
 		}
 	}
@@ -159,10 +179,10 @@ func (r *run) refusalOf(use *flow.Use) string {
 }
 
 // addPins lays the pins over the other changes, and notes what was written and what could not be.
-func (r *run) addPins(changes map[string]Change) {
+func (r *run) addPins(changes map[string]Change) (added int) {
 	pins := r.written()
 	if pins == nil {
-		return
+		return 0
 	}
 	for _, m := range r.modules {
 		for _, file := range m.Files {
@@ -176,6 +196,7 @@ func (r *run) addPins(changes map[string]Change) {
 	}
 	for _, table := range pins.Tables {
 		first := table.Uses[0]
+		added += table.Added
 		switch b := r.blockOf(first); {
 		case table.New && (b == nil || b.status != Migrated):
 			r.note(Note{At: r.locate(first), Text: fmt.Sprintf("%s of %s is pinned in %s", first.Attribute.Name, first.Declaration, table.Name)})
@@ -189,4 +210,5 @@ func (r *run) addPins(changes map[string]Change) {
 			r.note(Note{At: r.locate(use), Text: fmt.Sprintf("some items of %s are not pinned: %s", use.Declaration, why)})
 		}
 	}
+	return added
 }

@@ -43,6 +43,8 @@ type Result struct {
 	Gaps    []*Reason
 	Proof   Proof
 	Hazards []Hazard
+	// Pins counts the pins that Changes add.
+	Pins int
 	// Replacements lists the objects that the next plan would replace, whatever the cause.
 	Replacements []Replacement
 	// Verifications is set by Options.Verify. If one fails, Errors says so and there are no Changes.

@@ -65,7 +65,7 @@ func (b Block) paragraph(t *Terminal) {
 	t.field("moves", strconv.Itoa(b.Moves))
 	t.field("stability", b.stability())
 	if b.Pinned {
-		t.field("pinned", "today's values are written down by key; a new item needs an entry")
+		t.field("pinned", "today's choices are written down by key; run with --pin again for a new item")
 	}
 	b.remarks(t)
 }
@@ -105,7 +105,7 @@ func (b Block) pins() string {
 	if !b.Pinned {
 		return ""
 	}
-	return "pinned: a new item needs an entry"
+	return "pinned: run with --pin again for a new item"
 }
 
 func (t *Terminal) notes(label string, notes []Note) {

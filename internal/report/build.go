@@ -43,6 +43,7 @@ func (r Run) Document(base string) *Document {
 // Summarize counts what a result holds.
 func Summarize(result *transform.Result) Summary {
 	s := Summary{
+		Pins:     result.Pins,
 		Destroys: len(result.Destroys), Replacements: len(result.Replacements), Hazards: len(result.Hazards),
 		Gaps: len(result.Gaps), Errors: len(result.Errors), Files: len(result.Changes),
 	}

@@ -45,6 +45,7 @@ type Summary struct {
 	Destroys int `json:"destroys"`
 	// Replacements counts the objects that the next plan will or may replace.
 	Replacements int `json:"replacements,omitempty"`
+	Pins         int `json:"pins,omitempty"`
 	Hazards      int `json:"hazards"`
 	Gaps         int `json:"gaps"`
 	Errors       int `json:"errors"`

@@ -188,6 +188,9 @@ func (d *Document) tally() string {
 	if s.Migrated > 0 || s.Moves > 0 {
 		parts = append(parts, Count(s.Moves, "move"))
 	}
+	if s.Pins > 0 {
+		parts = append(parts, Count(s.Pins, "pin"))
+	}
 	if s.Left > 0 {
 		parts = append(parts, strconv.Itoa(s.Left)+" left")
 	}

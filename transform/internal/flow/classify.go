@@ -30,7 +30,7 @@ func (c *classifier) classify() []*Use {
 	}
 	for _, u := range c.uses {
 		switch {
-		case u.IsPinned():
+		case u.Route != none:
 		case u.Whole != nil:
 			u.Route = u.numberRoute()
 		case u.moving || u.replica:
@@ -39,7 +39,7 @@ func (c *classifier) classify() []*Use {
 	}
 	// Whether a constant pick counts depends on what else picks from its list.
 	for _, u := range c.uses {
-		if !u.IsPinned() && u.Whole == nil && !u.moving && !u.replica {
+		if u.Route == none && u.Whole == nil && !u.moving && !u.replica {
 			u.Route = c.strongest(u, c.constantRoute)
 		}
 	}

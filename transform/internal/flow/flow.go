@@ -174,10 +174,8 @@ func (f *Flow) Instances(m *config.Module) []Choice { return f.scopes[m] }
 // IsPinned reports whether the use reads a table already.
 func (u *Use) IsPinned() bool { return u.Pin.Name != "" }
 
-// InResource reports whether the use stands in an argument of a managed resource.
-func (u *Use) InResource() bool {
-	return u.Block != nil && u.Block.Addr.Mode == addr.Managed && !u.Attribute.Is("for_each")
-}
+// IsBarePosition reports whether a number is a position with no arithmetic on it.
+func (u *Use) IsBarePosition() bool { return operands(u.Term) == nil }
 
 func (u *Use) within(outer *Use) bool {
 	return u.Attribute.Attribute == outer.Attribute.Attribute && outer.Route != Parallel && outer.Obstacle == "" &&

@@ -16,7 +16,7 @@ const (
 	// Prefix starts the name of each local and variable that holds pins.
 	Prefix = "pinned_"
 	// Signature ends the comment or the description of a table.
-	Signature = "written by tfmod migrate --pin."
+	Signature = "kept by tfmod migrate --pin."
 	// Refusal is the function that is given a message to stop a plan with, where no precondition can stand.
 	Refusal = "tobool"
 )

@@ -207,6 +207,12 @@ func (r reader) read(e syntax.Expr) {
 func (r reader) readChildren(e syntax.Expr) {
 	r.consumed = r.consumed || consumes(e)
 	call, _ := e.(*hclsyntax.FunctionCallExpr)
+	if call != nil && call.Name == "cidrsubnets" && call.ExpandFinal && !r.indexing {
+		if _, perItem := syntax.Bare(call.Args[len(call.Args)-1]).(*hclsyntax.ForExpr); perItem {
+			use := r.found(e)
+			use.Route, use.Obstacle = Number, "cidrsubnets() gives out its ranges in order, and takes no number; use cidrsubnet()"
+		}
+	}
 	children := syntax.Children(e)
 	for i, child := range children {
 		inner := r

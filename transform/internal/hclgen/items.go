@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/edit"
 )
 
@@ -41,4 +42,19 @@ func (e *Edits) AddBelow(written *hclsyntax.Block, blocks ...Block) {
 		return
 	}
 	e.insert(file, end+line+1, "\n"+NewFile(e.module, nil, blocks...))
+}
+
+// AddValues puts attributes into a var file, at the start of a line or at its end.
+func (e *Edits) AddValues(file *config.File, at int, attributes ...Attribute) {
+	text := NewFile(e.module, attributes)
+	if at > 0 {
+		text = "\n" + text
+	}
+	if at > 0 && file.Src[at-1] != '\n' {
+		text = "\n" + text
+	}
+	if rest := file.Src[at:]; len(bytes.TrimLeft(rest, "\r\n")) == len(rest) && len(rest) > 0 {
+		text += "\n"
+	}
+	e.insert(file, at, text)
 }

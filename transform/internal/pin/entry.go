@@ -5,7 +5,10 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/flow"
 )
 
@@ -15,6 +18,8 @@ type entry struct {
 	keyed bool
 	// live is what the position gives, or nil.
 	value, live *eval.Value
+	// rank orders the entries as their list does, or by their numbers.
+	rank int
 	// open is set while it needs a free number, which may be value.
 	open bool
 	// departs is set if the text without it gives another value, or none.
@@ -60,6 +65,26 @@ func (p *pinner) choose(tables []*table) {
 		}
 	}
 	p.giveNumbers(tables)
+	for _, t := range tables {
+		for i, e := range t.entries {
+			if t.isNumber() && e.value != nil {
+				t.entries[i].rank, _ = e.value.Int()
+			}
+		}
+	}
+}
+
+// rankOf is the position that picks, before it wraps.
+func (r *reader) rankOf(c flow.Choice) int {
+	index := r.Index
+	if left, _, wraps := syntax.Binary(index, hclsyntax.OpModulo); wraps {
+		index = left
+	}
+	if index == nil {
+		return 0
+	}
+	rank, _ := c.Env.Eval(index).Int()
+	return rank
 }
 
 func (p *pinner) gather(t *table) {
@@ -75,10 +100,10 @@ func (p *pinner) gather(t *table) {
 				continue
 			}
 			e := entry{Choice: c, keyed: r.Key != nil, value: r.liveIn(c.Env)}
-			if e.value == nil && (!t.isNumber() || r.live != nil) {
+			if e.value == nil && (!t.isNumber() || t.held(scope).Kind() == eval.Null) {
 				continue
 			}
-			e.live = e.value
+			e.live, e.rank = e.value, r.rankOf(c)
 			stored, exists := search.stored(c, e.value)
 			if stored != nil {
 				e.value, e.departs = stored, true
@@ -89,6 +114,8 @@ func (p *pinner) gather(t *table) {
 			}
 			e.open = t.isNumber() && (e.value == nil || !exists)
 			switch {
+			case known && e.live != nil && found[scope][at].live != nil && e.live.Hash() != found[scope][at].live.Hash():
+				p.refuse(t, "the expressions that share "+t.ref.String()+" choose differently for these inputs")
 			case !known:
 				if found[scope] == nil {
 					scopes = append(scopes, scope)

@@ -32,18 +32,25 @@ func (r *reader) guardOf(table config.Ref, optional bool) guard {
 		if optional {
 			has = hclgen.Binary(hclgen.Not(isSet(reference(table))), hclsyntax.OpLogicalOr, has)
 		}
-		return guard{has, about("", " has no entry in "+name+". Run tfmod migrate --pin, which gives it a free number.")}
+		return guard{has, about("", " has no number in "+name+". Run tfmod migrate --pin.")}
 	}
-	fits := hclgen.Call("contains", r.options, pin)
+	fits, left := hclgen.Call("contains", r.options, pin), " has left "+r.optionsName()+". Restore it, or "
 	if r.Key == nil && !optional {
-		return guard{fits, hclgen.String(name + " is no longer in " + r.ListName() + ". Put it back, or change what tfmod pinned.")}
+		return guard{fits, hclgen.String(name + left + "change what tfmod pinned.")}
 	}
-	fits = hclgen.Call("try", fits, hclgen.Value(cty.True))
-	const remedy = ". Put it back, or delete the pin and run tfmod migrate --pin."
+	fits, left = hclgen.Call("try", fits, hclgen.Value(cty.True)), left+"delete the pin and run tfmod migrate --pin."
 	if r.Key == nil {
-		return guard{fits, hclgen.String(name + " is no longer in " + r.ListName() + remedy)}
+		return guard{fits, hclgen.String(name + left)}
 	}
-	return guard{fits, about("The pin of ", " in "+name+" is no longer in "+r.ListName()+remedy)}
+	return guard{fits, about("The pin of ", " in "+name+left)}
+}
+
+// optionsName names the list that a pin must be in, where possible as the one that people edit.
+func (r *reader) optionsName() string {
+	if ref := config.ExactRef(r.options); ref.Kind != config.ToOther {
+		return ref.String()
+	}
+	return r.ListName()
 }
 
 func isSet(e syntax.Expr) syntax.Expr { return hclgen.Binary(e, hclsyntax.OpNotEqual, hclgen.Null()) }

@@ -67,13 +67,7 @@ func newStores(w *writer) *stores {
 var errComputed = errors.New("its table of pins is computed, and tfmod adds only to one that is written out")
 
 func (s *stores) addAll(t *table, entries []entry) {
-	if t.isNumber() {
-		slices.SortStableFunc(entries, func(a, b entry) int {
-			first, _ := a.value.Int()
-			second, _ := b.value.Int()
-			return cmp.Compare(first, second)
-		})
-	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.rank, b.rank) })
 	if !t.written {
 		s.declareTable(t.module, t.ref, delivery{table: t, path: slices.Repeat([]string{""}, t.depth())})
 	}
@@ -112,7 +106,7 @@ func (s *stores) declareTable(m *config.Module, ref config.Ref, d delivery) {
 	}
 	description := d.table.purpose()
 	if d.from != nil {
-		description = "Pins for " + d.from.Addr.String() + ". " + description
+		description = strings.Replace(description, ", ", " in "+d.from.Addr.String()+", ", 1)
 	}
 	s.declare(m, ref.Name, hclgen.String(description), constraint)
 }
@@ -140,14 +134,14 @@ func (t *table) valueType() string {
 // purpose says what a table holds. Package flow knows a table by its last words.
 func (t *table) purpose() string {
 	r := t.readers[0]
-	what, who := "The number of", r.Declaration.String()
-	if r.Route != flow.Number {
-		what = "The choice from " + r.ListName() + " for"
-	}
+	who := r.Declaration.String()
 	if r.Key != nil {
-		who = "each item of " + who
+		who = "each " + who
 	}
-	return what + " " + who + ", " + flow.Signature
+	if r.Key != nil && r.InLoop {
+		who = "each item in " + r.Declaration.String()
+	}
+	return "The " + strings.Join(r.noun(), " ") + " of " + who + ", " + flow.Signature
 }
 
 // into delivers a pin to a local or variable of a scope.
@@ -275,7 +269,7 @@ func (s *stores) isOptional(t *table) bool {
 }
 
 func (s *stores) write() {
-	locals := map[*config.Block][]hclgen.Attribute{}
+	locals := map[*hclsyntax.Block][]hclgen.Attribute{}
 	var homes []*literal
 	for _, l := range s.literals {
 		value, optional := s.spell(l)
@@ -286,7 +280,7 @@ func (s *stores) write() {
 				s.refuse(t, "environments that read the same values need different pins: give each a var file of its own")
 			}
 		case l.object != nil && l.file != nil:
-			l.file.edits.AddItems(l.object, fieldsOf(value)...)
+			l.file.extended = append(l.file.extended, extension{l.object, fieldsOf(value)})
 		case l.object != nil:
 			s.in(l.module).AddItems(l.object, fieldsOf(value)...)
 		case l.file != nil:
@@ -295,27 +289,27 @@ func (s *stores) write() {
 			s.pass(l.called, attribute)
 		default:
 			s.optional[declaration{l.module, l.name}] = optional
-			if l.above == nil {
-				s.addLocal(l, attribute)
-				continue
-			}
-			if locals[l.above] == nil {
+			if locals[l.home()] == nil {
 				homes = append(homes, l)
 			}
-			locals[l.above] = append(locals[l.above], attribute)
+			locals[l.home()] = append(locals[l.home()], attribute)
 		}
 	}
 	for _, l := range homes {
-		s.in(l.module).AddAbove(l.above, hclgen.Block{Type: "locals", Attributes: locals[l.above]})
+		if block := (hclgen.Block{Type: "locals", Attributes: locals[l.home()]}); l.above != nil {
+			s.in(l.module).AddAbove(l.above, block)
+		} else {
+			s.in(l.module).AddBelow(l.home(), block)
+		}
 	}
 }
 
-// addLocal puts a table below the locals or the output that read it.
-func (s *stores) addLocal(l *literal, attribute hclgen.Attribute) {
-	use := l.tables[0].readers[0].Attribute.SrcRange
-	for _, block := range l.module.FileOf(use).Body.Blocks {
-		if block.Range().ContainsOffset(use.Start.Byte) {
-			s.in(l.module).AddBelow(block, hclgen.Block{Type: "locals", Attributes: []hclgen.Attribute{attribute}})
-		}
+// home is the block that a new local goes above, or else the locals or the output that it goes below.
+func (l *literal) home() *hclsyntax.Block {
+	if l.above != nil {
+		return l.above.Syntax
 	}
+	use := l.tables[0].readers[0].Attribute.SrcRange
+	blocks := l.module.FileOf(use).Body.Blocks
+	return blocks[slices.IndexFunc(blocks, func(b *hclsyntax.Block) bool { return b.Range().ContainsOffset(use.Start.Byte) })]
 }

@@ -193,6 +193,9 @@ func (t *table) serves(r *reader) bool {
 
 // choice spells what a use chooses, so that two spellings of a wrapping pick are one.
 func (r *reader) choice() string {
+	if r.Route == flow.Number && r.IsBarePosition() {
+		return "position"
+	}
 	if r.Route == flow.Number {
 		return syntax.Canonical(r.Term)
 	}

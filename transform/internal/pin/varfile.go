@@ -22,6 +22,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/secret"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
@@ -32,11 +33,21 @@ type varFile struct {
 	// src is nil if it does not exist yet.
 	src        []byte
 	attributes hcl.Attributes
-	// edits adds to its objects, and added holds new values. In JSON those replace the old ones.
-	edits *hclgen.Edits
-	added []hclgen.Attribute
+	// module has it as its only file, to be edited as configuration is.
+	module *config.Module
+	// extended holds new items of its objects, and added new values. In JSON all are added, and merged with the old ones.
+	extended []extension
+	added    []hclgen.Attribute
+	// secrets holds the lines that no diff may show, and end is the last offset that is clear of them, or -1.
+	secrets map[int]bool
+	end     int
 	// names lists the variables that get pins.
 	names []string
+}
+
+type extension struct {
+	object *hclsyntax.ObjectConsExpr
+	fields []hclgen.Field
 }
 
 func isJSON(path string) bool { return strings.HasSuffix(path, ".json") }
@@ -71,7 +82,7 @@ func (s *stores) varFile(path string) (*varFile, error) {
 	}
 	body, _ := parsed.Body.(*hclsyntax.Body)
 	content := &config.Content{Path: path, Src: f.src, Text: f.src, Body: body}
-	f.attributes, f.edits = attributes, hclgen.NewEdits(&config.Module{Files: []*config.File{{Content: content}}})
+	f.attributes, f.module = attributes, &config.Module{Files: []*config.File{{Content: content}}}
 	s.varFiles[path] = f
 	return f, nil
 }
@@ -102,6 +113,9 @@ func (s *stores) intoVarFile(root *eval.Scope, name string, d delivery) error {
 	if declared := root.Tree.Module.Variables[name]; written == nil && declared != nil && declared.Default != nil && root.Eval(declared.Default).Kind() != eval.Null {
 		return s.along(root.Env(), declared.Default, d)
 	}
+	if !f.hasRoom(root.Tree.Module, written) {
+		return fmt.Errorf("the diff of %s would show a secret that stands near its pins: set them apart by four lines", filepath.Base(path))
+	}
 	if written == nil || isJSON(path) {
 		return s.literal(owner{file: f, name: name}, d.table).set(d)
 	}
@@ -113,6 +127,63 @@ func (s *stores) intoVarFile(root *eval.Scope, name string, d delivery) error {
 		return errComputed
 	}
 	return into(written.Expr.(syntax.Expr), d)
+}
+
+// diffContext is the number of unchanged lines that a diff shows on each side of a change,
+// with one for the empty line that it may take for the added one.
+const diffContext = 4
+
+// hasRoom reports whether a value can be changed, or with nil added, and no secret be shown. It notes where to add one.
+func (f *varFile) hasRoom(root *config.Module, written *hcl.Attribute) bool {
+	if f.secrets == nil {
+		f.secrets, f.end = map[int]bool{}, -1
+		lines := bytes.SplitAfter(f.src, []byte("\n"))
+		for name, attribute := range f.attributes {
+			variable := root.Variables[name]
+			value, _ := attribute.Expr.Value(nil) // The file has been read as a var file.
+			if secret.Named(name) || variable != nil && variable.Sensitive || holdsSecret(eval.FromCty(value)) {
+				for line := attribute.Range.Start.Line; line <= attribute.Range.End.Line; line++ {
+					f.secrets[line] = true
+				}
+			}
+		}
+		last := len(lines)
+		if len(lines[last-1]) == 0 {
+			last--
+		}
+		if isJSON(f.path) {
+			last--
+		}
+		if !isJSON(f.path) && f.isClear(1, 0) && !bytes.HasPrefix(f.src, []byte("\ufeff")) {
+			f.end = 0
+		}
+		if f.isClear(last, last) {
+			f.end = len(f.src)
+		}
+		for _, attribute := range f.attributes {
+			if line := attribute.Range.End.Line; !isJSON(f.path) && line < last && f.isClear(line+1, line) {
+				f.end = max(f.end, len(bytes.Join(lines[:line], nil)))
+			}
+		}
+	}
+	if written == nil {
+		return f.end >= 0
+	}
+	return f.isClear(written.Range.Start.Line, written.Range.End.Line)
+}
+
+func (f *varFile) isClear(first, last int) bool {
+	for line := first - diffContext; line <= last+diffContext; line++ {
+		if f.secrets[line] {
+			return false
+		}
+	}
+	return true
+}
+
+func holdsSecret(v *eval.Value) bool {
+	text, _ := v.Text()
+	return secret.Shaped(text) || slices.ContainsFunc(v.Keys(), secret.Named) || slices.ContainsFunc(v.Items(), holdsSecret)
 }
 
 // withVarFiles adds an environment's changed var files to a result, and gives the inputs that are read from those.
@@ -149,27 +220,21 @@ func (f *varFile) content() ([]byte, error) {
 	if isJSON(f.path) {
 		return f.jsonContent()
 	}
-	files, err := f.edits.Files()
-	if err != nil {
-		return nil, err
+	edits := hclgen.NewEdits(f.module)
+	for _, extension := range f.extended {
+		edits.AddItems(extension.object, extension.fields...)
 	}
-	src := slices.Clone(f.src)
-	if edited := files[f.path]; edited != nil {
-		if src = edited; bytes.Equal(hclwrite.Format(f.src), f.src) {
-			src = hclwrite.Format(src)
-		}
+	if len(f.added) > 0 {
+		edits.AddValues(f.module.Files[0], f.end, f.added...)
 	}
-	if len(f.added) == 0 {
-		return src, nil
+	files, err := edits.Files()
+	if err != nil || files[f.path] == nil {
+		return f.src, err
 	}
-	text := hclgen.NewFile(&config.Module{}, f.added)
-	if len(src) > 0 {
-		text = "\n" + text
+	if len(f.src) > 0 && bytes.Equal(hclwrite.Format(f.src), f.src) {
+		return hclwrite.Format(files[f.path]), nil
 	}
-	if len(src) > 0 && !bytes.HasSuffix(src, []byte("\n")) {
-		text = "\n" + text
-	}
-	return append(src, f.withLineEnds(text)...), nil
+	return files[f.path], nil
 }
 
 func (f *varFile) withLineEnds(text string) string {
