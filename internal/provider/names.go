@@ -42,12 +42,27 @@ func effectByName(path string) Effect {
 
 // Setting reports whether an argument's name suggests a value that many objects share, and that names none.
 func Setting(path string) bool {
-	switch name := strings.ToLower(path); name[strings.LastIndexAny(name, "._")+1:] {
-	case "size", "gb", "type", "class", "tier", "sku", "version", "engine", "ami", "image", "zone", "region", "location",
+	switch subject(path) {
+	case "size", "gb", "type", "kind", "class", "tier", "sku", "version", "engine", "runtime", "ami", "image", "zone", "region", "location",
 		"protocol", "mode", "length", "enabled", "algorithm", "capacity", "count", "timeout", "ttl", "seconds", "days":
 		return true
 	}
 	return false
+}
+
+// Scope reports whether an argument's name says where an object stands, as many others may.
+func Scope(path string) bool {
+	switch subject(path) {
+	case "az", "zone", "region", "location", "project", "namespace", "group", "vpc", "network", "subnet", "subnetwork", "env", "environment", "team":
+		return true
+	}
+	return false
+}
+
+// subject is the last word of a path, but for a final _id or _name.
+func subject(path string) string {
+	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), "_id"), "_name")
+	return name[strings.LastIndexAny(name, "._")+1:]
 }
 
 // Verbatim reports whether a type's objects live only in state, which has their arguments as they were given.
