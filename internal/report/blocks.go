@@ -23,17 +23,15 @@ func (d *Document) migratedText(t *Terminal) {
 		label = "migrated  "
 	}
 	shown, rest := split(blocks, t.routine)
-	explained := map[string]bool{}
+	if t.density > roomy {
+		shown = keyReasonsOnce(shown)
+	}
 	for _, b := range shown {
 		switch t.density {
 		case roomy:
 			t.Line(Good, label, b.heading())
 			b.paragraph(t)
 		case dense:
-			if explained[b.KeyReason] {
-				b.KeyReason = ""
-			}
-			explained[b.KeyReason] = true
 			t.Line(Good, label, b.heading()+"  "+joined("; ", b.brief(), b.KeyReason, b.stability(), b.pins()))
 			t.notes("positional", b.stillPositional())
 			t.notes("note", b.Notes)
@@ -83,7 +81,7 @@ func (b Block) brief() string {
 	if b.Key == "" {
 		return Count(b.Moves, "move")
 	}
-	return "by " + oneLine(b.Key) + ", " + Count(b.Moves, "move")
+	return joined(", ", "by "+oneLine(b.Key), counted(b.Moves, "move"))
 }
 
 func (b Block) keyText() string {
@@ -115,7 +113,7 @@ func (t *Terminal) notes(label string, notes []Note) {
 		label = ""
 	}
 	if len(rest) > 0 {
-		t.field(label, "also at "+t.some(each(rest, func(n Note) string { return n.At.String() })))
+		t.field(label, "also at "+t.some(locations(rest)))
 	}
 }
 
@@ -132,12 +130,29 @@ func (t *Terminal) notesOnce(label string, blocks []Block, of func(Block) []Note
 	}
 	shown, rest := split(largestFirst(groupBy(notes, func(n Note) string { return n.Text })), max(t.routine/2, 1))
 	for _, group := range shown {
-		t.field(label, some(slices.Compact(each(group, func(n Note) string { return n.At.String() })), 2)+": "+group[0].Text)
+		t.field(label, some(locations(group), 2)+": "+group[0].Text)
 		label = ""
 	}
 	if others := slices.Concat(rest...); len(others) > 0 {
-		t.field("", "and at "+some(each(others, func(n Note) string { return n.At.String() }), 3))
+		t.field("", "and at "+some(locations(others), 3))
 	}
+}
+
+// locations lists each line once.
+func locations(notes []Note) []string {
+	return each(groupBy(notes, func(n Note) string { return n.At.String() }), func(group []Note) string { return group[0].At.String() })
+}
+
+// keyReasonsOnce drops the reason for a key where an earlier block has given it.
+func keyReasonsOnce(blocks []Block) []Block {
+	given := map[string]bool{}
+	return each(blocks, func(b Block) Block {
+		if given[b.KeyReason] {
+			b.KeyReason = ""
+		}
+		given[b.KeyReason] = true
+		return b
+	})
 }
 
 func largestFirst[T any](groups [][]T) [][]T {

@@ -21,6 +21,9 @@ func (d *Document) scanText(t *Terminal) {
 		findings = d.blocksThatAre(transform.Migrated)
 	}
 	shown, rest := split(findings, t.routine)
+	if t.density > roomy {
+		shown = keyReasonsOnce(shown)
+	}
 	for _, block := range shown {
 		switch what := block.Address + " is keyed by position"; {
 		case t.density == byKind:
