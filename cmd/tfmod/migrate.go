@@ -114,7 +114,7 @@ func (m *migrateCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func (m *migrateCommand) migrate(ctx context.Context) (*transform.Result, error) {
-	if err := m.settle(m.options.Dir, m.write); err != nil {
+	if err := m.recoverFirst(m.options.Dir, m.write); err != nil {
 		return nil, err
 	}
 	result, err := transform.Migrate(ctx, m.options)

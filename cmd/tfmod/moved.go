@@ -96,7 +96,7 @@ func (m *movedCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func (m *movedCommand) find(ctx context.Context) (*moved.Result, error) {
-	if err := m.settle(m.options.Dir, m.write); err != nil {
+	if err := m.recoverFirst(m.options.Dir, m.write); err != nil {
 		return nil, err
 	}
 	return moved.Find(ctx, m.options)

@@ -42,8 +42,8 @@ func (c *console) recoverWrite(dir string) (recovered bool, err error) {
 	return outcome != "", err
 }
 
-// settle deals with an interrupted write before anything is read. A dry run may only point to it.
-func (c *console) settle(dir string, write bool) error {
+// recoverFirst deals with an interrupted write before anything is read. A dry run may only point to it.
+func (c *console) recoverFirst(dir string, write bool) error {
 	if write {
 		_, err := c.recoverWrite(dir)
 		return err

@@ -12,7 +12,7 @@ import (
 )
 
 func TestBranch(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	s.repo("repos/a", "main.tf", "count\n", "README", "")
 	s.write("repos/a/.terraform.lock.hcl", "")
 	first := s.expect(s.branching(), "a migrated").Repositories[0]
@@ -32,7 +32,7 @@ func TestBranch(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	for _, name := range []string{"edited", "in-the-way", "taken", "untracked"} {
 		s.repo("repos/"+name, "main.tf", "count")
 	}
@@ -56,7 +56,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestWriteWithoutBranchCanBeRepeated(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	s.repo("repos/a", "main.tf", "count")
 	o := s.options()
 	o.Write = true
@@ -66,7 +66,7 @@ func TestWriteWithoutBranchCanBeRepeated(t *testing.T) {
 }
 
 func TestCommitHasGitsLineEnds(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	s.repo("repos/a", "main.tf", "count\r\nx\r\n", ".gitattributes", "main.tf text eol=crlf")
 	s.expect(s.branching(), "a migrated")
 	s.equal(s.git("repos/a", "show", "HEAD:main.tf"), "for_each\nx")
@@ -76,7 +76,7 @@ func TestCommitHasGitsLineEnds(t *testing.T) {
 func TestInterruptedBranchIsFinished(t *testing.T) {
 	for name, written := range map[string]bool{"before the write": false, "after it": true} {
 		t.Run(name, func(t *testing.T) {
-			s := newSite(t)
+			s := newTestFleet(t)
 			s.repo("repos/a", "main.tf", "count")
 			g, err := git.Open(t.Context(), s.path("repos/a"))
 			if err != nil {
@@ -111,7 +111,7 @@ func TestRepositoryCannotRunCommands(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the commands are shell scripts")
 	}
-	s := newSite(t)
+	s := newTestFleet(t)
 	s.repo("repos/a", "main.tf", "count", "data.bin", "x", ".gitattributes", "*.bin filter=Mark")
 	for _, name := range []string{"mark", "hooks/pre-commit", "hooks/post-commit", "hooks/post-checkout", "hooks/post-index-change", "hooks/reference-transaction"} {
 		name = filepath.Join("repos/a/.git", name)

@@ -13,7 +13,7 @@ import (
 )
 
 func TestDryRunWritesOnlyToOut(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	s.repo("repos/a", "main.tf", "count\n")
 	s.repo("repos/docs", "README", "")
 	s.repo("repos/mixed", "x/main.tf", "count\n", "y/main.tf", "broken")
@@ -30,7 +30,7 @@ func TestDryRunWritesOnlyToOut(t *testing.T) {
 }
 
 func TestOneRepositoryCannotStopTheOthers(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	for _, how := range []string{"hog", "overflow", "panic"} {
 		s.write("repos/"+how+"/main.tf", how)
 		s.write("repos/"+how+"-next/main.tf", "count")
@@ -44,7 +44,7 @@ func TestOneRepositoryCannotStopTheOthers(t *testing.T) {
 }
 
 func TestTimeout(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	s.write("repos/hang/main.tf", "hang")
 	s.write("repos/slow/main.tf", "slow")
 	s.write("repos/then/main.tf", "count")
@@ -54,7 +54,7 @@ func TestTimeout(t *testing.T) {
 }
 
 func TestResume(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	for _, name := range []string{"a", "b", "d"} {
 		s.write("repos/"+name+"/main.tf", "count")
 	}
@@ -87,7 +87,7 @@ func TestResume(t *testing.T) {
 }
 
 func TestOneRunAtATime(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	s.write("repos/a/main.tf", "count")
 	held, err := openJournal(s.options().Settings, "")
 	if err != nil {
@@ -100,7 +100,7 @@ func TestOneRunAtATime(t *testing.T) {
 }
 
 func TestCallersAcrossRepositoriesAndShards(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	s.repo("repos/app", "envs/prod/main.tf", `module "m" { source = "git::https://git.example.com/Acme/modules.git//vpc?ref=v1" }`+
 		"\n"+`# source = "git::https://git.example.com/acme/modules.git//dns"`)
 	s.repo("repos/lib", "vpc/main.tf", "count\n"+`source = "../subnet"`, "subnet/main.tf", "count", "dns/main.tf", "count")
@@ -124,7 +124,7 @@ func TestCallersAcrossRepositoriesAndShards(t *testing.T) {
 }
 
 func TestStateFolder(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	for _, name := range []string{"a", "b", "c"} {
 		s.write("repos/"+name+"/main.tf", "options")
 	}
@@ -139,7 +139,7 @@ func TestStateFolder(t *testing.T) {
 }
 
 func TestNothingIsWrittenOutsideARepository(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	s.write("elsewhere/main.tf", "count")
 	s.write("repos/a/README", "")
 	if err := os.Symlink(s.path("elsewhere/main.tf"), s.path("repos/a/main.tf")); err != nil {
@@ -152,7 +152,7 @@ func TestNothingIsWrittenOutsideARepository(t *testing.T) {
 }
 
 func TestCloneFollowsItsOriginUntilItIsWritten(t *testing.T) {
-	s := newSite(t)
+	s := newTestFleet(t)
 	s.repo("origin/net", "main.tf", "nothing")
 	urls := []string{s.url("origin/net"), s.url("origin/none")}
 	s.expect(s.options(urls...), "net unchanged", "none failed git")

@@ -88,32 +88,32 @@ func misbehave(ctx context.Context, how string) {
 	}
 }
 
-// site is a folder of repositories.
-type site struct {
+// testFleet is a folder of repositories.
+type testFleet struct {
 	*testing.T
 	dir string
 }
 
-func newSite(t *testing.T) site {
+func newTestFleet(t *testing.T) testFleet {
 	t.Parallel()
 	testenv.Tool(t, "git")
-	return site{t, absolute(t.TempDir())}
+	return testFleet{t, absolute(t.TempDir())}
 }
 
-func (s site) path(name string) string { return filepath.Join(s.dir, name) }
+func (s testFleet) path(name string) string { return filepath.Join(s.dir, name) }
 
-func (s site) url(name string) string {
+func (s testFleet) url(name string) string {
 	return "file:///" + strings.TrimPrefix(filepath.ToSlash(s.path(name)), "/")
 }
 
-func (s site) write(name, content string) {
+func (s testFleet) write(name, content string) {
 	s.Helper()
 	if err := writeFile(s.path(name), []byte(content)); err != nil {
 		s.Fatal(err)
 	}
 }
 
-func (s site) read(name string) string {
+func (s testFleet) read(name string) string {
 	s.Helper()
 	content, err := os.ReadFile(s.path(name))
 	if err != nil {
@@ -122,7 +122,7 @@ func (s site) read(name string) string {
 	return string(content)
 }
 
-func (s site) git(repo string, args ...string) string {
+func (s testFleet) git(repo string, args ...string) string {
 	s.Helper()
 	out, err := exec.Command("git", append([]string{"-C", s.path(repo), "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...).CombinedOutput()
 	if err != nil {
@@ -132,7 +132,7 @@ func (s site) git(repo string, args ...string) string {
 }
 
 // repo commits files, given as name and content in turn.
-func (s site) repo(name string, files ...string) {
+func (s testFleet) repo(name string, files ...string) {
 	s.Helper()
 	for i := 0; i < len(files); i += 2 {
 		s.write(filepath.Join(name, files[i]), files[i+1])
@@ -142,21 +142,21 @@ func (s site) repo(name string, files ...string) {
 	s.git(name, "commit", "--quiet", "--message=Set up")
 }
 
-func (s site) options(arguments ...string) Options {
+func (s testFleet) options(arguments ...string) Options {
 	if arguments == nil {
 		arguments = []string{s.path("repos/*")}
 	}
 	return Options{Settings: Settings{Out: s.path("out")}, Arguments: arguments, Jobs: 2, Worker: []string{os.Args[0], workerArgument}}
 }
 
-func (s site) branching(arguments ...string) Options {
+func (s testFleet) branching(arguments ...string) Options {
 	o := s.options(arguments...)
 	o.Write, o.Branch = true, "tfmod/keys"
 	return o
 }
 
 // expect runs, and compares each repository's name, standing and codes of errors.
-func (s site) expect(o Options, want ...string) *report.Fleet {
+func (s testFleet) expect(o Options, want ...string) *report.Fleet {
 	s.Helper()
 	summary, err := Run(s.Context(), o)
 	if err != nil {
@@ -176,21 +176,21 @@ func (s site) expect(o Options, want ...string) *report.Fleet {
 	return summary
 }
 
-func (s site) equal(got, want string) {
+func (s testFleet) equal(got, want string) {
 	s.Helper()
 	if got != want {
 		s.Errorf("got %q, want %q", got, want)
 	}
 }
 
-func (s site) holds(name, text string) {
+func (s testFleet) holds(name, text string) {
 	s.Helper()
 	if content := s.read(name); !strings.Contains(content, text) {
 		s.Errorf("%s lacks %q:\n%s", name, text, content)
 	}
 }
 
-func (s site) absent(name string) {
+func (s testFleet) absent(name string) {
 	s.Helper()
 	if exists(s.path(name)) {
 		s.Errorf("%s exists", name)

@@ -14,7 +14,7 @@ func TestLists(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := newSite(t)
+	s := newTestFleet(t)
 	for _, name := range []string{"repos/dns/a", "repos/iam/a", "repos/.hidden/a", "repos/README.md", "team b/DNS/a"} {
 		s.write(name, "")
 	}
