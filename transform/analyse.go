@@ -8,8 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/secret"
 	"github.com/tfmod/tfmod/internal/state"
-	"github.com/tfmod/tfmod/transform/internal/detect"
-	"github.com/tfmod/tfmod/transform/internal/key"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
@@ -18,7 +17,8 @@ func (r *run) detect(m *module, s *selection) error {
 	if m.places == nil {
 		return nil
 	}
-	families, loose := detect.Module(m.Module, &trial.Oracle{Places: m.places})
+	c := &chooser{run: r, module: m, selection: s, chosen: map[*shape.Family]choice{}}
+	families, loose := shape.Module(m.Module, &trial.Oracle{Places: m.places}, c.sourceAndKey)
 	if len(families)+len(loose) == 0 || !m.withinLimits() {
 		return nil
 	}
@@ -31,35 +31,25 @@ func (r *run) detect(m *module, s *selection) error {
 	}
 	held := r.heldBack(m)
 	for _, found := range families {
-		f := &family{Family: found, number: len(r.blocks) + 1}
+		chosen := c.choose(found)
+		f := &family{Family: found, number: len(r.blocks) + 1, choice: chosen.Choice}
 		for _, member := range found.Members {
 			b := r.admit(m, member.Block, s)
 			b.member, b.family, f.blocks = member, f, append(f.blocks, b)
-		}
-		request, err := r.keyRequest(m, f, s)
-		if err != nil {
-			return err
-		}
-		isPool := key.IsPool(request)
-		for _, b := range f.blocks {
-			if isPool {
+			if chosen.isPool {
 				b.isPool("nothing, unless each should stay with its item when the list is edited: then use --pin and --key '" + b.Addr.String() + "=item'")
 			}
-			if held != nil {
-				r.leave(b.Block, held)
-			}
-			if reason := cmp.Or(r.mocked(b), r.unlistedWorkspaces(b)); reason != nil {
+			if reason := cmp.Or(held, r.mocked(b), r.unlistedWorkspaces(b), m.screen(member)); reason != nil {
 				r.leave(b.Block, reason)
 			}
-			for _, place := range m.places {
-				if reason := key.Screen(b.member, place); reason != nil {
-					r.leave(b.Block, reason)
-				}
+			if chosen.reason != nil {
+				own := *chosen.reason
+				own.At = b.At()
+				r.leave(b.Block, &own)
 			}
 		}
-		r.chooseKey(m, f, request)
 	}
-	return nil
+	return c.err
 }
 
 func (r *run) admit(m *module, declared *config.Block, s *selection) *block {
@@ -74,42 +64,6 @@ func (r *run) admit(m *module, declared *config.Block, s *selection) *block {
 func (b *block) isPool(remedy string) {
 	if b.status == Migrated {
 		b.status, b.reason = Pool, &Reason{Code: finding.CodePool, At: b.At(), Cause: "its instances are replicas, told apart by their number alone", Remedy: remedy}
-	}
-}
-
-func (r *run) keyRequest(m *module, f *family, s *selection) (request key.Request, err error) {
-	request = key.Request{Module: m.Module, Family: f.Family, Places: m.places, Top: r.project.Top, Sensitive: m.isSensitive}
-	request.Published = !slices.ContainsFunc(m.callers, func(c caller) bool {
-		return !c.root.Library && (!c.root.Undeployed || c.tree.Parent == nil) || c.root.deployments[0].State != nil
-	})
-	if len(migrated(f.blocks)) > 0 {
-		request.Given, request.GivenFor, err = s.keyOf(f)
-	}
-	return request, err
-}
-
-func (r *run) chooseKey(m *module, f *family, request key.Request) {
-	for _, b := range migrated(f.blocks) {
-		request.Members = append(request.Members, b.member)
-	}
-	if len(request.Members) == 0 {
-		return
-	}
-	var reason *Reason
-	f.choice, reason = key.Choose(request)
-	for _, place := range r.dormant(m) {
-		for _, member := range request.Members {
-			if reason == nil {
-				reason = f.choice.Latent(member, place)
-			}
-		}
-	}
-	if reason != nil {
-		for _, b := range f.blocks {
-			own := *reason
-			own.At = b.At()
-			r.leave(b.Block, &own)
-		}
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/project"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
@@ -45,7 +45,7 @@ func (r *run) deploy(ctx context.Context) error {
 		}
 		for tree := range root.Tree.All() {
 			if _, known := suspects[tree.Module]; !known {
-				suspects[tree.Module] = detect.Suspect(tree.Module)
+				suspects[tree.Module] = shape.Suspect(tree.Module)
 			}
 		}
 	}
@@ -120,7 +120,7 @@ func decidesInstances(root *config.Tree, variables []string) bool {
 	for tree := range root.All() {
 		for _, block := range tree.Module.Ordered {
 			if block.Repeat() != nil {
-				nodes = append(nodes, detect.Deciding(tree, block)...)
+				nodes = append(nodes, shape.Deciding(tree, block)...)
 			}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/inventory"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
 // heldBack says why no block of a module can be migrated: one of its callers cannot be served.
@@ -65,7 +65,7 @@ func (r *run) mocked(b *block) *Reason {
 				continue
 			}
 			var graph config.Graph
-			deciding := graph.Closure(detect.Deciding(c.tree, b.Block)...)
+			deciding := graph.Closure(shape.Deciding(c.tree, b.Block)...)
 			for _, name := range slices.Sorted(maps.Keys(d.Mocked)) {
 				if deciding[config.Node{Tree: c.root.Tree, Ref: config.Ref{Kind: config.ToVariable, Name: name}}] {
 					return d.Mocked[name]

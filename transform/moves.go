@@ -152,7 +152,7 @@ func (d *deployment) rekeys(blocks []*block) map[*config.Block]*match.Rekey {
 			Family: f.number, Fields: f.choice.Fields(),
 			Keys: func(scope addr.Path) map[addr.Key]addr.Key { return d.newKeys(scope, b) },
 			Probe: func(scope *eval.Scope, item *eval.Value) (eval.Env, bool) {
-				return b.member.Probe(scope, f.Family, f.choice.Source, item), true
+				return b.member.Probe(scope, f.choice.Source, item), true
 			},
 			KeyOf: f.choice.Of,
 		}

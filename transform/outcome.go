@@ -12,6 +12,7 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/secret"
 	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
 func (r *run) note(note Note) {
@@ -113,7 +114,7 @@ func (r *run) describe(b *block) Block {
 
 // printable is an expression's text, unless it spells out values that may be secrets.
 func (m *module) printable(e syntax.Expr) string {
-	text := m.Text(e)
+	text := hclgen.Text(m.Module, e)
 	spelled := syntax.Contains(e, func(part syntax.Expr) bool {
 		literal, ok := syntax.String(part)
 		return ok && len(literal) > 3 && len(m.Reach(e)) == 0

@@ -10,10 +10,10 @@ import (
 	"github.com/tfmod/tfmod/internal/inventory"
 	"github.com/tfmod/tfmod/internal/moves"
 	"github.com/tfmod/tfmod/internal/project"
-	"github.com/tfmod/tfmod/transform/internal/detect"
 	"github.com/tfmod/tfmod/transform/internal/key"
 	"github.com/tfmod/tfmod/transform/internal/prove"
 	"github.com/tfmod/tfmod/transform/internal/rewrite"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
@@ -71,15 +71,17 @@ type block struct {
 	status Status
 	reason *Reason
 
-	member *detect.Member // Nil if it has no family.
+	member *shape.Member // Nil if it has no family.
 	family *family
 }
 
 type family struct {
-	*detect.Family
-	number    int
-	blocks    []*block
-	choice    *key.Choice
+	*shape.Family
+	number int
+	blocks []*block
+	choice *key.Choice
+	// style is the nicest form of rewrite that no proof has refuted.
+	style     rewrite.Style
 	stability *Stability
 }
 

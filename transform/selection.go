@@ -9,8 +9,8 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/suggest"
-	"github.com/tfmod/tfmod/transform/internal/detect"
 	"github.com/tfmod/tfmod/transform/internal/key"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
 // selection is what the user said about single blocks, by flags and in settings.
@@ -148,18 +148,18 @@ func (s *selection) excludes(b *block) *Reason {
 }
 
 // keyOf is the user's key for a family, or "", and the member that it was given for. A flag wins over the settings.
-func (s *selection) keyOf(f *family) (string, *detect.Member, error) {
+func (s *selection) keyOf(m *module, f *shape.Family) (string, *shape.Member, error) {
 	var found chosenKey
-	var named *detect.Member
+	var named *shape.Member
 	for _, k := range s.keys {
-		at := slices.IndexFunc(f.blocks, func(b *block) bool { return k.names(b.module, b.Block) })
+		at := slices.IndexFunc(f.Members, func(member *shape.Member) bool { return k.names(m, member.Block) })
 		switch {
 		case at < 0:
 		case named == nil:
-			found, named = k, f.blocks[at].member
+			found, named = k, f.Members[at]
 		case found.flag == k.flag && found.expression != k.expression:
 			return "", nil, &Reason{
-				Code: "usage", At: f.blocks[0].At(), Remedy: "give one key for both",
+				Code: "usage", At: f.Members[0].Block.At(), Remedy: "give one key for both",
 				Cause: fmt.Sprintf("%s and %s share their items, but are given different keys", found.path, k.path),
 			}
 		}

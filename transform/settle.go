@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/prove"
 	"github.com/tfmod/tfmod/transform/internal/rewrite"
@@ -68,13 +69,15 @@ func (m *module) hasImportsOrTests() bool {
 }
 
 func (r *run) rewriteRequest(m *module) rewrite.Request {
-	request := rewrite.Request{Module: m.Module, Retarget: r.retargeter(m), Secret: m.secrecy}
+	request := rewrite.Request{Module: m.Module, Runs: r.project.RunsOf(m.Dir), Ephemeral: m.isEphemeral, Retarget: r.retargeter(m), Secret: m.secrecy}
 	request.Typed = func(call *config.Block) bool {
 		child := m.callers[0].tree.Child(call.Addr)
 		return child != nil && child.Module.TypedOutputs()
 	}
 	for _, b := range migrated(m.blocks) {
-		request.Targets = append(request.Targets, &rewrite.Target{Member: b.member, Family: b.family.Family, Key: b.family.choice, Large: b.isLarge()})
+		request.Targets = append(request.Targets, &rewrite.Target{
+			Member: b.member, Family: b.family.Family, Source: b.family.choice.Source, Key: b.family.choice.Expr(), Style: b.family.style, Large: b.isLarge(),
+		})
 	}
 	return request
 }
@@ -93,6 +96,10 @@ func (m *module) secrecy(condition syntax.Expr) (some, all bool) {
 		some, all = some || isSecret, all && isSecret
 	}
 	return some, all
+}
+
+func (m *module) isEphemeral(e syntax.Expr) bool {
+	return slices.ContainsFunc(m.places, func(place trial.Place) bool { return place.Scope.Eval(e).Has(eval.Ephemeral) })
 }
 
 // checkSharedFiles leaves the blocks that edit a linked file which not all its modules want edited alike.
@@ -136,20 +143,22 @@ func (r *run) prove() (left bool, err error) {
 		}
 		edited, err := loader.Module(m.Dir)
 		if err != nil {
-			for _, b := range m.blocks {
-				left = r.leave(b.Block, &Reason{
-					Code: "not-proven", At: b.At(), Cause: "the rewrite is not proven: " + reasonOf(err).Cause, Remedy: "report this as a fault of tfmod",
-				}) || left
+			refuted := map[*config.Block]*Reason{}
+			for _, b := range migrated(m.blocks) {
+				refuted[b.Block] = &Reason{
+					Code: finding.CodeNotProven, At: b.At(), Cause: "the rewrite is not proven: " + reasonOf(err).Cause, Remedy: "report this as a fault of tfmod",
+				}
 			}
+			left = r.refute(refuted) || left
 			continue
 		}
-		request := prove.Request{Old: m.Module, New: edited, Places: m.places, Rekeyed: m.rewritten.Rekeyed, Live: m.rewritten.Live, Forecast: r.scanning}
+		request := prove.Request{Old: m.Module, New: edited, Places: m.places, Rekeyed: m.rewritten.Rekeyed, Forecast: r.scanning}
 		for _, b := range migrated(m.blocks) {
 			request.Claims = append(request.Claims, prove.Claim{Member: b.member, Key: b.family.choice})
 		}
 		proof := prove.Module(request)
 		m.proof = &proof
-		left = r.leaveAll(proof.Refuted) || left
+		left = r.refute(proof.Refuted) || left
 	}
 	for _, root := range r.roots {
 		if left || len(migrated(r.reached(root))) == 0 {
@@ -161,4 +170,29 @@ func (r *run) prove() (left bool, err error) {
 		left = r.leaveAll(prove.Dependencies(root.Tree, root.edited, r.isMigrated))
 	}
 	return left, nil
+}
+
+// refute tries the next style for the families whose rewrite is not proven, and leaves their blocks if there is none.
+func (r *run) refute(reasons map[*config.Block]*Reason) (changed bool) {
+	retried := map[*family]bool{}
+	for declared, reason := range reasons {
+		if b := r.blocks[declared]; reason.Code == finding.CodeNotProven && b.family.style < rewrite.General {
+			retried[b.family], b.module.rewritten, b.module.proof = true, nil, nil
+		}
+	}
+	for f := range retried {
+		f.style++
+	}
+	if len(retried) > 0 {
+		return true
+	}
+	for declared := range reasons {
+		// What is refuted in the general form too says nothing against the look of the others.
+		for _, b := range r.blocks[declared].module.blocks {
+			if b.family != nil {
+				b.family.style = rewrite.ByItem
+			}
+		}
+	}
+	return r.leaveAll(reasons)
 }

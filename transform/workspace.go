@@ -5,7 +5,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
 // unlistedWorkspaces objects where the instances depend on the workspace, and state comes in a way that hides the other ones.
@@ -33,7 +33,7 @@ func followsWorkspace(tree *config.Tree, block *config.Block) bool {
 		})
 	}
 	var graph config.Graph
-	for node := range graph.Closure(detect.Deciding(tree, block)...) {
+	for node := range graph.Closure(shape.Deciding(tree, block)...) {
 		if _, definition := node.Definition(); reads(definition) {
 			return true
 		}

@@ -137,7 +137,7 @@ func (n Node) needs() []Node {
 	case ref.Kind == ToLocal && m.Locals[ref.Name] != nil:
 		needs = append(needs, t.Mentioned(m.Locals[ref.Name].Expr, nil)...)
 	case ref.Kind == ToOutput && m.Outputs[ref.Name] != nil:
-		needs = append(needs, t.mentionedIn(m.Outputs[ref.Name].Body, func(syntax.Site) bool { return true })...)
+		needs = append(needs, t.mentionedIn(syntax.Sites(m.Outputs[ref.Name].Body))...)
 	case ref.Kind == ToBlock && m.Blocks[ref.Block] != nil:
 		needs = append(needs, n.blockNeeds(m.Blocks[ref.Block])...)
 	}
@@ -149,11 +149,11 @@ func (n Node) blockNeeds(block *Block) []Node {
 	switch {
 	case block.Addr.Mode != addr.Module:
 		// A resource may name itself in a provisioner or a postcondition.
-		return slices.DeleteFunc(t.mentionedIn(block.Body, HoldsReferences), func(need Node) bool { return need == n })
+		return slices.DeleteFunc(t.mentionedIn(block.Arguments()), func(need Node) bool { return need == n })
 	case !n.Whole:
-		return t.mentionedIn(block.Body, func(s syntax.Site) bool { return s.Is("count") || s.Is("for_each") || s.Is("depends_on") })
+		return t.mentionedIn(slices.DeleteFunc(block.Arguments(), func(s syntax.Site) bool { return !s.Is("count") && !s.Is("for_each") && !s.Is("depends_on") }))
 	case child == nil:
-		return t.mentionedIn(block.Body, HoldsReferences)
+		return t.mentionedIn(block.Arguments())
 	}
 	needs := append(child.Nodes(), Node{Tree: t, Ref: n.Ref})
 	for i, need := range needs[:len(needs)-1] {
@@ -162,12 +162,10 @@ func (n Node) blockNeeds(block *Block) []Node {
 	return needs
 }
 
-func (t *Tree) mentionedIn(body *hclsyntax.Body, counts func(syntax.Site) bool) []Node {
+func (t *Tree) mentionedIn(arguments []syntax.Site) []Node {
 	var nodes []Node
-	for _, site := range syntax.Sites(body) {
-		if counts(site) {
-			nodes = append(nodes, t.Mentioned(site.Expr, site.Bound)...)
-		}
+	for _, argument := range arguments {
+		nodes = append(nodes, t.Mentioned(argument.Expr, argument.Bound)...)
 	}
 	return nodes
 }

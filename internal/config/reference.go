@@ -91,11 +91,6 @@ func Refs(e syntax.Expr, bound syntax.Names, visit func(ref Ref, rest hcl.Traver
 	})
 }
 
-// HoldsReferences reports whether Terraform reads references from an attribute of a resource or module block.
-func HoldsReferences(site syntax.Site) bool {
-	return !site.Is("provider") && !site.Is("providers") && (site.Name != "ignore_changes" || !site.In("lifecycle"))
-}
-
 // Reach lists what the expressions refer to, directly or through locals and the counts of blocks.
 func (m *Module) Reach(expressions ...syntax.Expr) []Ref {
 	var found []Ref

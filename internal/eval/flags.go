@@ -42,6 +42,9 @@ func declaredMarks(sensitive, ephemeral bool) Flags {
 // Has reports whether the value itself carries one of the flags.
 func (v *Value) Has(flags Flags) bool { return v.flags&flags != 0 }
 
+// Marks are the flags of the value itself that Terraform has too.
+func (v *Value) Marks() Flags { return v.flags & marks }
+
 // Holds reports whether the value or a part of it carries one of the flags.
 func (v *Value) Holds(flags Flags) bool { return v.deep&flags != 0 }
 

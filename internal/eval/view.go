@@ -6,7 +6,6 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/state"
-	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 // object is what the view may read from state.
@@ -46,9 +45,9 @@ func (i *Instance) waitsForApply() bool {
 		return true
 	}
 	direct := false
-	for _, site := range syntax.Sites(i.Block.Body) {
+	for _, site := range i.Block.Arguments() {
 		for _, node := range i.Scope.Tree.Mentioned(site.Expr, site.Bound) {
-			direct = direct || config.HoldsReferences(site) && isResource(node)
+			direct = direct || isResource(node)
 		}
 	}
 	return direct || slices.ContainsFunc(i.ArgumentNames(), func(name string) bool {

@@ -53,8 +53,8 @@ func readsBack(data site) (cause, remedy string) {
 
 // namedResource is a resource that the arguments of a data source name, by preference one of its own type.
 func namedResource(data *config.Block) (named addr.Block) {
-	for _, s := range syntax.Sites(data.Body) {
-		if !config.HoldsReferences(s) || s.Is("depends_on") {
+	for _, s := range data.Arguments() {
+		if s.Is("depends_on") {
 			continue
 		}
 		config.Refs(s.Expr, s.Bound, func(ref config.Ref, _ hcl.Traversal) {

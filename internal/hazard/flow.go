@@ -69,8 +69,8 @@ func (f *flow) follow(tree *config.Tree, ref config.Ref) bool {
 			}
 		}
 	case block.Addr.Mode == addr.Data:
-		for _, s := range syntax.Sites(block.Body) {
-			if config.HoldsReferences(s) && f.into(tree, s.Expr, s.Bound) {
+		for _, s := range block.Arguments() {
+			if f.into(tree, s.Expr, s.Bound) {
 				return true
 			}
 		}

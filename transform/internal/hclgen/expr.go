@@ -42,6 +42,25 @@ func Reference(block addr.Block) Expr {
 	}
 }
 
+// Address names an instance, also one in a called module.
+func Address(path addr.Path) Expr {
+	var e Expr
+	for _, step := range path {
+		names := syntax.Traversal(Reference(step.Block))
+		if e == nil {
+			e = Name(names.RootName())
+		} else {
+			e = Attr(e, names.RootName())
+		}
+		if e = Steps(e, names[1:]...); step.Key.IsString() {
+			e = Index(e, String(step.Key.Text()))
+		} else if n, numbered := step.Key.Int(); numbered {
+			e = Index(e, Int(n))
+		}
+	}
+	return e
+}
+
 // Value spells out a known value.
 func Value(v cty.Value) Expr {
 	var items []Expr

@@ -8,7 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/provider"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
 // candidate is a key that has not been checked yet.
@@ -21,16 +21,13 @@ type candidate struct {
 func (all *items) candidates() ([]candidate, *finding.Reason) {
 	item := all.item()
 	switch {
-	case all.source.IsUnique():
-		item.reads = nil
-		return []candidate{{[]part{item}, "the items are unique by construction"}}, nil
 	case len(item.values) == 0:
 		return nil, all.reason(finding.CodeNoKey, "run tfmod with variables that give it instances",
 			"it has no instances with any input that tfmod could make up, so nothing shows what its items are")
 	case all.repeatsItems() && len(item.steps()) == 0:
 		return nil, all.reason(finding.CodeDuplicateKeys, "build objects in the inner loop that hold its variable too",
 			"the loops that build its list repeat each item, so some inputs give duplicate keys")
-	case all.source.Combines() || all.isProduct():
+	case all.source.Combined || all.isProduct():
 		return all.combination(item)
 	}
 	found, objection := all.identify(item)
@@ -56,7 +53,7 @@ func (all *items) combination(item part) ([]candidate, *finding.Reason) {
 }
 
 func (all *items) fieldIndex(s step) int {
-	return slices.IndexFunc(all.source.Fields(), func(field *detect.Source) bool { return field.Noun == s.field })
+	return slices.IndexFunc(all.source.Fields, func(field shape.Field) bool { return field.Name == s.field })
 }
 
 // identify lists what can stand for a part in a key.
@@ -82,7 +79,7 @@ func (all *items) identify(p part) ([]candidate, *finding.Reason) {
 			if weak {
 				last = append(last, c)
 			}
-		case weak && !nested && len(all.source.Fields()) > 0:
+		case weak && !nested && len(all.source.Fields) > 0:
 			last = append(last, c)
 		default:
 			first = append(first, c)
@@ -145,17 +142,17 @@ func tellsApart(p part) bool {
 
 // isShared reports whether a part comes from a list that the items only pick from, such as one of zones.
 func (all *items) isShared(p part) bool {
-	if len(p.path) == 0 || all.source.Combines() {
+	if len(p.path) == 0 || all.source.Combined {
 		return false
 	}
 	at := all.fieldIndex(p.path[0])
-	return at > 0 && (all.source.Fields()[at].Wraps || placements.MatchString(p.name))
+	return at > 0 && (all.source.Fields[at].Wraps || placements.MatchString(p.name))
 }
 
 // namesItself says why a single value is not its own name, or returns nil.
 func (all *items) namesItself(p part) *finding.Reason {
 	switch {
-	case len(p.reads) == 0 && len(p.path) > 0 && len(all.source.Fields()) == 0, p.base != all.root, all.isCounter(p):
+	case len(p.reads) == 0 && len(p.path) > 0 && len(all.source.Fields) == 0, p.base != all.root, all.isCounter(p):
 		return nil
 	case p.identifies() && all.numberedApart(p) == nil:
 		return nil
@@ -179,13 +176,14 @@ func (all *items) isCounter(p part) bool {
 	if len(p.path) != 1 || all.fieldIndex(p.path[0]) < 0 {
 		return false
 	}
-	return len(all.source.Fields()[all.fieldIndex(p.path[0])].Expressions()) > 0 && all.source.Fields()[all.fieldIndex(p.path[0])].List == nil
+	field := all.source.Fields[all.fieldIndex(p.path[0])]
+	return field.Limit != nil && field.Written == nil
 }
 
 // numberedApart is a block whose objects a number names, and that a change of the part does not replace today; or nil.
 // An address that replaces a host is no key for that host's numbered disk.
 func (all *items) numberedApart(p part) *config.Block {
-	if all.nameRank(all.item(), p) >= 0 || slices.Contains(names, lastWord(p.name)) || all.source.Limit() == nil && !addresses.MatchString(p.name) && !p.isSetting() {
+	if all.nameRank(all.item(), p) >= 0 || slices.Contains(names, lastWord(p.name)) || all.source.Limit == nil && !addresses.MatchString(p.name) && !p.isSetting() {
 		return nil
 	}
 	for _, number := range all.reads.of(theNumber) {

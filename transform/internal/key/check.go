@@ -7,7 +7,7 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/secret"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
@@ -24,7 +24,7 @@ func in(place trial.Place) string {
 }
 
 // Screen says why the instances of a member cannot be computed in a place, or returns nil.
-func Screen(m *detect.Member, place trial.Place) *finding.Reason {
+func Screen(m *shape.Member, place trial.Place) *finding.Reason {
 	if place.Unknown != nil {
 		return unknown("the instances of its module", place, place.Unknown, m.Block.At())
 	}
@@ -32,7 +32,7 @@ func Screen(m *detect.Member, place trial.Place) *finding.Reason {
 }
 
 // unknownRows is nil if problem is, or if it does not matter.
-func unknownRows(m *detect.Member, place trial.Place, problem *eval.Value) *finding.Reason {
+func unknownRows(m *shape.Member, place trial.Place, problem *eval.Value) *finding.Reason {
 	if problem == nil {
 		return nil
 	}
@@ -84,7 +84,7 @@ func (all *items) check(c *Choice) *finding.Reason {
 	for _, b := range all.batches {
 		seen := make(map[string]int, len(b.rows))
 		for i, row := range b.rows {
-			v := c.Value(b.place.Scope, row.Item)
+			v := c.value(b.place.Scope, row)
 			text, ok := v.Text()
 			earlier, duplicate := seen[text]
 			switch {
@@ -112,11 +112,11 @@ func (all *items) check(c *Choice) *finding.Reason {
 }
 
 // Latent says why the key would be unknown or sensitive in a place that is not deployed today, or returns nil.
-func (c *Choice) Latent(m *detect.Member, place trial.Place) *finding.Reason {
+func (c *Choice) Latent(m *shape.Member, place trial.Place) *finding.Reason {
 	rows, _ := m.Rows(place.Scope, c.Source)
 	place.Guessed = true
 	for _, row := range rows {
-		switch v := c.Value(place.Scope, row.Item); {
+		switch v := c.value(place.Scope, row); {
 		case v.Has(eval.Secret):
 			return &finding.Reason{
 				Code: finding.CodeSensitiveKey, At: m.Block.At(), Cause: fmt.Sprintf("its key (%s)%s would be sensitive", c.Text, in(place)),

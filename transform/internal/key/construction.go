@@ -7,7 +7,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
 // made is a field of the object that nested loops build.
@@ -18,7 +18,7 @@ type made struct {
 
 // byConstruction finds, for each loop that builds the list, the fields that say what the loop is at.
 func (all *items) byConstruction(item part) []part {
-	loops, body := all.loops(all.source.Written())
+	loops, body := all.loops(all.source.Written)
 	fields, merged := fieldsMade(body)
 	if len(loops) == 0 || len(fields) == 0 {
 		return nil
@@ -140,21 +140,21 @@ func (all *items) level(item part, loop *hclsyntax.ForExpr, fields []made, merge
 
 // isInherited reports whether a part is the same for all the items that the innermost loop makes, such as the name of their parent.
 func (all *items) isInherited(p part) bool {
-	loops, body := all.loops(all.source.Written())
+	loops, body := all.loops(all.source.Written)
 	fields, _ := fieldsMade(body)
 	return len(loops) > 1 && len(p.path) == 1 && slices.ContainsFunc(fields, func(f made) bool { return f.name == p.name && !varies(f.expr, loops[len(loops)-1]) })
 }
 
 // isProduct reports whether the list is a setproduct().
 func (all *items) isProduct() bool {
-	loops, body := all.loops(all.source.Written())
+	loops, body := all.loops(all.source.Written)
 	_, ok := syntax.Call(body, "setproduct", -1)
 	return ok && len(loops) == 0
 }
 
 // isTableOfNumbers reports whether each item of a list is computed from its position alone.
-func (all *items) isTableOfNumbers(source *detect.Source) bool {
-	loops, _ := all.loops(source.Written())
+func (all *items) isTableOfNumbers(source *shape.Source) bool {
+	loops, _ := all.loops(source.Written)
 	if len(loops) != 1 {
 		return false
 	}
@@ -164,7 +164,7 @@ func (all *items) isTableOfNumbers(source *detect.Source) bool {
 
 // repeatsItems reports whether an inner loop only repeats an item, so that there are duplicates as soon as it has two rounds.
 func (all *items) repeatsItems() bool {
-	list := all.source.Written()
+	list := all.source.Written
 	for range 8 {
 		if _, deduplicated := syntax.Unary(all.resolve(list), "distinct"); deduplicated {
 			break

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
 // origin is where a strand starts.
@@ -137,7 +137,7 @@ func (t *tracer) trace(e syntax.Expr, bound bindings) flow {
 	if f, ok := t.start(e, bound); ok {
 		return f
 	}
-	if list, index, _, ok := detect.Indexing(e); ok {
+	if list, index, _, ok := shape.Indexing(e); ok {
 		return t.element(list, index, bound)
 	}
 	var parts []flow

@@ -9,7 +9,7 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/syntax"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
@@ -40,18 +40,17 @@ func (r Request) declassified() (string, bool) {
 	return snippet.Src.Text(inner), true
 }
 
-func (r Request) isSensitive(source *detect.Source) bool {
-	return source.Written() != nil && r.Members[0].Loop == nil &&
-		!slices.ContainsFunc(r.Places, func(place trial.Place) bool { return !place.Scope.Eval(source.Written()).Has(eval.Secret) })
+func (r Request) isSensitive(source *shape.Source) bool {
+	return source.Written != nil && r.Members[0].Loop == nil &&
+		!slices.ContainsFunc(r.Places, func(place trial.Place) bool { return !place.Scope.Eval(source.Written).Has(eval.Secret) })
 }
 
 // given checks the user's own key.
-func (r Request) given(source *detect.Source) (*Choice, *finding.Reason) {
+func (r Request) given(source *shape.Source) (*Choice, *finding.Reason) {
 	inner, declassified := r.declassified()
 	if declassified && r.isSensitive(source) {
 		// A loop over a sensitive list is sensitive whatever its keys are, so the list itself is unmasked.
-		unmasked := *source
-		unmasked.Unmasked, source, r.Given = true, &unmasked, inner
+		source, r.Given = source.Unmasked(), inner
 	}
 	all := r.itemsOf(source)
 	if reason := all.gather(); reason != nil {

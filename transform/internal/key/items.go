@@ -6,15 +6,15 @@ import (
 
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/transform/internal/detect"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
 // batch is the items of one member in one place. Keys must be unique within it.
 type batch struct {
 	place trial.Place
-	rows  []detect.Row
+	rows  []shape.Row
 	// masked is set if the list as a whole is sensitive.
 	masked bool
 }
@@ -22,7 +22,7 @@ type batch struct {
 // items is all that is known about the items of one source.
 type items struct {
 	Request
-	source  *detect.Source
+	source  *shape.Source
 	batches []batch
 	reads   reads
 	// root is the item in a key.
@@ -31,7 +31,7 @@ type items struct {
 	unknowns flow
 }
 
-func (r Request) itemsOf(source *detect.Source) *items {
+func (r Request) itemsOf(source *shape.Source) *items {
 	return &items{Request: r, source: source, reads: readsOf(r, source), root: hclgen.Name(Item)}
 }
 
@@ -86,6 +86,6 @@ func (all *items) some() []*eval.Value {
 	return some
 }
 
-func newBatch(place trial.Place, rows []detect.Row) batch {
-	return batch{place, rows, !slices.ContainsFunc(rows, func(row detect.Row) bool { return !row.Item.Has(eval.Secret) })}
+func newBatch(place trial.Place, rows []shape.Row) batch {
+	return batch{place, rows, !slices.ContainsFunc(rows, func(row shape.Row) bool { return !row.Item.Has(eval.Secret) })}
 }

@@ -11,17 +11,17 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/syntax"
-	"github.com/tfmod/tfmod/transform/internal/detect"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
 // Item is the name of the element in a key expression.
-const Item = "item"
+const Item = shape.Item
 
 // Choice is the key of a family.
 type Choice struct {
-	Source *detect.Source
+	Source *shape.Source
 	// Text is an expression of Item.
 	Text   string
 	Reason string
@@ -34,12 +34,12 @@ type Choice struct {
 // Request is a family that needs a key.
 type Request struct {
 	Module  *config.Module
-	Family  *detect.Family
-	Members []*detect.Member // Those that are to be migrated.
+	Family  *shape.Family
+	Members []*shape.Member // Those that are to be migrated.
 	Places  trial.Places
 	// Given is the user's own key, or "". Its item is that of the member GivenFor, by default the first.
 	Given    string
-	GivenFor *detect.Member
+	GivenFor *shape.Member
 	// Top is the folder of the checkout.
 	Top string
 	// Published is set if the module's callers are out of sight, examples aside.
@@ -68,16 +68,16 @@ func Choose(r Request) (*Choice, *finding.Reason) {
 }
 
 // completed adds to a bare item the lists that are read beside it, if they too say what an object is: a user alone is no membership.
-func (r Request) completed(bare *Choice, others []*detect.Source) (*Choice, *finding.Reason) {
+func (r Request) completed(bare *Choice, others []*shape.Source) (*Choice, *finding.Reason) {
 	for _, source := range others {
-		if fields := source.Fields(); len(fields) == 0 || fields[0].Written() != bare.Source.Written() {
+		if fields := source.Fields; len(fields) == 0 || fields[0].Written != bare.Source.Written {
 			continue
 		}
 		rows, reason := r.itemsOf(source).choose()
 		if reason != nil && reason.Code == finding.CodeUnknownKey {
 			return nil, reason
 		}
-		if rows != nil && !slices.Equal(rows.Fields(), []string{source.Fields()[0].Noun}) {
+		if rows != nil && !slices.Equal(rows.Fields(), []string{source.Fields[0].Name}) {
 			return rows, nil
 		}
 	}
@@ -86,9 +86,9 @@ func (r Request) completed(bare *Choice, others []*detect.Source) (*Choice, *fin
 
 // IsPool reports whether the instances of a family are replicas that its lists only count or furnish.
 func IsPool(r Request) bool {
-	return r.Given == "" && !slices.ContainsFunc(r.Family.Sources, func(source *detect.Source) bool {
+	return r.Given == "" && !slices.ContainsFunc(r.Family.Sources, func(source *shape.Source) bool {
 		all := r.itemsOf(source)
-		return all.isRead() || source.Limit() == nil && len(source.Fields()) == 0 && all.followsAnotherList()
+		return all.isRead() || source.Limit == nil && len(source.Fields) == 0 && all.followsAnotherList()
 	})
 }
 
@@ -101,10 +101,10 @@ func (all *items) followsAnotherList() bool {
 // isRead reports whether the objects stand for the items. Where a number counts them, the item must replace them for that.
 func (all *items) isRead() bool {
 	counted, own := all.source, all.item()
-	if fields := counted.Fields(); len(fields) > 0 && !counted.Combines() {
-		counted, own = fields[0], all.child(own, step{field: fields[0].Noun})
+	if fields := counted.Fields; len(fields) > 0 && !counted.Combined {
+		counted, own = fields[0].Source, all.child(own, step{field: fields[0].Name})
 	}
-	if counted.Limit() == nil {
+	if counted.Limit == nil {
 		return own.reads.any(func(r read) bool { return !r.dormant })
 	}
 	if all.isTableOfNumbers(counted) || len(own.steps()) == 0 && all.numberedApart(own) != nil {
@@ -122,6 +122,13 @@ func (all *items) choose() (*Choice, *finding.Reason) {
 	if !all.isRead() {
 		return nil, all.noKey("the list that counts it does not say what its objects are, so an edit of that list would replace them")
 	}
+	if e := all.source.Key; e != nil {
+		choice := &Choice{Source: all.source, Text: hclgen.Text(all.Module, e), Reason: all.source.Why, expr: e}
+		if reason := all.check(choice); reason != nil {
+			return nil, reason
+		}
+		return choice, nil
+	}
 	candidates, objection := all.candidates()
 	var first *finding.Reason
 	for _, c := range candidates {
@@ -130,7 +137,7 @@ func (all *items) choose() (*Choice, *finding.Reason) {
 		reason := all.check(choice)
 		if reason == nil {
 			p := c.parts[0]
-			choice.alone = choice.IsItem() && !all.source.IsUnique() && !placements.MatchString(p.name)
+			choice.alone = choice.IsItem() && !placements.MatchString(p.name)
 			return choice, nil
 		}
 		first = cmp.Or(first, reason)
@@ -138,14 +145,21 @@ func (all *items) choose() (*Choice, *finding.Reason) {
 	return nil, cmp.Or(first, objection)
 }
 
-// Value is the key of an item, before it is checked.
-func (c *Choice) Value(scope *eval.Scope, item *eval.Value) *eval.Value {
-	return scope.Env().With(Item, item).Eval(c.expr)
+// value is the key of a row's item, before it is checked.
+func (c *Choice) value(scope *eval.Scope, row shape.Row) *eval.Value {
+	env := scope.Env().With(Item, row.Item)
+	if row.Instance != nil && row.Instance.Env().Key != nil {
+		env = env.With(shape.OldKey, row.Instance.Env().Key)
+	}
+	return env.Eval(c.expr)
 }
 
 // Of is the key of an item, if it has a usable one.
 func (c *Choice) Of(scope *eval.Scope, item *eval.Value) (addr.Key, bool) {
-	v := c.Value(scope, item)
+	return usable(c.value(scope, shape.Row{Item: item}))
+}
+
+func usable(v *eval.Value) (addr.Key, bool) {
 	text, ok := v.Text()
 	return addr.StringKey(text), ok && !v.Has(eval.Secret)
 }
@@ -159,12 +173,12 @@ type Keyed struct {
 }
 
 // Keys gives each instance of a member its key. It returns false unless all have one of their own.
-func (c *Choice) Keys(scope *eval.Scope, m *detect.Member) ([]Keyed, bool) {
+func (c *Choice) Keys(scope *eval.Scope, m *shape.Member) ([]Keyed, bool) {
 	rows, problem := m.Rows(scope, c.Source)
 	keyed := make([]Keyed, len(rows))
 	seen := make(map[addr.Key]bool, len(rows))
 	for i, row := range rows {
-		key, ok := c.Of(scope, row.Item)
+		key, ok := usable(c.value(scope, row))
 		if !ok || seen[key] {
 			return nil, false
 		}
@@ -176,16 +190,8 @@ func (c *Choice) Keys(scope *eval.Scope, m *detect.Member) ([]Keyed, bool) {
 	return keyed, problem == nil
 }
 
-// With is the key of the item that an expression gives.
-func (c *Choice) With(item string) string {
-	return syntax.Substitute(c.Text, map[string]string{Item: item})
-}
-
 // IsItem reports whether the items are their own keys.
 func (c *Choice) IsItem() bool { return c.Text == Item }
-
-// IsField reports whether the key is the item or a part of it, with nothing computed.
-func (c *Choice) IsField() bool { return syntax.StartsWith(syntax.Traversal(c.expr), Item) }
 
 // Expr is the key as a tree.
 func (c *Choice) Expr() syntax.Expr { return c.expr }

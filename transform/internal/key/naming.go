@@ -7,7 +7,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
 // A provider says what replaces an object, but not what is unique among objects. For that there are only words.
@@ -141,6 +141,6 @@ func (all *items) joins(name []part) bool {
 
 // first is the block that makes what the items stand for. Those after it are its companions.
 func (all *items) first() *config.Block {
-	at := slices.IndexFunc(all.Family.Members, func(m *detect.Member) bool { return hasObjects(m.Block) })
+	at := slices.IndexFunc(all.Family.Members, func(m *shape.Member) bool { return hasObjects(m.Block) })
 	return all.Family.Members[max(at, 0)].Block
 }

@@ -53,7 +53,7 @@ func (all *items) isInCheckout(v *eval.Value) bool {
 
 // fallsBackOnUnknown reports whether the loop that builds the list fills in a field with what only an apply gives.
 func (all *items) fallsBackOnUnknown(p part) bool {
-	list := all.source.Written()
+	list := all.source.Written
 	if list == nil || len(p.path) == 0 {
 		return false
 	}
@@ -77,10 +77,10 @@ func (all *items) fallsBackOnUnknown(p part) bool {
 // presumedUnknown goes by the module's inputs where no caller shows what its list holds.
 func (all *items) presumedUnknown(p part) *finding.Reason {
 	const remedy = "take a map by name; or, if callers only pass values that are known, use --key 'ADDRESS="
-	variables := all.variables(all.source.Written())
-	for _, field := range all.source.Fields() {
-		if len(p.path) > 0 && p.path[0].field == field.Noun {
-			variables = all.variables(field.Written())
+	variables := all.variables(all.source.Written)
+	for _, field := range all.source.Fields {
+		if len(p.path) > 0 && p.path[0].field == field.Name {
+			variables = all.variables(field.Written)
 		}
 	}
 	if len(variables) == 0 || all.areKeysAlready() {
@@ -91,7 +91,7 @@ func (all *items) presumedUnknown(p part) *finding.Reason {
 		return all.reason(finding.CodeUnknownKey, remedy+all.text(p)+"'",
 			"no caller in sight fills its list, which by the names in it holds ids: those are unknown when planning from an empty state")
 	}
-	limit := all.source.Limit()
+	limit := all.source.Limit
 	if _, capped := syntax.Call(all.resolve(limit), "min", -1); all.Published && len(p.path) == 0 && !capped &&
 		slices.ContainsFunc(all.variables(limit), func(ref config.Ref) bool { return !slices.Contains(variables, ref) }) {
 		return all.reason(finding.CodeUnknownKey, remedy+all.text(p)+"'",
@@ -109,7 +109,7 @@ func (all *items) variables(e syntax.Expr) []config.Ref {
 
 // areKeysAlready reports whether another block always has the list as its for_each, so that every caller passes known items.
 func (all *items) areKeysAlready() bool {
-	return all.source.Written() != nil && slices.ContainsFunc(all.Module.Ordered, func(block *config.Block) bool {
+	return all.source.Written != nil && slices.ContainsFunc(all.Module.Ordered, func(block *config.Block) bool {
 		if block.ForEach == nil {
 			return false
 		}
@@ -121,7 +121,7 @@ func (all *items) areKeysAlready() bool {
 		} else {
 			return false
 		}
-		return syntax.Same(all.resolve(e), all.resolve(all.source.Written()))
+		return syntax.Same(all.resolve(e), all.resolve(all.source.Written))
 	})
 }
 

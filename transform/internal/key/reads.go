@@ -11,7 +11,8 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/syntax"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
@@ -133,7 +134,7 @@ func (b *blockReader) enter(tree *config.Tree, inputs map[string]flow) reads {
 	var t *tracer
 	t = newTracer(tree.Module, func(e syntax.Expr, bound bindings) (flow, bool) {
 		// An entry of a list that a block repeats over concerns that instance, not the whole call.
-		if _, index, _, ok := detect.Indexing(e); ok && (syntax.Uses(index, "count") || syntax.Uses(index, "each")) {
+		if _, index, _, ok := shape.Indexing(e); ok && (syntax.Uses(index, "count") || syntax.Uses(index, "each")) {
 			return nil, true
 		}
 		steps := syntax.Traversal(e)
@@ -163,14 +164,14 @@ func hasObjects(block *config.Block) bool {
 type familyReader struct {
 	Request
 	blockReader
-	source *detect.Source
+	source *shape.Source
 }
 
 // readsOf lists the reads of the members that have objects. Data sources count by what reads them, if there are such members.
-func readsOf(r Request, source *detect.Source) reads {
+func readsOf(r Request, source *shape.Source) reads {
 	calls := maxCalls
 	f := &familyReader{r, blockReader{tree: r.Places[0].Scope.Tree, done: map[*config.Block]reads{}, calls: &calls}, source}
-	onlyData := !slices.ContainsFunc(r.Family.Members, func(m *detect.Member) bool { return hasObjects(m.Block) })
+	onlyData := !slices.ContainsFunc(r.Family.Members, func(m *shape.Member) bool { return hasObjects(m.Block) })
 	var found reads
 	for _, m := range r.Family.Members {
 		if onlyData || hasObjects(m.Block) {
@@ -180,33 +181,47 @@ func readsOf(r Request, source *detect.Source) reads {
 	return found
 }
 
-func (f *familyReader) member(m *detect.Member) reads {
+// What stands for the item, the key and a sibling while a member is read. No written name is like these.
+const itemVariable, keyVariable, siblingFunction = "the item", "the key", "the sibling"
+
+func (f *familyReader) member(m *shape.Member) reads {
+	in := shape.Instance{Item: hclgen.Name(itemVariable), Key: hclgen.Name(keyVariable), Sibling: func(block *config.Block, key hclgen.Expr) hclgen.Expr {
+		return hclgen.Call(siblingFunction, hclgen.Reference(block.Addr), key)
+	}}
 	var t *tracer
 	t = newTracer(f.Module, func(e syntax.Expr, bound bindings) (flow, bool) {
 		if steps := syntax.Traversal(e); m.Loop != nil && syntax.StartsWith(steps, "each") && len(steps) > 1 {
 			return f.each(m).into(pathOf(steps)...), true
 		}
-		use, ok := m.UseAt(e, bound.names, f.Family, f.source)
-		if !ok {
-			return nil, false
+		if value := m.Read(f.source, e, bound.names, in); value != nil {
+			return t.trace(value, bound.with(itemVariable, flow{{}})), true
 		}
+		if args, ok := syntax.Call(e, siblingFunction, 2); ok {
+			sibling := f.Module.Blocks[config.ExactRef(args[0]).Block]
+			if slices.ContainsFunc(f.Family.Members, func(other *shape.Member) bool { return other.Block == sibling }) {
+				return f.instanceOf(sibling), true
+			}
+			return t.trace(args[1], bound).as(derived), true
+		}
+		if syntax.Is(e, keyVariable) {
+			return flow{{how: derived}}, true
+		}
+		if m.IsPosition(e) {
+			return flow{{origin: theNumber}}, true
+		}
+		use, ok := m.UseAt(f.source, e, bound.names)
 		item := flow{{}}
-		if use.Factor != nil {
-			item = item.into(step{field: use.Factor.Noun})
-		}
 		switch {
-		case use.Kind == detect.ItemUse:
-			return t.splat(use.Splat, item, bound), true
-		case use.Kind == detect.SiblingUse:
-			return f.member(use.Sibling).instance(), true
-		case use.Kind == detect.AlignedUse || use.Kind == detect.MapValueUse:
+		case !ok:
+			return nil, false
+		case use.Aligned:
 			if aligned := f.aligned(use.List); len(aligned) > 0 {
 				return aligned, true
+			} else if use.Field != "" {
+				item = item.into(step{field: use.Field})
 			}
 			return item.as(derived), true
-		case use.List == nil:
-			return flow{{origin: theNumber}}, true
-		case f.comesBackInOrder(m, use):
+		case f.comesBackInOrder(m, e, use):
 			return item.as(derived), true
 		}
 		return flow{{origin: anotherList, how: derived}}, true
@@ -216,10 +231,10 @@ func (f *familyReader) member(m *detect.Member) reads {
 }
 
 // comesBackInOrder reports whether a member reads, at its own position, the output of a module that is given the source.
-func (f *familyReader) comesBackInOrder(m *detect.Member, use detect.Use) bool {
+func (f *familyReader) comesBackInOrder(m *shape.Member, e syntax.Expr, use shape.Use) bool {
 	ref, _ := config.RefOf(syntax.Traversal(use.List))
-	call, written := f.Module.Blocks[ref.Block], f.source.Written()
-	if _, index, _, _ := detect.Indexing(use.Expr); call == nil || call.Addr.Mode != addr.Module || written == nil || !m.IsPosition(index) ||
+	call, written := f.Module.Blocks[ref.Block], f.source.Written
+	if _, index, _, _ := shape.Indexing(e); call == nil || call.Addr.Mode != addr.Module || written == nil || !m.IsPosition(index) ||
 		!slices.ContainsFunc(syntax.Attributes(call.Body), func(a *hclsyntax.Attribute) bool { return syntax.Same(a.Expr, written) }) {
 		return false
 	}
@@ -238,11 +253,11 @@ func (f *familyReader) comesBackInOrder(m *detect.Member, use detect.Use) bool {
 }
 
 // each is the flow of that object in an index-keyed for_each.
-func (f *familyReader) each(m *detect.Member) flow {
+func (f *familyReader) each(m *shape.Member) flow {
 	loop, number := m.Loop, flow{{origin: theNumber}}
 	bound := bindings{}.with(loop.Index, number).with(loop.Item, flow{{}})
 	t := newTracer(f.Module, func(e syntax.Expr, _ bindings) (flow, bool) {
-		list, index, _, ok := detect.Indexing(e)
+		list, index, _, ok := shape.Indexing(e)
 		return flow{{}}, ok && syntax.Same(list, loop.List) && syntax.Is(index, loop.Index)
 	})
 	key, value := number, flow{{}}
@@ -263,12 +278,12 @@ func (f *familyReader) each(m *detect.Member) flow {
 // aligned is the flow of an element of a list that is made from the source, or from the members.
 func (f *familyReader) aligned(list syntax.Expr) flow {
 	return newTracer(f.Module, func(e syntax.Expr, _ bindings) (flow, bool) {
-		if written := f.source.Written(); written != nil && syntax.Same(e, written) {
+		if written := f.source.Written; written != nil && syntax.Same(e, written) {
 			return flow{{}}.under(anyElement), true
 		}
-		for _, field := range f.source.Fields() {
-			if written := field.Written(); written != nil && syntax.Same(e, written) {
-				return flow{{from: path{{field: field.Noun}}}}.under(anyElement), true
+		for _, field := range f.source.Fields {
+			if written := field.Written; written != nil && syntax.Same(e, written) {
+				return flow{{from: path{{field: field.Name}}}}.under(anyElement), true
 			}
 		}
 		block := f.Module.Blocks[config.ExactRef(e).Block]
@@ -277,7 +292,7 @@ func (f *familyReader) aligned(list syntax.Expr) flow {
 }
 
 func (f *familyReader) instanceOf(block *config.Block) flow {
-	if at := slices.IndexFunc(f.Family.Members, func(m *detect.Member) bool { return m.Block == block }); at >= 0 {
+	if at := slices.IndexFunc(f.Family.Members, func(m *shape.Member) bool { return m.Block == block }); at >= 0 {
 		return f.member(f.Family.Members[at]).instance()
 	}
 	return nil

@@ -3,12 +3,11 @@ package prove
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
 	"github.com/tfmod/tfmod/transform/internal/key"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
@@ -47,11 +46,6 @@ func (c *comparison) resolve(ref config.Ref) *eval.Value {
 	switch {
 	case ref.Kind == config.ToBlock && c.claims[ref.Block] != nil:
 		return c.instances(ref.Block)
-	case ref.Kind == config.ToLocal && c.Live[ref.Name] != "":
-		if snippet, err := syntax.Parse(c.Live[ref.Name]); err == nil {
-			return c.edited.Eval(snippet.Expr)
-		}
-		return nil
 	case ref.Kind == config.ToLocal && (c.Old.Locals[ref.Name] == nil || slices.Contains(c.Rekeyed, ref.Name)):
 		return nil
 	}
@@ -179,11 +173,11 @@ func (c *comparison) site(s site, depth int, old, edited eval.Env) bool {
 		}
 		return true
 	}
-	before := old.Eval(compared(s.old))
+	before := old.Eval(compared(s.context, s.old.Expr))
 	if before.Failed() {
 		return true
 	}
-	after := edited.Eval(compared(s.edited))
+	after := edited.Eval(compared(s.context, s.edited.Expr))
 	if eval.Same(before, after) || c.restsOnExcused(s.edited.Expr) {
 		return true
 	}
@@ -196,15 +190,14 @@ func iterates(s syntax.Site, depth int) bool {
 	return syntax.Iterator(s.Within[depth]) != "" && !own
 }
 
-// compared leaves out the whole blocks in replace_triggered_by, which stand for any change and not for a value.
-func compared(s syntax.Site) syntax.Expr {
-	list, ok := s.Expr.(*hclsyntax.TupleConsExpr)
-	if !ok || s.Name != "replace_triggered_by" || !s.In("lifecycle") {
-		return s.Expr
+// compared is what has a value: not a provider, nor a whole block in replace_triggered_by, which stands for any change.
+func compared(context config.Context, e syntax.Expr) syntax.Expr {
+	switch context {
+	case config.ProviderKey:
+		return hclgen.Tuple(context.Values(e)...)
+	case config.OwnKey:
+		return hclgen.Tuple(slices.DeleteFunc(slices.Clone(syntax.Children(e)), func(e syntax.Expr) bool { return config.ExactRef(e).Kind == config.ToBlock })...)
+	default:
+		return e
 	}
-	entries := slices.DeleteFunc(slices.Clone(list.Exprs), func(e syntax.Expr) bool { return config.ExactRef(e).Kind == config.ToBlock })
-	if len(entries) == len(list.Exprs) {
-		return s.Expr
-	}
-	return &hclsyntax.TupleConsExpr{Exprs: entries, SrcRange: list.SrcRange}
 }

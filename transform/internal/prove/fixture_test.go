@@ -9,9 +9,10 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/match/matchtest"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/key"
 	"github.com/tfmod/tfmod/transform/internal/prove"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
@@ -89,7 +90,7 @@ func (m migration) refute(t *testing.T, rewritten string) map[*config.Block]*fin
 	}
 	places := trial.Places{{Scope: eval.New(old, eval.Options{Variables: matchtest.Variables(t, m.variables)}).Root}}
 	request, claimed := prove.Request{Old: old.Module, New: edited.Module, Places: places}, map[*config.Block]bool{}
-	families, _ := detect.Module(old.Module, &trial.Oracle{Places: places})
+	families, _ := shape.Module(old.Module, &trial.Oracle{Places: places}, func(*shape.Family) (*shape.Source, syntax.Expr) { return nil, nil })
 	for _, family := range families {
 		choice, reason := key.Choose(key.Request{
 			Module: old.Module, Family: family, Members: family.Members, Places: places, Given: m.key,

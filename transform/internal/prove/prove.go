@@ -15,14 +15,14 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/transform/internal/detect"
 	"github.com/tfmod/tfmod/transform/internal/key"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
 // Claim says which key each instance of a block has now. The moves rest on the same claim.
 type Claim struct {
-	Member *detect.Member
+	Member *shape.Member
 	Key    *key.Choice
 }
 
@@ -33,8 +33,6 @@ type Request struct {
 	Places   trial.Places
 	// Rekeyed lists the locals that are meant to differ, since they hold the new keys.
 	Rekeyed []string
-	// Live gives, for each local that holds pins, the positions that stand in for them in the proof.
-	Live map[string]string
 	// Forecast is set if nothing will be written: a block that no made-up input gives instances is then not refuted.
 	Forecast bool
 }
@@ -114,7 +112,7 @@ func (p *prover) perturbed(place trial.Place) []trial.Trial {
 		}
 		done[id] = true
 		trials = append(trials, trial.Trial{Name: "when " + m.Block.Addr.String() + " is switched on", Scope: trial.Filled(place.Scope, conditions)})
-		for _, atom := range slices.Sorted(maps.Keys(m.Guards.Atoms())) {
+		for _, atom := range slices.Sorted(maps.Keys(m.Guards.Switches().Atoms())) {
 			if len(m.Guards) > 1 {
 				oneOff := maps.Clone(conditions)
 				oneOff[atom] = !oneOff[atom]
@@ -123,7 +121,7 @@ func (p *prover) perturbed(place trial.Place) []trial.Trial {
 		}
 		if len(m.Guards) > 0 {
 			protected := slices.DeleteFunc(p.Old.Reach(claim.Key.Source.Expressions()...), func(ref config.Ref) bool {
-				return ref.Kind != config.ToVariable || slices.Contains(guarding, ref) || detect.MeantNotNull(p.Old, ref)
+				return ref.Kind != config.ToVariable || slices.Contains(guarding, ref) || shape.MeantNotNull(p.Old, ref)
 			})
 			trials = append(trials, trial.Trial{Name: "when " + m.Block.Addr.String() + " is switched off", Scope: trial.SwitchedOff(place.Scope, m.Guards.Atoms(), protected)})
 		}

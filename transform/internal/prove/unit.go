@@ -23,6 +23,7 @@ type unit struct {
 
 type site struct {
 	old, edited syntax.Site
+	context     config.Context
 	// concerns lists the migrated blocks that it stands in or refers to.
 	concerns []addr.Block
 }
@@ -75,7 +76,7 @@ func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.
 		return
 	}
 	for i, before := range oldSites {
-		s := site{old: before, edited: newSites[i], concerns: slices.Clone(own)}
+		s := site{old: before, edited: newSites[i], context: config.ContextOf(old, before), concerns: slices.Clone(own)}
 		for _, version := range []syntax.Site{s.old, s.edited} {
 			config.Refs(version.Expr, version.Bound, func(ref config.Ref, _ hcl.Traversal) {
 				if ref.Kind == config.ToBlock && p.claims[ref.Block] != nil && !slices.Contains(s.concerns, ref.Block) {
@@ -103,13 +104,13 @@ func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.
 // mustCompare includes what did not change but should have: a stale reference inside try() is such a case.
 func (p *prover) mustCompare(u unit, s site, changed, migrated bool) bool {
 	switch {
-	case !config.HoldsReferences(s.old) || s.old.Name == "depends_on" || s.old.Name == "expect_failures":
+	case s.context == config.NoReference || s.context == config.DependsOn || s.context == config.TestAddress:
 		return false
 	case migrated && (s.old.Is("count") || s.old.Is("for_each")):
 		return false // Its keys are checked against the claim.
 	case u.kind == "locals" && slices.Contains(p.Rekeyed, s.old.Name):
 		return false
-	case u.kind == "import" && s.old.Is("to") && syntax.Traversal(s.old.Expr) != nil:
+	case s.context == config.ImportTarget && syntax.Traversal(s.old.Expr) != nil:
 		return false // It holds today's keys, on purpose.
 	case migrated && len(s.concerns) == 1 && !changed:
 		return syntax.Uses(s.old.Expr, "count") || syntax.Uses(s.old.Expr, "each") || slices.ContainsFunc(s.old.Bound, func(name string) bool { return name != "" })

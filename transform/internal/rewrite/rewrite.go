@@ -1,45 +1,65 @@
-// Package rewrite turns positional blocks into keyed ones, and keeps the meaning of every reference to them.
+// Package rewrite gives blocks their keys, and makes every reference to them mean what it did.
 //
-// One form is always faithful, and the others are simplifications of it:
+// It builds one form, which is always faithful, and lets the rules improve its look:
 //
-//	for_each = { for i, item in L : KEY => i }    count.index → each.value
-//	R[*].id  → [for item in L : R[KEY].id]        R[n] → R[KEY of L[n]]
+//	KEYS      = G ? [for item in L : KEY] : []
+//	for_each  = { for i, key in KEYS : key => { index = i } }
+//	count.index  →  each.value.index
+//	R            →  [for key in KEYS : R[key]]
 package rewrite
 
 import (
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
-	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/syntax"
-	"github.com/tfmod/tfmod/transform/internal/detect"
-	"github.com/tfmod/tfmod/transform/internal/key"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
+	"github.com/tfmod/tfmod/transform/internal/rewrite/rule"
+	"github.com/tfmod/tfmod/transform/internal/shape"
+)
+
+// Style says how far a family's rewrite may depart from the general form.
+type Style uint8
+
+// The styles, in the order in which they are tried.
+const (
+	// ByItem reads items and siblings without the position, and applies the rules.
+	ByItem Style = iota
+	// ByPosition keeps each lookup as it is written, and applies the rules.
+	ByPosition
+	// General is the general form.
+	General
 )
 
 // Target is a block to migrate.
 type Target struct {
-	*detect.Member
-	Family *detect.Family
-	Key    *key.Choice
+	*shape.Member
+	Family *shape.Family
+	Source *shape.Source
+	// Key is an expression of shape.Item and shape.OldKey.
+	Key   hclgen.Expr
+	Style Style
 	// Large asks for the form of for_each that engines plan fastest.
 	Large bool
-	// Pins is shared by a family whose positions are written down, and otherwise nil.
-	Pins *Pins
 }
 
 // Request is the work in one module.
 type Request struct {
 	Module  *config.Module
 	Targets []*Target
-	// Secret tells in how many of the module's instances a condition is sensitive.
-	Secret func(condition syntax.Expr) (some, all bool)
+	// Runs are those in the tests of other modules that run this one.
+	Runs []config.Run
+	// Secret tells in how many of the module's instances a value is sensitive.
+	Secret func(syntax.Expr) (some, all bool)
+	// Ephemeral reports whether a value is ephemeral in any of them.
+	Ephemeral func(syntax.Expr) bool
 	// Retarget gives an instance address its keys of today. If a migrated block in it has no one
 	// key for its step, as when the step has no index, it returns that block.
 	Retarget func(addr.Path) (addr.Path, *config.Block)
 	// Typed reports whether references to a call give a list, as they do when all its outputs declare a type.
 	Typed func(call *config.Block) bool
-	// Additions carry pins to the modules below.
-	Additions Additions
 }
 
 // Result is the edited module.
@@ -52,85 +72,64 @@ type Result struct {
 	Obstacles map[*config.Block]*finding.Reason
 	// Rekeyed lists the existing locals that now hold the new keys.
 	Rekeyed []string
-	// Live gives, for each local that holds pins, the expression of the positions that it replaces.
-	Live map[string]string
-	// Positional lists the places in and around each target that still depend on a position.
-	Positional map[*config.Block][]finding.Note
-	// PinHelps marks the targets that use a position as data, and Pinned those that read it from pins.
-	PinHelps, Pinned map[*config.Block]bool
+}
+
+type target struct {
+	rule.Block
+	family    *shape.Family
+	style     Style
+	instances *rule.Local
 }
 
 type rewriter struct {
 	Request
 	Result
-	targets map[addr.Block]*target
-	ordered []*target
-	locals  locals
-	// file is the one being edited.
-	file *config.File
+	draft    *rule.Draft
+	edits    *hclgen.Edits
+	targets  map[addr.Block]*target
+	families map[*shape.Family][]*target
+	locals   map[localID]*rule.Local
 }
 
 // Module rewrites a module. An error is a fault of tfmod, not of its input.
 func Module(request Request) (*Result, error) {
-	r := &rewriter{Request: request, targets: map[addr.Block]*target{}}
-	groups := map[*detect.Family]*group{}
-	for _, t := range request.Targets {
-		if groups[t.Family] == nil {
-			groups[t.Family] = &group{wanted: map[string]bool{}}
+	r := &rewriter{
+		Request: request, edits: hclgen.NewEdits(request.Module),
+		Result:  Result{Touched: map[string][]*config.Block{}, Obstacles: map[*config.Block]*finding.Reason{}},
+		draft:   &rule.Draft{Module: request.Module, Secret: func(e syntax.Expr) bool { some, _ := request.Secret(e); return some }},
+		targets: map[addr.Block]*target{}, families: map[*shape.Family][]*target{}, locals: map[localID]*rule.Local{},
+	}
+	for _, given := range request.Targets {
+		t := &target{family: given.Family, style: given.Style, Block: rule.Block{
+			Member: given.Member, Source: given.Source, Key: given.Key, General: given.Style == General, Large: given.Large, Typed: r.Typed(given.Block),
+		}}
+		r.targets[given.Block.Addr], r.families[t.family] = t, append(r.families[t.family], t)
+		r.draft.Blocks = append(r.draft.Blocks, &t.Block)
+	}
+	if r.checkDeclarations(); len(r.Obstacles) > 0 {
+		return &r.Result, nil
+	}
+	for _, given := range request.Targets {
+		r.prepare(r.targets[given.Block.Addr])
+	}
+	for _, file := range r.Module.Files {
+		for _, block := range file.Body.Blocks {
+			r.block(file, block)
 		}
-		own := &target{Target: t, group: groups[t.Family]}
-		own.group.members = append(own.group.members, own)
-		r.targets[t.Block.Addr], r.ordered = own, append(r.ordered, own)
 	}
-	// The first round learns which keys need a local, and the second which for_each expressions then repeat.
-	r.round()
-	r.settle()
-	r.round()
-	for _, g := range groups {
-		g.repeated = g.forEaches
+	for _, run := range r.Runs {
+		r.foreignRun(run)
 	}
-	splices := r.round()
 	if len(r.Obstacles) > 0 {
 		return &r.Result, nil
 	}
-	r.locals.place(splices)
-	r.declarePinVariables(splices)
-	for file, edits := range splices {
-		if len(edits) == 0 {
-			continue
-		}
-		src, err := apply(file, edits)
-		if err != nil {
-			return nil, err
-		}
-		r.Files[file.Path] = src
-	}
-	return &r.Result, nil
-}
-
-func (r *rewriter) round() map[*config.File][]edit.Splice {
-	r.Result = Result{
-		Files: map[string][]byte{}, Touched: map[string][]*config.Block{}, Obstacles: map[*config.Block]*finding.Reason{},
-		Live: map[string]string{}, Positional: map[*config.Block][]finding.Note{}, PinHelps: map[*config.Block]bool{}, Pinned: map[*config.Block]bool{},
-	}
-	r.locals = locals{module: r.Module}
-	for _, t := range r.ordered {
-		r.prepare(t)
-		t.group.forEaches = map[string]int{}
-	}
-	splices := map[*config.File][]edit.Splice{}
-	for _, file := range r.Module.Files {
-		r.file = file
-		for _, block := range file.Body.Blocks {
-			splices[file] = append(splices[file], r.block(block)...)
-		}
-	}
-	return splices
+	rule.Apply(r.draft)
+	return &r.Result, r.print()
 }
 
 // obstruct records the first reason why a block cannot be migrated.
-func (r *rewriter) obstruct(block *config.Block, reason *finding.Reason) {
+func (r *rewriter) obstruct(block *config.Block, code string, at hcl.Range, cause, remedy string) {
 	if r.Obstacles[block] == nil {
-		r.Obstacles[block] = reason
+		r.Obstacles[block] = &finding.Reason{Code: code, At: finding.At(at), Cause: cause, Remedy: remedy}
 	}
 }

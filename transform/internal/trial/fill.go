@@ -83,8 +83,8 @@ func (f filler) alter(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Va
 		}
 	}
 	filled := f.fill(v, t, name)
-	if filled != v && v.Has(eval.Secret) {
-		return filled.With(eval.Secret)
+	if filled != v {
+		return filled.With(v.Marks())
 	}
 	return filled
 }

@@ -34,7 +34,7 @@ func Perturbed(scope *eval.Scope, switches []config.Ref) []Trial {
 	for _, ref := range switches {
 		flip := func(_ *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
 			if truth, ok := v.Truth(); ok && leaf.Ref == ref && v.Has(eval.Secret) {
-				return eval.Bool(!truth).With(eval.Secret)
+				return eval.Bool(!truth).With(v.Marks())
 			} else if ok && leaf.Ref == ref {
 				return eval.Bool(!truth)
 			}
@@ -155,7 +155,7 @@ func another(v *eval.Value) *eval.Value {
 		return v.Rebuild(v.Keys(), items)
 	}
 	if v.Has(eval.Secret) {
-		return made.With(eval.Secret)
+		return made.With(v.Marks())
 	}
 	return made
 }

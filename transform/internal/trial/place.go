@@ -8,7 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
-	"github.com/tfmod/tfmod/transform/internal/detect"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
 // Place is one instance of a module in one environment, as on an empty state.
@@ -72,6 +72,16 @@ func (o *Oracle) Never(condition syntax.Expr, truth bool) bool {
 	})
 }
 
+// Mixed reports whether a value is a map with items for one input in sight, and a list for another.
+func (o *Oracle) Mixed(e syntax.Expr) bool {
+	var isMap, isList bool
+	for _, place := range o.Places {
+		v := place.Scope.Eval(e)
+		isMap, isList = isMap || v.IsMapping() && v.Len() > 0, isList || v.IsSequence() && v.Len() > 0
+	}
+	return isMap && isList
+}
+
 // SameLength reports whether two collections are equally long for every input in sight.
 func (o *Oracle) SameLength(a, b syntax.Expr) bool {
 	return !slices.ContainsFunc(o.Places, func(place Place) bool { return place.Scope.Eval(a).Len() != place.Scope.Eval(b).Len() })
@@ -88,26 +98,27 @@ func (o *Oracle) Measures(number, list syntax.Expr) bool {
 	}) && slices.ContainsFunc(o.Places, func(place Place) bool { return place.Scope.Eval(number).Has(eval.Measured) })
 }
 
-// Positional reports whether the keys of a for_each come from positions, for every caller that gives it any.
-func (o *Oracle) Positional(block *config.Block) (positional, guessed bool) {
+// Positional reports whether the keys of a for_each come from positions for some caller; see shape.Oracle.
+func (o *Oracle) Positional(block *config.Block) (positional, guessed, named bool) {
 	if !slices.ContainsFunc(o.Places, func(place Place) bool {
-		return !place.Guessed || detect.Numbers(&o.graph, place.Scope.Tree, block.ForEach.Expr)
+		return !place.Guessed || shape.Numbers(&o.graph, place.Scope.Tree, block.ForEach.Expr)
 	}) {
-		return false, false
+		return false, false, false
 	}
 	for _, place := range o.Places {
 		if repeat := eval.AsForEach(place.Scope.Eval(block.ForEach.Expr)); repeat.Len() > 0 {
 			if !repeat.Has(eval.PositionalKeys) {
-				return false, false
+				named = true
+				continue
 			}
 			positional, guessed = true, guessed || place.Guessed && o.untyped(block.ForEach.Expr)
 		}
 	}
-	if positional {
-		return true, guessed
+	if positional || named {
+		return positional, guessed, named
 	}
 	scope := Filled(o.Places[0].Scope, o.conditions(block.ForEach.Expr))
-	return eval.AsForEach(scope.Eval(block.ForEach.Expr)).Has(eval.PositionalKeys), o.untyped(block.ForEach.Expr)
+	return eval.AsForEach(scope.Eval(block.ForEach.Expr)).Has(eval.PositionalKeys), o.untyped(block.ForEach.Expr), false
 }
 
 // untyped reports whether e rests on an input of which nothing says whether it is a list or a map.

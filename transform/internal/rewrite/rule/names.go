@@ -1,0 +1,83 @@
+package rule
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/shape"
+)
+
+// NamesOf are what a local that serves one block could be called, given what it holds, such as "keys".
+func NamesOf(b *Block, what string) []string {
+	address := b.Block.Addr
+	long := strings.ReplaceAll(strings.TrimPrefix(address.Type+"_"+address.Name, "_"), "-", "_")
+	return []string{stem(address) + "_" + what, long + "_" + what}
+}
+
+// InstancesNames are those for all the instances of a block.
+func InstancesNames(b *Block) []string {
+	if b.Loop != nil {
+		return NamesOf(b, "by_position")
+	}
+	return append([]string{plural(stem(b.Block.Addr))}, NamesOf(b, "instances")...)
+}
+
+// ItemsNames are those for a block's source.
+func ItemsNames(b *Block) []string {
+	if b.itemIsKey() && b.Source.Written == nil {
+		return KeysNames(b)
+	}
+	if b.Source.Fields == nil {
+		return append([]string{plural(stem(b.Block.Addr))}, NamesOf(b, "items")...)
+	}
+	return append(byNoun(b, plural(b.Source.Noun)), NamesOf(b, "items")...)
+}
+
+// KeysNames are those for the keys that a family shares.
+func KeysNames(b *Block) []string {
+	return append(byNoun(b, b.Source.Noun+"_keys"), NamesOf(b, "keys")...)
+}
+
+func forEachNames(b *Block) []string {
+	by := "by_key"
+	if steps := syntax.Traversal(b.Key); len(steps) == 2 && hclsyntax.ValidIdentifier(addr.StepName(steps, 1)) {
+		by = "by_" + addr.StepName(steps, 1)
+	}
+	return append(byNoun(b, plural(b.Source.Noun)+"_"+by), stem(b.Block.Addr)+"_"+by, stem(b.Block.Addr)+"_instances")
+}
+
+// byNoun is a name that is made of the source's noun, unless that says nothing.
+func byNoun(b *Block, name string) []string {
+	if b.Source.Noun == shape.Item {
+		return nil
+	}
+	return []string{name}
+}
+
+// stem is a short name for a block, such as "public_subnet".
+func stem(block addr.Block) string {
+	name := strings.ReplaceAll(block.Name, "-", "_")
+	kind := block.Type[strings.LastIndex(block.Type, "_")+1:]
+	switch {
+	case block.Mode == addr.Module || block.Type == "terraform_data" || block.Type == "null_resource" || strings.Contains(name, kind):
+		return name
+	case name == "this" || name == "main" || name == "default":
+		return kind
+	}
+	return name + "_" + kind
+}
+
+func plural(noun string) string {
+	switch {
+	case strings.HasSuffix(noun, "y") && !strings.HasSuffix(noun, "ey") && !strings.HasSuffix(noun, "ay"):
+		return strings.TrimSuffix(noun, "y") + "ies"
+	case strings.HasSuffix(noun, "s") && !strings.HasSuffix(noun, "ss"):
+		return noun
+	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "x"), strings.HasSuffix(noun, "ch"):
+		return noun + "es"
+	}
+	return noun + "s"
+}

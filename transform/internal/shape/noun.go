@@ -1,0 +1,73 @@
+package shape
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// nouns names an element of a collection after the last name in its first reference:
+// in full, as in "public_subnet", and by the one word that was plural, as in "subnet".
+func nouns(list syntax.Expr) (full, short string) {
+	name := ""
+	syntax.Free(list, nil, func(t *hclsyntax.ScopeTraversalExpr) {
+		if parts := strings.Split(syntax.Canonical(t), "."); name == "" && len(parts) > 1 && parts[0] != "path" {
+			name, _, _ = strings.Cut(parts[len(parts)-1], "[")
+		}
+	})
+	words := strings.FieldsFunc(strings.ToLower(name), func(c rune) bool { return c == '_' || c == '-' })
+	words = slices.DeleteFunc(words, func(word string) bool {
+		return slices.Contains([]string{"all", "list", "map", "set", "flat", "flattened", "this", "count", "num"}, word)
+	})
+	main := len(words) - 1
+	for i, word := range words {
+		if singular(word) != word {
+			main = i
+		}
+	}
+	if main < 0 {
+		return "item", "item"
+	}
+	words[main] = singular(words[main])
+	full, short = strings.Join(words, "_"), words[main]
+	if len(full) <= shortNoun {
+		short = full
+	}
+	if !hclsyntax.ValidIdentifier(full) || !hclsyntax.ValidIdentifier(short) {
+		return "item", "item"
+	}
+	return usable(full), usable(short)
+}
+
+const shortNoun = 10
+
+func usable(name string) string {
+	if syntax.FreshName(name, func(string) bool { return false }) != name {
+		return "item"
+	}
+	return name
+}
+
+func singular(word string) string {
+	for _, rule := range [][2]string{
+		{"people", "person"}, {"aliases", "alias"}, {"caches", "cache"}, {"ies", "y"}, {"sses", "ss"}, {"xes", "x"}, {"ches", "ch"}, {"shes", "sh"},
+		{"ss", "ss"}, {"us", "us"}, {"alias", "alias"}, {"redis", "redis"}, {"azs", "az"}, {"ids", "id"}, {"ips", "ip"}, {"vms", "vm"}, {"dbs", "db"}, {"lbs", "lb"},
+	} {
+		if stem, ok := strings.CutSuffix(word, rule[0]); ok {
+			return stem + rule[1]
+		}
+	}
+	if len(word) <= 3 {
+		return word // Such as aws, dns and kms.
+	}
+	return strings.TrimSuffix(word, "s")
+}
+
+// named gives a source the nouns of a collection.
+func named(list syntax.Expr, s *Source) *Source {
+	s.Noun, s.Variable = nouns(list)
+	return s
+}
