@@ -124,7 +124,9 @@ func (r *relocator) holdersOf(n *newcomer, onlyUnique bool) (orphans []*orphan) 
 			if len(holders) == 1 && !slices.Contains(found, holders[0]) {
 				found = append(found, holders[0])
 			}
-			if text != "" && !ignored && objects.holders[at.loose] != nil && len(holders) < len(rarest) {
+			// A value that no object has may be stored in another form, which only a comparison with each can show.
+			decides := len(holders) > 0 || objects.holders[at.loose] != nil && len(r.orphans)*len(r.orphans) > maxCombinations
+			if text != "" && !ignored && decides && len(holders) < len(rarest) {
 				rarest = holders
 			}
 		})
@@ -171,11 +173,19 @@ func (r *relocator) fitOf(n *newcomer, o *orphan) *fit {
 			return nil
 		case part.verdict == different || part.verdict == notKnown && r.awaits(part.given):
 			f.updated = append(f.updated, part)
+		case part.verdict == otherForm && part.effect == provider.Replaces && isQualifiedForm(part):
 		default:
 			f.unsure++
 		}
 	}
 	return f
+}
+
+// isQualifiedForm tells a scheme or a path that came or went from a default or a zero, which would fit anything.
+func isQualifiedForm(part comparedPart) bool {
+	given, _ := part.given.Text()
+	stored, _ := part.stored.Text()
+	return isQualified(normal(given), normal(stored)) || isQualified(normal(stored), normal(given))
 }
 
 // weigh looks at what agrees. The parts that agree with any instance of the block are constants.
@@ -190,7 +200,7 @@ func (r *relocator) weigh(f *fit, n *newcomer, withAnyInstance []comparedPart) {
 			return p.verdict == same && p.path == part.path && p.given.Hash() == part.given.Hash()
 		})
 		parent := r.ownerOfID(text)
-		if isCategory(part.path) && !r.taken[parent] {
+		if (provider.Setting(part.path) || provider.Scope(part.path)) && !r.taken[parent] {
 			continue
 		}
 		if varies && !provider.Prose(part.path) {
@@ -228,17 +238,6 @@ func pathOf(dotted string) (at path) {
 	return at
 }
 
-func lastName(path string) string { return strings.ToLower(path[strings.LastIndexByte(path, '.')+1:]) }
-
-func isName(path string) bool { return lastName(path) == "name" }
-
-// isCategory reports whether an argument says what kind of object it is or where it stands, as many others may.
-func isCategory(path string) bool {
-	name := strings.TrimSuffix(strings.TrimSuffix(lastName(path), "_id"), "_name")
-	switch name[strings.LastIndexByte(name, '_')+1:] {
-	case "zone", "az", "region", "location", "project", "namespace", "group", "vpc", "network", "subnet", "subnetwork", "env", "environment", "team",
-		"ami", "image", "type", "kind", "size", "class", "sku", "tier", "engine", "version", "runtime", "protocol", "algorithm":
-		return true
-	}
-	return false
+func isName(path string) bool {
+	return strings.EqualFold(path[strings.LastIndexByte(path, '.')+1:], "name")
 }

@@ -195,19 +195,19 @@ func noLabel(addr.Path) string { return "" }
 func (r *relocator) pairAny(classes []*twins) bool {
 	for _, exact := range []bool{true, false} {
 		accepts := func(n *newcomer, f *fit) bool { return (f.exact() || !exact) && r.accepts(n, f) }
-		candidates, complete := candidatesOf(classes, noLabel, accepts)
-		if complete && len(candidates) == 0 {
+		candidates := candidatesOf(classes, noLabel, accepts)
+		if len(candidates) == 0 {
 			continue
 		}
-		if complete && r.pairUnique(candidates) {
+		if r.pairUnique(candidates) {
 			return true
 		}
 		held := r.heldByDependants()
-		if candidates, complete = candidatesOf(classes, noLabel, func(n *newcomer, f *fit) bool { return held.confirm(n, f.orphan) && accepts(n, f) }); complete && r.pairUnique(candidates) {
+		if r.pairUnique(candidatesOf(classes, noLabel, func(n *newcomer, f *fit) bool { return held.confirm(n, f.orphan) && accepts(n, f) })) {
 			return true
 		}
 		for _, label := range labels {
-			if candidates, complete = candidatesOf(classes, label, accepts); complete && r.pairUnique(candidates) {
+			if r.pairUnique(candidatesOf(classes, label, accepts)) {
 				return true
 			}
 		}
@@ -218,27 +218,36 @@ func (r *relocator) pairAny(classes []*twins) bool {
 type candidate struct {
 	*newcomer
 	fit *fit
+	// untried is set where there are too many twins to try each with each. It stands for all those pairs, and is never taken.
+	untried bool
 }
 
-// candidatesOf lists the accepted pairs that have one label. It gives up on a class with too many of them.
-func candidatesOf(classes []*twins, label func(addr.Path) string, accepts func(*newcomer, *fit) bool) (candidates []candidate, complete bool) {
+// candidatesOf lists the accepted pairs that have one label.
+func candidatesOf(classes []*twins, label func(addr.Path) string, accepts func(*newcomer, *fit) bool) (candidates []candidate) {
 	for _, class := range classes {
-		byLabel, before := map[string][]*fit{}, len(candidates)
+		fits, newcomers := map[string][]*fit{}, map[string][]*newcomer{}
 		for _, f := range class.fits {
-			byLabel[label(f.at)] = append(byLabel[label(f.at)], f)
+			fits[label(f.at)] = append(fits[label(f.at)], f)
 		}
 		for _, n := range class.newcomers {
-			for _, f := range byLabel[label(n.at)] {
-				if accepts(n, f) {
-					candidates = append(candidates, candidate{n, f})
+			newcomers[label(n.at)] = append(newcomers[label(n.at)], n)
+		}
+		for _, n := range class.newcomers {
+			own, rivals := fits[label(n.at)], newcomers[label(n.at)]
+			if len(own)*len(rivals) <= maxCombinations {
+				for _, f := range own {
+					if accepts(n, f) {
+						candidates = append(candidates, candidate{newcomer: n, fit: f})
+					}
 				}
-			}
-			if len(candidates)-before > max(maxCombinations, len(class.newcomers)) {
-				return candidates, false
+			} else if n == rivals[0] {
+				for i := range max(len(own), len(rivals)) {
+					candidates = append(candidates, candidate{rivals[i%len(rivals)], own[i%len(own)], true})
+				}
 			}
 		}
 	}
-	return candidates, true
+	return candidates
 }
 
 // pairUnique pairs where a newcomer and an orphan have only each other.
@@ -249,7 +258,7 @@ func (r *relocator) pairUnique(candidates []candidate) (progress bool) {
 		suitors[c.fit.orphan]++
 	}
 	for _, c := range candidates {
-		if choices[c.newcomer] > 1 || suitors[c.fit.orphan] > 1 {
+		if c.untried || choices[c.newcomer] > 1 || suitors[c.fit.orphan] > 1 {
 			continue
 		}
 		progress, r.taken[c.fit.node], r.relocated[c.at.String()] = true, true, c.fit.node
@@ -262,9 +271,12 @@ func (r *relocator) pairUnique(candidates []candidate) (progress bool) {
 }
 
 func (r *relocator) listAmbiguities(classes []*twins) {
-	candidates, _ := candidatesOf(classes, noLabel, func(n *newcomer, f *fit) bool { return r.accepts(n, f) || f.undecided() && !r.needsEvidence(n, f) })
+	plausible := func(n *newcomer, f *fit) bool { return r.accepts(n, f) || f.undecided() && !r.needsEvidence(n, f) }
 	index, seen := map[*config.Block]int{}, map[string]bool{}
-	for _, c := range candidates {
+	for _, c := range candidatesOf(classes, noLabel, plausible) {
+		if !plausible(c.newcomer, c.fit) {
+			continue
+		}
 		if _, listed := index[c.Block]; !listed {
 			index[c.Block], r.result.Ambiguities = len(r.result.Ambiguities), append(r.result.Ambiguities, Ambiguity{Block: c.Block})
 		}

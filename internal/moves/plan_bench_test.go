@@ -27,3 +27,23 @@ func BenchmarkPlan(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkRefactoring renames a block, its dependant and a block of twins.
+func BenchmarkRefactoring(b *testing.B) {
+	const text = "t.A: for_each = toset(var.items); name = each.key\nt.B: for_each = t.A; of = each.value.id\nu.C: for_each = toset(var.items)"
+	for _, n := range []int{500, 5000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			var names strings.Builder
+			for i := range n {
+				fmt.Fprintf(&names, "item-%d ", i)
+			}
+			root := open(b, files(strings.ToLower(text)))
+			environments := environmentsOf(b, text, []deployed{{"", names.String(), names.String()}})
+			for b.Loop() {
+				if repaired, err := moves.Repair(root, environments, nil, false); err != nil || len(repaired.Moves) != 3 {
+					b.Fatal(err, len(repaired.Moves))
+				}
+			}
+		})
+	}
+}

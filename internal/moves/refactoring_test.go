@@ -29,36 +29,36 @@ func files(text string) map[string]string {
 	return map[string]string{"main.tf": root + "\nvariable \"items\" { default = [] }\n", "m/main.tf": child}
 }
 
-func open(t *testing.T, files map[string]string) *project.Root {
-	t.Helper()
+func open(tb testing.TB, files map[string]string) *project.Root {
+	tb.Helper()
 	files = maps.Clone(files)
 	files["backend.tf"] = "terraform {\nbackend \"local\" {}\n}\n"
 	if files["m/main.tf"] == "" {
 		delete(files, "m/main.tf")
 	}
-	dir := matchtest.Write(t, files)
-	p, err := project.Open(t.Context(), project.Options{Dir: dir, NoState: true})
+	dir := matchtest.Write(tb, files)
+	p, err := project.Open(tb.Context(), project.Options{Dir: dir, NoState: true})
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	for _, root := range p.Roots {
 		if root.Dir == dir && root.Err == nil {
 			return root
 		}
 	}
-	t.Fatal("the root does not load: ", p.Roots[0].Err)
+	tb.Fatal("the root does not load: ", p.Roots[0].Err)
 	return nil
 }
 
 // environmentsOf applies a configuration in each environment. edit holds old and new texts of the states.
-func environmentsOf(t *testing.T, applied string, all []deployed, edit ...string) (environments []*project.Environment) {
-	t.Helper()
+func environmentsOf(tb testing.TB, applied string, all []deployed, edit ...string) (environments []*project.Environment) {
+	tb.Helper()
 	if all == nil {
 		all = []deployed{{}}
 	}
 	for _, e := range all {
-		stored := strings.NewReplacer(edit...).Replace(string(matchtest.Apply(t, matchtest.Load(t, files(applied)), itemsOf(e.applied))))
-		environments = append(environments, &project.Environment{Environment: finding.Environment{Name: e.name}, Variables: itemsOf(e.now), State: matchtest.Parse(t, []byte(stored))})
+		stored := strings.NewReplacer(edit...).Replace(string(matchtest.Apply(tb, matchtest.Load(tb, files(applied)), itemsOf(e.applied))))
+		environments = append(environments, &project.Environment{Environment: finding.Environment{Name: e.name}, Variables: itemsOf(e.now), State: matchtest.Parse(tb, []byte(stored))})
 	}
 	return environments
 }
@@ -91,6 +91,10 @@ func TestRefactorings(t *testing.T) {
 		{about: "renamed, with an item exchanged", applied: "t.a: " + keyed, now: `t.b: for_each = toset(["x", "z"]); name = each.key`, want: "t.a[x]>t.b[x]"},
 		{about: "renamed, with a setting changed", applied: `d.a: triggers_replace = "db"; input = 1`, now: `d.b: triggers_replace = "db"; input = 2`, want: "d.a>d.b"},
 		{about: "a dependant by its parent's id", applied: "t.a: " + keyed + "\nt.c: for_each = t.a; of = each.value.id", now: "t.d2: for_each = t.b; of = each.value.id\nt.b: " + keyed, want: "t.a>t.b t.c>t.d2"},
+		{about: "a value in the provider's form", applied: `aws_iam_openid_connect_provider.a: url = "x.io"`, now: `aws_iam_openid_connect_provider.b: url = "https://x.io"`,
+			want: "aws_iam_openid_connect_provider.a>aws_iam_openid_connect_provider.b"},
+		{about: "more twins than are tried with each other", applied: "t.a: count = 101", now: "t.b: count = 101", want: "t.a>t.b"},
+		{about: "as many that nothing tells apart", applied: "t.a: count = 101", now: `t.b: for_each = toset([for i in range(101) : "k${i}"])`, want: "?"},
 		{about: "folded", applied: "t.p: name = \"y\"\nt.a: name = \"x\"", now: "t.a: " + keyed, want: "t.a>t.a[x] t.p>t.a[y]"},
 		{about: "split", applied: "t.a: " + keyed, now: "t.a: for_each = toset([\"x\"]); name = each.key\nt.b: name = \"y\"", want: "t.a[y]>t.b"},
 		{about: "split, from positions", applied: `t.a: count = 2; name = ["y", "x"][count.index]`, now: "t.a: for_each = toset([\"x\"]); name = each.key\nt.b: name = \"y\"", want: "t.a[0]>t.b t.a[1]>t.a[x]"},
