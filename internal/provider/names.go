@@ -31,7 +31,8 @@ func effectByName(path string) Effect {
 		}
 		switch name[strings.LastIndexByte(name, '_')+1:] {
 		case "tag", "tags", "labels", "annotations", "description", "policy", "policies", "environment", "variables", "settings",
-			"hash", "message", "version", "size", "gb", "capacity", "count", "timeout", "ttl", "seconds", "days", "weight", "enabled":
+			"hash", "message", "version", "size", "gb", "capacity", "count", "timeout", "ttl", "seconds", "days", "weight", "enabled",
+			"iops", "throughput", "memory", "ram", "cpu", "cpus", "cores", "replicas", "limit", "threshold", "period", "interval", "retention":
 			return InPlace
 		case "name", "namespace", "zone", "region", "location", "project", "scope", "id":
 			return Replaces
@@ -43,7 +44,7 @@ func effectByName(path string) Effect {
 // Setting reports whether an argument's name suggests a value that many objects share, and that names none.
 func Setting(path string) bool {
 	switch subject(path) {
-	case "size", "gb", "type", "kind", "class", "tier", "sku", "version", "engine", "runtime", "ami", "image", "zone", "region", "location",
+	case "size", "gb", "type", "kind", "class", "tier", "sku", "version", "engine", "runtime", "ami", "image", "flavor", "zone", "region", "location",
 		"protocol", "mode", "length", "enabled", "algorithm", "capacity", "count", "timeout", "ttl", "seconds", "days":
 		return true
 	}

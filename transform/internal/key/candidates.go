@@ -64,6 +64,9 @@ func (all *items) identify(p part) ([]candidate, *finding.Reason) {
 		}
 		return []candidate{{[]part{p}, "each item is a single value, which names it"}}, nil
 	}
+	if p.steps()[0].parser != "" && all.isSecret(p) {
+		return nil, all.sensitive(all.text(p))
+	}
 	leaves := all.leaves(p)
 	identifying, others := all.names(p, leaves)
 	identity, objection := all.identity(leaves)
@@ -79,6 +82,8 @@ func (all *items) identify(p part) ([]candidate, *finding.Reason) {
 			if weak {
 				last = append(last, c)
 			}
+		case weak && len(identity) > 0 && len(identity[0].parts) == 1 && slices.ContainsFunc(name, p.holdsDoubtfulName):
+			last = append(last, c)
 		case weak && !nested && len(all.source.Fields) > 0:
 			last = append(last, c)
 		default:
@@ -98,7 +103,7 @@ func (all *items) identity(leaves []part) ([]candidate, *finding.Reason) {
 		if !p.identifies() || p.isSetting() || all.isSecret(p) {
 			continue
 		}
-		if all.isShared(p) {
+		if all.isShared(p) || all.furnishes(p) {
 			if all.objection(p) == nil {
 				shared = append(shared, p)
 			}
@@ -121,7 +126,8 @@ func (all *items) identity(leaves []part) ([]candidate, *finding.Reason) {
 		}
 		parts = append(parts, stands...)
 	}
-	if !slices.ContainsFunc(parts, tellsApart) {
+	// Several such settings together are often all that there is to an object, unless it has a number for a name.
+	if !slices.ContainsFunc(parts, tellsApart) && (len(parts) < 2 || all.areNumbered()) {
 		if slices.ContainsFunc(leaves, func(p part) bool { return p.identifies() && all.isSecret(p) }) {
 			return nil, all.sensitive("")
 		}
@@ -135,9 +141,18 @@ func (all *items) identity(leaves []part) ([]candidate, *finding.Reason) {
 }
 
 // tellsApart reports whether a part is more than a setting that happens to replace its object, such as an image.
-func tellsApart(p part) bool {
-	isSetting := len(p.reads) > 0 && !p.reads.any(func(r read) bool { return r.identifies() && !settingNamed(r.name()) })
-	return !isSetting && !p.all((*eval.Value).IsBool)
+func tellsApart(p part) bool { return !p.onlyDescribes() && !p.all((*eval.Value).IsBool) }
+
+// furnishes reports whether a part comes from a list of settings beside the one that counts, such as one of images.
+func (all *items) furnishes(p part) bool {
+	return len(p.path) == 1 && all.fieldIndex(p.path[0]) > 0 && p.onlyDescribes() && lastWord(p.name) != "protocol" && !all.isRecordType(p)
+}
+
+// areNumbered reports whether the objects have their number for a name.
+func (all *items) areNumbered() bool {
+	return all.reads.of(theNumber).any(func(r read) bool {
+		return r.identifies() && (r.namesObject() || r.how == spelled && r.template != nil)
+	})
 }
 
 // isShared reports whether a part comes from a list that the items only pick from, such as one of zones.
@@ -154,6 +169,10 @@ func (all *items) namesItself(p part) *finding.Reason {
 	switch {
 	case len(p.reads) == 0 && len(p.path) > 0 && len(all.source.Fields) == 0, p.base != all.root, all.isCounter(p):
 		return nil
+	case p.reads.any(func(r read) bool { return r.numbered && r.identifies() }):
+		return all.noKey("an empty item is named by its position, and there may be several")
+	case p.onlyDescribes() && p.identifies() && all.areNumbered():
+		return all.noKey("its objects are named by their number, and its items are settings that several of them may share")
 	case p.identifies() && all.numberedApart(p) == nil:
 		return nil
 	case p.identifies():

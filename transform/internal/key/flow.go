@@ -239,18 +239,24 @@ func (t *tracer) element(list, index syntax.Expr, bound bindings) flow {
 
 func (t *tracer) conditional(e *hclsyntax.ConditionalExpr, bound bindings) flow {
 	condition := t.trace(e.Condition, bound)
-	branch := func(result syntax.Expr, truth bool) flow {
-		f := t.trace(result, bound)
+	ifTrue, ifFalse := t.trace(e.TrueResult, bound), t.trace(e.FalseResult, bound)
+	branch := func(f, other flow, truth bool) flow {
+		numbered := slices.ContainsFunc(other, func(s strand) bool { return s.origin == theNumber }) &&
+			!slices.ContainsFunc(other, func(s strand) bool { return s.origin == theItem })
 		off := len(f) > 0 && t.never != nil && len(condition) == 0 && t.never(e.Condition, truth)
 		return f.with(func(s *strand) {
 			s.dormant = s.dormant || off
+			// As in item.name != "" ? item.name : "rule-${count.index}".
+			s.numbered = s.numbered || numbered && slices.ContainsFunc(condition, func(c strand) bool {
+				return c.origin == theItem && s.from.startsWith(c.from)
+			})
 			// As in contains(keys(item), "name") ? item.name : null.
 			s.missing = s.missing || s.origin == anUnknown || slices.ContainsFunc(condition, func(c strand) bool {
 				return c.origin == theItem && len(c.from) < len(s.from) && s.from.startsWith(c.from)
 			})
 		})
 	}
-	return merged(branch(e.TrueResult, true), branch(e.FalseResult, false), condition.as(derived))
+	return merged(branch(ifTrue, ifFalse, true), branch(ifFalse, ifTrue, false), condition.as(derived))
 }
 
 func (t *tracer) call(e *hclsyntax.FunctionCallExpr, bound bindings) flow {
@@ -260,6 +266,9 @@ func (t *tracer) call(e *hclsyntax.FunctionCallExpr, bound bindings) flow {
 	case (e.Name == "try" || e.Name == "coalesce") && len(e.Args) > 1:
 		last := len(e.Args) - 1
 		return t.orElse(t.all(e.Args[:last], bound), e.Args[last], e.Name == "coalesce", bound)
+	}
+	if parser, text, ok := parsing(e); ok {
+		return t.trace(text, bound).parsed(parser)
 	}
 	f := t.all(e.Args, bound)
 	switch e.Name {

@@ -80,7 +80,7 @@ func (r Request) given(source *shape.Source) (*Choice, *finding.Reason) {
 func pathsRead(key syntax.Expr) []path {
 	var paths []path
 	for _, s := range newTracer(&config.Module{}, func(syntax.Expr, bindings) (flow, bool) { return nil, false }).trace(key, bindings{}.with(Item, flow{{}})) {
-		paths = append(paths, s.from)
+		paths = append(paths, s.unparsed().from)
 	}
 	return paths
 }

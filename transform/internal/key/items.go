@@ -32,7 +32,7 @@ type items struct {
 }
 
 func (r Request) itemsOf(source *shape.Source) *items {
-	return &items{Request: r, source: source, reads: readsOf(r, source), root: hclgen.Name(Item)}
+	return &items{Request: r, source: source, reads: readsOf(r, source).wholeStrings(), root: hclgen.Name(Item)}
 }
 
 // gather computes the items in every place, or makes some up if there are none.

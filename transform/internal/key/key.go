@@ -88,7 +88,7 @@ func (r Request) completed(bare *Choice, others []*shape.Source) (*Choice, *find
 func IsPool(r Request) bool {
 	return r.Given == "" && !slices.ContainsFunc(r.Family.Sources, func(source *shape.Source) bool {
 		all := r.itemsOf(source)
-		return all.isRead() || source.Limit == nil && len(source.Fields) == 0 && all.followsAnotherList()
+		return all.isRead() && !all.furnishesNumberedObjects() || source.Limit == nil && len(source.Fields) == 0 && all.followsAnotherList()
 	})
 }
 
@@ -98,19 +98,28 @@ func (all *items) followsAnotherList() bool {
 	return others.any(read.replaces) || len(others) > 0 && !all.reads.of(theNumber).any(read.namesObject)
 }
 
-// isRead reports whether the objects stand for the items. Where a number counts them, the item must replace them for that.
-func (all *items) isRead() bool {
+// counting is the source that says how many instances there are, and its element within the item.
+func (all *items) counting() (*shape.Source, part) {
 	counted, own := all.source, all.item()
 	if fields := counted.Fields; len(fields) > 0 && !counted.Combined {
 		counted, own = fields[0].Source, all.child(own, step{field: fields[0].Name})
 	}
+	return counted, own
+}
+
+// furnishesNumberedObjects reports whether a number counts the objects and names some, and the item is an address or the like.
+func (all *items) furnishesNumberedObjects() bool {
+	counted, own := all.counting()
+	return counted.Limit != nil && len(own.steps()) == 0 && all.numberedApart(own) != nil
+}
+
+// isRead reports whether the objects stand for the items. Where a number counts them, the item must replace them for that.
+func (all *items) isRead() bool {
+	counted, own := all.counting()
 	if counted.Limit == nil {
 		return own.reads.any(func(r read) bool { return !r.dormant })
 	}
-	if all.isTableOfNumbers(counted) || len(own.steps()) == 0 && all.numberedApart(own) != nil {
-		return false
-	}
-	return own.reads.any(func(r read) bool {
+	return !all.isTableOfNumbers(counted) && own.reads.any(func(r read) bool {
 		return !r.dormant && (r.replaces() || r.namesObject() || r.identifies() && len(all.reads.of(theNumber)) == 0)
 	})
 }

@@ -24,7 +24,7 @@ func (all *items) objection(p part) *finding.Reason {
 	}
 	for _, b := range all.batches {
 		for _, row := range b.rows[:min(len(b.rows), maxLooked)] {
-			if v := p.path.in(row.Item); p.base == all.root && !v.Known() && !v.Failed() {
+			if v := p.path.in(b.place.Scope, row.Item); p.base == all.root && !v.Known() && !v.Failed() {
 				if reason := unknown("its keys", b.place, v, at); reason != nil {
 					return reason
 				}

@@ -37,7 +37,7 @@ func (all *items) item() part {
 func (all *items) child(outer part, next step) part {
 	p := part{path: slices.Concat(outer.path, path{next}), name: next.field, base: outer.base, typed: cty.DynamicPseudoType}
 	for _, v := range outer.values {
-		if v = (path{next}).in(v); v.Failed() {
+		if v = (path{next}).in(all.Places[0].Scope, v); v.Failed() {
 			p.missing = true
 		} else if v.Kind() == eval.Null {
 			p.null = true
@@ -45,12 +45,15 @@ func (all *items) child(outer part, next step) part {
 			p.values = append(p.values, v)
 		}
 	}
+	if next.parser != "" || len(outer.path) > 0 && outer.path[len(outer.path)-1].separator != "" && secret.Named(outer.name) {
+		p.name = outer.name // A piece of a secret is one too.
+	}
 	var fallbacks []syntax.Expr
 	for _, r := range outer.reads {
 		switch {
 		case r.from.startsWith(p.path):
 			p.reads = append(p.reads, r)
-			if len(r.from) == len(p.path) && (r.missing || r.null) {
+			if len(r.from) == len(p.path) && (r.missing || r.null || r.numbered) {
 				p.missing, p.null, p.numbered = p.missing || r.missing, p.null || r.null, p.numbered || r.numbered
 				fallbacks = append(fallbacks, r.fallback)
 			}
@@ -108,6 +111,9 @@ func (p part) steps() []step {
 		}
 	}
 	isRow := p.all(func(v *eval.Value) bool { return v.IsSequence() && v.Len() == p.values[0].Len() }) && (p.isRow || len(steps) > 0)
+	// The entries of a map within an item are data: those of today do not list those of tomorrow.
+	isMap := p.path.depth() > 0 && len(steps) == 0 && p.name != "metadata" && !p.typed.IsObjectType() &&
+		(p.typed.IsMapType() || !p.all(func(v *eval.Value) bool { return slices.Equal(v.Keys(), p.values[0].Keys()) }))
 	for _, v := range p.values {
 		switch {
 		case v.Kind() == eval.Whole:
@@ -116,7 +122,7 @@ func (p part) steps() []step {
 			for i := range v.Len() {
 				add(step{index: i})
 			}
-		case !v.Has(eval.Sampled):
+		case !v.Has(eval.Sampled) && !isMap:
 			for _, field := range v.Keys() {
 				add(step{field: field})
 			}
@@ -131,7 +137,7 @@ const maxDepth = 4
 // leaves lists the single values and lists within a part.
 func (all *items) leaves(p part) []part {
 	steps := p.steps()
-	if len(steps) == 0 || len(p.path) == maxDepth {
+	if len(steps) == 0 || p.path.depth() == maxDepth {
 		return []part{p}
 	}
 	var leaves []part
@@ -146,13 +152,14 @@ func (p part) all(test func(*eval.Value) bool) bool {
 }
 
 func (p part) identifies() bool {
-	guessed := p.reads.any(read.identifies)
-	if len(p.path) > 0 {
-		// Where nothing tells its effect, a switch or a field of a nested block is far more often a setting.
-		isSwitch := p.typed == cty.Bool || len(p.values) > 0 && p.all((*eval.Value).IsBool) || isBool(p.fallback)
-		guessed = !settingNamed(p.name) && !isSwitch && p.reads.any(func(r read) bool { return r.identifies() && !r.nested })
+	if len(p.path) == 0 {
+		return p.reads.any(read.identifies)
 	}
-	return (guessed || p.reads.any(read.replaces)) && !provider.Prose(strings.Join(p.path.fields(), "."))
+	// Where nothing tells its effect, a switch or a field of a nested block is far more often a setting.
+	isSwitch := p.typed == cty.Bool || len(p.values) > 0 && p.all((*eval.Value).IsBool) || isBool(p.fallback)
+	return !provider.Prose(strings.Join(p.path.fields(), ".")) && p.reads.any(func(r read) bool {
+		return !r.doubtful && (r.replaces() || r.identifies() && !isSwitch && !settingNamed(p.name))
+	})
 }
 
 func isBool(e syntax.Expr) bool {
@@ -161,7 +168,9 @@ func isBool(e syntax.Expr) bool {
 }
 
 func (p part) isSingle() bool {
-	return p.all(func(v *eval.Value) bool { return v.Kind() == eval.Primitive || v.Kind() == eval.Symbol })
+	return p.all(func(v *eval.Value) bool {
+		return v.Kind() == eval.Primitive || v.Kind() == eval.Symbol || v.Kind() == eval.Null
+	})
 }
 
 func (p part) isPositional() bool {
@@ -193,6 +202,12 @@ func holdsSecret(v *eval.Value) bool {
 	return v.Holds(eval.Secret) || secret.Shaped(text) || slices.ContainsFunc(v.Items(), holdsSecret)
 }
 
+// isOpaque reports whether a value looks like key material, and not like words.
+func isOpaque(v *eval.Value) bool {
+	text, _ := v.Text()
+	return strings.ContainsAny(opaqueText.FindString(text), "0123456789")
+}
+
 // isSecret goes by names, schemas and state, since many secrets are not marked in the configuration.
 func (all *items) isSecret(p part) bool {
 	if p.reads.any(func(r read) bool {
@@ -204,6 +219,9 @@ func (all *items) isSecret(p part) bool {
 	}) {
 		return true
 	}
+	if len(p.path) > 0 && lastWord(p.name) == "key" && !p.all(func(v *eval.Value) bool { return !isOpaque(v) }) {
+		return true
+	}
 	// A list of secrets may hold only their names.
 	return secret.Named(p.name) && (len(p.path) > 0 || !p.reads.any(func(r read) bool { return references.MatchString(r.name()) }))
 }
@@ -211,8 +229,22 @@ func (all *items) isSecret(p part) bool {
 // isSetting reports whether an object changes the part in place, and it is by its name no more than a size or the like.
 func (p part) isSetting() bool {
 	return p.reads.any(func(r read) bool {
-		return r.effect == provider.InPlace && r.how == exact && !r.isProse() && !r.block.IsMeta(r.argument[0]) && (settingNamed(r.name()) || settingNamed(p.name))
+		return r.effect == provider.InPlace && r.how == exact && !r.isProse() && !r.block.IsMeta(r.argument[0]) && (isCommon(r.name()) || isCommon(p.name))
 	})
+}
+
+// isCommon reports whether a name suggests a value that any number of objects may have, such as a type or an image.
+// A zone or another scope is not, since many lists have one item for each.
+func isCommon(name string) bool {
+	return settingNamed(name) || provider.Setting(name) && !provider.Scope(name) && !scopes.MatchString(name)
+}
+
+// onlyDescribes reports whether a part says what objects are like, though it may replace them, and not which they are.
+func (p part) onlyDescribes() bool {
+	common := func(name string) bool { return isCommon(name) || len(p.path) > 0 && zones.MatchString(name) }
+	return len(p.reads) > 0 && !p.reads.any(read.namesObject) && (common(p.name) || !p.reads.any(func(r read) bool {
+		return r.identifies() && !common(r.name())
+	}) && p.reads.any(read.identifies))
 }
 
 func settingNamed(name string) bool {

@@ -10,10 +10,12 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
-// step reads a field, or the member of a row at an index if it has no field.
+// step reads a field, parses a string, or else reads the member of a row at an index.
 type step struct {
 	field string
 	index int
+	// parser is a function such as yamldecode, or split with its separator.
+	parser, separator string
 }
 
 // anyElement is a step that is not constant.
@@ -50,6 +52,19 @@ func (p path) startsWith(prefix path) bool {
 	return len(prefix) <= len(p) && slices.Equal(p[:len(prefix)], prefix)
 }
 
+// parserAt is the index of the step that parses a string, or -1.
+func (p path) parserAt() int {
+	return slices.IndexFunc(p, func(s step) bool { return s.parser != "" })
+}
+
+// depth counts the steps that lead inwards.
+func (p path) depth() int {
+	if p.parserAt() >= 0 {
+		return len(p) - 1
+	}
+	return len(p)
+}
+
 func (p path) fields() []string {
 	var fields []string
 	for _, s := range p {
@@ -62,20 +77,28 @@ func (p path) fields() []string {
 
 func (p path) from(e hclgen.Expr) hclgen.Expr {
 	for _, s := range p {
-		if s.field != "" {
+		switch {
+		case s.field != "":
 			e = hclgen.Attr(e, s.field)
-		} else {
+		case s.separator != "":
+			e = hclgen.Call(s.parser, hclgen.String(s.separator), e)
+		case s.parser != "":
+			e = hclgen.Call(s.parser, e)
+		default:
 			e = hclgen.Index(e, hclgen.Int(s.index))
 		}
 	}
 	return e
 }
 
-func (p path) in(v *eval.Value) *eval.Value {
+func (p path) in(scope *eval.Scope, v *eval.Value) *eval.Value {
 	for _, s := range p {
-		if s.field != "" {
+		switch {
+		case s.field != "":
 			v = v.Attr(s.field)
-		} else {
+		case s.parser != "":
+			v = scope.Env().With(Item, v).Eval(path{s}.from(hclgen.Name(Item)))
+		default:
 			v = v.Index(eval.Int(s.index))
 		}
 	}

@@ -22,7 +22,8 @@ type read struct {
 	block    *config.Block
 	argument []string // With the nested blocks around it, and the fields within its value.
 	effect   provider.Effect
-	nested   bool // The argument is in a nested block.
+	// doubtful is set in a nested block that the provider table does not cover.
+	doubtful bool
 }
 
 type reads []read
@@ -77,8 +78,10 @@ func (b *blockReader) reads(block *config.Block, t *tracer) reads {
 	b.body(block, block.Body, nil, bindings{}, t, func(argument []string, f flow) {
 		inputs[argument[0]] = f
 		for _, s := range f {
-			r := read{strand: s, block: block, argument: slices.Concat(argument, s.at.fields()), nested: len(argument) > 1}
+			r := read{strand: s, block: block, argument: slices.Concat(argument, s.at.fields())}
 			r.effect = b.effect(r)
+			r.doubtful = len(argument) > 1 && argument[0] != "metadata" && !block.IsMeta(argument[0]) &&
+				b.tree.Module.Providers.EffectOf(block.Addr.Type, r.path()) == provider.Unknown
 			found = append(found, r)
 		}
 	})
@@ -124,7 +127,10 @@ func (b *blockReader) effect(r read) provider.Effect {
 	case r.block.Addr.Mode == addr.Data || r.block.Addr.Mode == addr.Ephemeral:
 		return provider.Replaces
 	}
-	return b.tree.Module.Providers.LikelyEffectOf(r.block.Addr.Type, r.path())
+	if effect := b.tree.Module.Providers.LikelyEffectOf(r.block.Addr.Type, r.path()); effect != provider.Unknown {
+		return effect
+	}
+	return effectByRole(r.block, r.name())
 }
 
 // enter follows the inputs of a called module.
