@@ -14,11 +14,11 @@ import (
 
 // detect finds a module's positional blocks, and chooses keys for those that nothing holds back.
 func (r *run) detect(m *module, s *selection) error {
-	if m.places == nil {
+	if m.instances == nil {
 		return nil
 	}
 	c := &chooser{run: r, module: m, selection: s, chosen: map[*shape.Family]choice{}}
-	families, loose := shape.Module(m.Module, &trial.Oracle{Places: m.places}, c.sourceAndKey)
+	families, loose := shape.Module(m.Module, &trial.Oracle{Instances: m.instances}, c.sourceAndKey)
 	if len(families)+len(loose) == 0 || !m.withinLimits() {
 		return nil
 	}

@@ -40,10 +40,10 @@ func (c *chooser) choose(f *shape.Family) choice {
 	request := c.request(f)
 	if chosen.isPool = key.IsPool(request); !chosen.isPool && len(request.Members) > 0 {
 		chosen.Choice, chosen.reason = key.Choose(request)
-		for _, place := range c.dormant(c.module) {
+		for _, instance := range c.dormant(c.module) {
 			for _, member := range request.Members {
 				if chosen.reason == nil {
-					chosen.reason = chosen.Latent(member, place)
+					chosen.reason = chosen.Latent(member, instance)
 				}
 			}
 		}
@@ -54,7 +54,7 @@ func (c *chooser) choose(f *shape.Family) choice {
 
 func (c *chooser) request(f *shape.Family) key.Request {
 	m := c.module
-	request := key.Request{Module: m.Module, Family: f, Places: m.places, Top: c.project.Top, Sensitive: m.isSensitive}
+	request := key.Request{Module: m.Module, Family: f, Instances: m.instances, Top: c.project.Top, Sensitive: m.isSensitive}
 	request.Published = !slices.ContainsFunc(m.callers, func(c caller) bool {
 		return !c.root.Library && (!c.root.Undeployed || c.tree.Parent == nil) || c.root.deployments[0].State != nil
 	})
@@ -77,8 +77,8 @@ func (c *chooser) request(f *shape.Family) key.Request {
 
 // screen says why the instances of a member cannot be computed everywhere, or returns nil.
 func (m *module) screen(member *shape.Member) *Reason {
-	for _, place := range m.places {
-		if reason := key.Screen(member, place); reason != nil {
+	for _, instance := range m.instances {
+		if reason := key.Screen(member, instance); reason != nil {
 			return reason
 		}
 	}

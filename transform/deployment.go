@@ -62,7 +62,7 @@ func (r *run) deploy(ctx context.Context) error {
 				r.readEnvironments(ctx, c.root)
 			}
 		}
-		m.places = r.places(m)
+		m.instances = r.instances(m)
 	}
 	return ctx.Err()
 }
@@ -135,46 +135,46 @@ func (r *run) guesses(root *root, d *deployment) bool {
 	return r.scanning || root.Undeployed || root.Library && d.State == nil || d.StateErr != nil
 }
 
-func (r *run) places(m *module) trial.Places {
-	var places trial.Places
+func (r *run) instances(m *module) trial.ModuleInstances {
+	var instances trial.ModuleInstances
 	for _, c := range m.callers {
 		for _, d := range c.root.deployments {
 			scopes, unknown := d.world.Scopes(c.tree)
 			guessed := r.guesses(c.root, d)
 			for _, scope := range scopes {
-				place := trial.Place{Scope: scope, Name: r.placeName(c.root, d, scope), Guessed: guessed}
+				instance := trial.ModuleInstance{Scope: scope, Name: r.instanceName(c.root, d, scope), Guessed: guessed}
 				if guessed {
-					place.Scope = trial.Supplied(scope)
+					instance.Scope = trial.Supplied(scope)
 				}
-				places = append(places, place)
+				instances = append(instances, instance)
 			}
 			if unknown != nil && !guessed {
-				places = append(places, trial.Place{Scope: d.world.Phantom(c.tree), Name: r.placeName(c.root, d, d.world.Root), Unknown: unknown})
+				instances = append(instances, trial.ModuleInstance{Scope: d.world.Phantom(c.tree), Name: r.instanceName(c.root, d, d.world.Root), Unknown: unknown})
 			}
 		}
 	}
-	if len(places) == 0 {
+	if len(instances) == 0 {
 		c := m.callers[0]
-		return trial.Places{{Scope: trial.Supplied(c.root.deployments[0].world.Phantom(c.tree)), Guessed: true}}
+		return trial.ModuleInstances{{Scope: trial.Supplied(c.root.deployments[0].world.Phantom(c.tree)), Guessed: true}}
 	}
-	return places
+	return instances
 }
 
 // dormant is a module as the calls that have no instances today would have it.
-func (r *run) dormant(m *module) trial.Places {
-	var places trial.Places
+func (r *run) dormant(m *module) trial.ModuleInstances {
+	var instances trial.ModuleInstances
 	for _, c := range m.callers {
 		for _, d := range c.root.deployments {
 			if scopes, _ := d.world.Scopes(c.tree); len(scopes) == 0 {
 				phantom := d.world.Phantom(c.tree)
-				places = append(places, trial.Place{Scope: trial.Supplied(phantom), Name: r.placeName(c.root, d, phantom)})
+				instances = append(instances, trial.ModuleInstance{Scope: trial.Supplied(phantom), Name: r.instanceName(c.root, d, phantom)})
 			}
 		}
 	}
-	return places
+	return instances
 }
 
-func (r *run) placeName(root *root, d *deployment, scope *eval.Scope) string {
+func (r *run) instanceName(root *root, d *deployment, scope *eval.Scope) string {
 	var parts []string
 	if len(r.roots) > 1 && root.Dir != r.project.Top {
 		parts = append(parts, r.name(root.Dir))

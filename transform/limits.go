@@ -11,8 +11,8 @@ import (
 // withinLimits evaluates all of a module once. The passes evaluate only what they need, so
 // whether a runaway expression is refused would otherwise depend on which of them meets it.
 func (m *module) withinLimits() bool {
-	for _, place := range m.places.Some() {
-		if evaluateAll(m.Module, place.Scope); place.Scope.World().Err() != nil {
+	for _, instance := range m.instances.Some() {
+		if evaluateAll(m.Module, instance.Scope); instance.Scope.World().Err() != nil {
 			return false
 		}
 	}

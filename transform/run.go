@@ -49,9 +49,9 @@ type root struct {
 // module is a folder of configuration, which is rewritten once for all its callers.
 type module struct {
 	*config.Module
-	callers []caller
-	places  trial.Places
-	blocks  []*block
+	callers   []caller
+	instances trial.ModuleInstances
+	blocks    []*block
 
 	// rewritten and proof are nil while the set of migrated blocks has changed since.
 	rewritten *rewrite.Result

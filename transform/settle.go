@@ -86,20 +86,22 @@ func (r *run) rewriteRequest(m *module) rewrite.Request {
 const largeBlock = 200
 
 func (b *block) isLarge() bool {
-	return slices.ContainsFunc(b.module.places, func(place trial.Place) bool { return len(place.Scope.Expand(b.Addr).Instances) > largeBlock })
+	return slices.ContainsFunc(b.module.instances, func(instance trial.ModuleInstance) bool {
+		return len(instance.Scope.Expand(b.Addr).Instances) > largeBlock
+	})
 }
 
 func (m *module) secrecy(condition syntax.Expr) (some, all bool) {
 	all = true
-	for _, place := range m.places {
-		isSecret := place.Scope.Eval(condition).Has(eval.Secret)
+	for _, instance := range m.instances {
+		isSecret := instance.Scope.Eval(condition).Has(eval.Secret)
 		some, all = some || isSecret, all && isSecret
 	}
 	return some, all
 }
 
 func (m *module) isEphemeral(e syntax.Expr) bool {
-	return slices.ContainsFunc(m.places, func(place trial.Place) bool { return place.Scope.Eval(e).Has(eval.Ephemeral) })
+	return slices.ContainsFunc(m.instances, func(instance trial.ModuleInstance) bool { return instance.Scope.Eval(e).Has(eval.Ephemeral) })
 }
 
 // checkSharedFiles leaves the blocks that edit a linked file which not all its modules want edited alike.
@@ -152,7 +154,7 @@ func (r *run) prove() (left bool, err error) {
 			left = r.refute(refuted) || left
 			continue
 		}
-		request := prove.Request{Old: m.Module, New: edited, Places: m.places, Rekeyed: m.rewritten.Rekeyed, Forecast: r.scanning}
+		request := prove.Request{Old: m.Module, New: edited, Instances: m.instances, Rekeyed: m.rewritten.Rekeyed, Forecast: r.scanning}
 		for _, b := range migrated(m.blocks) {
 			request.Claims = append(request.Claims, prove.Claim{Member: b.member, Key: b.family.choice})
 		}

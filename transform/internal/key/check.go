@@ -13,51 +13,51 @@ import (
 
 const chooseOne = "choose another with --key ADDRESS=EXPR, in which the element is `item`"
 
-func in(place trial.Place) string {
-	if place.Name == "" {
+func in(instance trial.ModuleInstance) string {
+	if instance.Name == "" {
 		return ""
 	}
-	if strings.HasPrefix(place.Name, "when ") {
-		return ", " + place.Name + ","
+	if strings.HasPrefix(instance.Name, "when ") {
+		return ", " + instance.Name + ","
 	}
-	return " in " + place.Name
+	return " in " + instance.Name
 }
 
-// Screen says why the instances of a member cannot be computed in a place, or returns nil.
-func Screen(m *shape.Member, place trial.Place) *finding.Reason {
-	if place.Unknown != nil {
-		return unknown("the instances of its module", place, place.Unknown, m.Block.At())
+// Screen says why the instances of a member cannot be computed in a module instance, or returns nil.
+func Screen(m *shape.Member, instance trial.ModuleInstance) *finding.Reason {
+	if instance.Unknown != nil {
+		return unknown("the instances of its module", instance, instance.Unknown, m.Block.At())
 	}
-	return unknownRows(m, place, place.Scope.Expand(m.Block.Addr).Unknown)
+	return unknownRows(m, instance, instance.Scope.Expand(m.Block.Addr).Unknown)
 }
 
 // unknownRows is nil if problem is, or if it does not matter.
-func unknownRows(m *shape.Member, place trial.Place, problem *eval.Value) *finding.Reason {
+func unknownRows(m *shape.Member, instance trial.ModuleInstance, problem *eval.Value) *finding.Reason {
 	if problem == nil {
 		return nil
 	}
-	return unknown("its instances", place, problem, m.Block.At())
+	return unknown("its instances", instance, problem, m.Block.At())
 }
 
-func unknown(subject string, place trial.Place, v *eval.Value, at finding.Location) *finding.Reason {
+func unknown(subject string, instance trial.ModuleInstance, v *eval.Value, at finding.Location) *finding.Reason {
 	why := v.Why()
 	switch {
 	case why.UntilApply:
 		return &finding.Reason{
 			Code: finding.CodeUnknownKey, At: at,
-			Cause:  fmt.Sprintf("%s%s would depend on %s, which is unknown when planning from an empty state", subject, in(place), why.What),
+			Cause:  fmt.Sprintf("%s%s would depend on %s, which is unknown when planning from an empty state", subject, in(instance), why.What),
 			Remedy: "give the items a name that the configuration knows, for example by passing a map of names to ids",
 		}
-	case place.Guessed:
+	case instance.Guessed:
 		return nil
 	case v.Failed():
 		return &finding.Reason{
-			Code: finding.CodeNotEvaluated, At: at, Cause: fmt.Sprintf("%s%s cannot be computed: %s", subject, in(place), why.What),
+			Code: finding.CodeNotEvaluated, At: at, Cause: fmt.Sprintf("%s%s cannot be computed: %s", subject, in(instance), why.What),
 			Remedy: "check that `tofu plan` works with the variables that tfmod was given",
 		}
 	}
 	return &finding.Reason{
-		Code: finding.CodeMissingInput, At: at, Cause: fmt.Sprintf("%s%s depend on what tfmod does not know: %s", subject, in(place), why.What),
+		Code: finding.CodeMissingInput, At: at, Cause: fmt.Sprintf("%s%s depend on what tfmod does not know: %s", subject, in(instance), why.What),
 		Remedy: "pass variables with --var-file or --var, install modules with `tofu init`, and apply once so that data sources are in state",
 	}
 }
@@ -79,31 +79,31 @@ func (all *items) sensitive(text string) *finding.Reason {
 		"%s would be sensitive, and keys are printed in every plan", subject)
 }
 
-// check returns why a key is not usable in some place, or nil.
+// check returns why a key is not usable in some module instance, or nil.
 func (all *items) check(c *Choice) *finding.Reason {
 	for _, b := range all.batches {
 		seen := make(map[string]int, len(b.rows))
 		for i, row := range b.rows {
-			v := c.value(b.place.Scope, row)
+			v := c.value(b.instance.Scope, row)
 			text, ok := v.Text()
 			earlier, duplicate := seen[text]
 			switch {
 			case v.Holds(eval.Secret) || b.masked || secret.Shaped(text):
 				return all.sensitive(c.Text)
 			case v.Kind() == eval.Symbol:
-				if reason := unknown("its keys", b.place, v, all.Members[0].Block.At()); reason != nil {
+				if reason := unknown("its keys", b.instance, v, all.Members[0].Block.At()); reason != nil {
 					return reason
 				}
 				continue
 			case !ok:
-				return all.reason(finding.CodeInvalidKey, chooseOne, "the key %s is null, missing or not a string for %s%s", c.Text, row.Instance.Path(), in(b.place))
+				return all.reason(finding.CodeInvalidKey, chooseOne, "the key %s is null, missing or not a string for %s%s", c.Text, row.Instance.Path(), in(b.instance))
 			case v.Has(eval.Positional):
 				return all.reason(finding.CodePositionalKey, chooseOne, "the key %s is itself computed from a position", c.Text)
 			case duplicate && v.Has(eval.Sampled):
 				// Made-up values prove nothing either way.
 			case duplicate:
 				return all.reason(finding.CodeDuplicateKeys, "remove the duplicate, or give the items a field that tells them apart and "+chooseOne,
-					"%s and %s would have duplicate keys (%s)%s", b.rows[earlier].Instance.Path(), row.Instance.Key, c.Text, in(b.place))
+					"%s and %s would have duplicate keys (%s)%s", b.rows[earlier].Instance.Path(), row.Instance.Key, c.Text, in(b.instance))
 			}
 			seen[text] = i
 		}
@@ -111,19 +111,19 @@ func (all *items) check(c *Choice) *finding.Reason {
 	return nil
 }
 
-// Latent says why the key would be unknown or sensitive in a place that is not deployed today, or returns nil.
-func (c *Choice) Latent(m *shape.Member, place trial.Place) *finding.Reason {
-	rows, _ := m.Rows(place.Scope, c.Source)
-	place.Guessed = true
+// Latent says why the key would be unknown or sensitive in a module instance that is not deployed today, or returns nil.
+func (c *Choice) Latent(m *shape.Member, instance trial.ModuleInstance) *finding.Reason {
+	rows, _ := m.Rows(instance.Scope, c.Source)
+	instance.Guessed = true
 	for _, row := range rows {
-		switch v := c.value(place.Scope, row); {
+		switch v := c.value(instance.Scope, row); {
 		case v.Has(eval.Secret):
 			return &finding.Reason{
-				Code: finding.CodeSensitiveKey, At: m.Block.At(), Cause: fmt.Sprintf("its key (%s)%s would be sensitive", c.Text, in(place)),
+				Code: finding.CodeSensitiveKey, At: m.Block.At(), Cause: fmt.Sprintf("its key (%s)%s would be sensitive", c.Text, in(instance)),
 				Remedy: "give each item a name that is no secret",
 			}
 		case v.Kind() == eval.Symbol && v.Why().UntilApply:
-			return unknown("its keys", place, v, m.Block.At())
+			return unknown("its keys", instance, v, m.Block.At())
 		}
 	}
 	return nil

@@ -42,7 +42,7 @@ func (r Request) declassified() (string, bool) {
 
 func (r Request) isSensitive(source *shape.Source) bool {
 	return source.Written != nil && r.Members[0].Loop == nil &&
-		!slices.ContainsFunc(r.Places, func(place trial.Place) bool { return !place.Scope.Eval(source.Written).Has(eval.Secret) })
+		!slices.ContainsFunc(r.Instances, func(instance trial.ModuleInstance) bool { return !instance.Scope.Eval(source.Written).Has(eval.Secret) })
 }
 
 // given checks the user's own key.

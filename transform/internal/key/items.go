@@ -11,10 +11,10 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
-// batch is the items of one member in one place. Keys must be unique within it.
+// batch is the items of one member in one module instance. Keys must be unique within it.
 type batch struct {
-	place trial.Place
-	rows  []shape.Row
+	instance trial.ModuleInstance
+	rows     []shape.Row
 	// masked is set if the list as a whole is sensitive.
 	masked bool
 }
@@ -35,22 +35,22 @@ func (r Request) itemsOf(source *shape.Source) *items {
 	return &items{Request: r, source: source, reads: readsOf(r, source).wholeStrings(), root: hclgen.Name(Item)}
 }
 
-// gather computes the items in every place, or makes some up if there are none.
+// gather computes the items in every module instance, or makes some up if there are none.
 func (all *items) gather() *finding.Reason {
 	r, source := all.Request, all.source
-	for _, place := range r.Places {
+	for _, instance := range r.Instances {
 		whole := false
 		for _, m := range r.Members {
 			// Members that are counted have the same items, or none.
 			if whole && m.Loop == nil {
 				continue
 			}
-			rows, problem := m.Rows(place.Scope, source)
-			if reason := unknownRows(m, place, problem); reason != nil {
+			rows, problem := m.Rows(instance.Scope, source)
+			if reason := unknownRows(m, instance, problem); reason != nil {
 				return reason
 			}
 			if len(rows) > 0 {
-				all.batches, whole = append(all.batches, newBatch(place, rows)), whole || m.Loop == nil
+				all.batches, whole = append(all.batches, newBatch(instance, rows)), whole || m.Loop == nil
 			}
 		}
 	}
@@ -58,15 +58,15 @@ func (all *items) gather() *finding.Reason {
 		if len(all.batches) > 0 {
 			break
 		}
-		conditions := trial.Needed(r.Places, m.Block)
+		conditions := trial.Needed(r.Instances, m.Block)
 		maps.Copy(conditions, m.Atoms())
-		place := trial.Place{Scope: trial.Filled(r.Places[0].Scope, conditions), Guessed: true}
-		rows, problem := m.Rows(place.Scope, source)
-		if reason := unknownRows(m, place, problem); reason != nil {
+		instance := trial.ModuleInstance{Scope: trial.Filled(r.Instances[0].Scope, conditions), Guessed: true}
+		rows, problem := m.Rows(instance.Scope, source)
+		if reason := unknownRows(m, instance, problem); reason != nil {
 			return reason
 		}
 		if len(rows) > 0 {
-			all.batches = append(all.batches, newBatch(place, rows))
+			all.batches = append(all.batches, newBatch(instance, rows))
 		}
 	}
 	return nil
@@ -86,6 +86,6 @@ func (all *items) some() []*eval.Value {
 	return some
 }
 
-func newBatch(place trial.Place, rows []shape.Row) batch {
-	return batch{place, rows, !slices.ContainsFunc(rows, func(row shape.Row) bool { return !row.Item.Has(eval.Secret) })}
+func newBatch(instance trial.ModuleInstance, rows []shape.Row) batch {
+	return batch{instance, rows, !slices.ContainsFunc(rows, func(row shape.Row) bool { return !row.Item.Has(eval.Secret) })}
 }

@@ -33,10 +33,10 @@ type Choice struct {
 
 // Request is a family that needs a key.
 type Request struct {
-	Module  *config.Module
-	Family  *shape.Family
-	Members []*shape.Member // Those that are to be migrated.
-	Places  trial.Places
+	Module    *config.Module
+	Family    *shape.Family
+	Members   []*shape.Member // Those that are to be migrated.
+	Instances trial.ModuleInstances
 	// Given is the user's own key, or "". Its item is that of the member GivenFor, by default the first.
 	Given    string
 	GivenFor *shape.Member
@@ -48,7 +48,7 @@ type Request struct {
 	Sensitive func(block *config.Block, argument string) bool
 }
 
-// Choose returns the first key that holds in every place, or else why the most natural one does not.
+// Choose returns the first key that holds in every module instance, or else why the most natural one does not.
 func Choose(r Request) (*Choice, *finding.Reason) {
 	if r.Given != "" {
 		return r.given(r.Family.SourceOf(cmp.Or(r.GivenFor, r.Members[0])))

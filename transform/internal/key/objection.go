@@ -24,8 +24,8 @@ func (all *items) objection(p part) *finding.Reason {
 	}
 	for _, b := range all.batches {
 		for _, row := range b.rows[:min(len(b.rows), maxLooked)] {
-			if v := p.path.in(b.place.Scope, row.Item); p.base == all.root && !v.Known() && !v.Failed() {
-				if reason := unknown("its keys", b.place, v, at); reason != nil {
+			if v := p.path.in(b.instance.Scope, row.Item); p.base == all.root && !v.Known() && !v.Failed() {
+				if reason := unknown("its keys", b.instance, v, at); reason != nil {
 					return reason
 				}
 			}
@@ -63,8 +63,8 @@ func (all *items) fallsBackOnUnknown(p part) bool {
 			if ref, _ := config.RefOf(steps); ref.Kind != config.ToBlock && ref.Kind != config.ToVariable || bound.names.Has(steps.RootName()) {
 				return nil, false
 			}
-			for _, place := range all.Places.Some() {
-				if v := place.Scope.Eval(e); v.Kind() == eval.Symbol && v.Why().UntilApply {
+			for _, instance := range all.Instances.Some() {
+				if v := instance.Scope.Eval(e); v.Kind() == eval.Symbol && v.Why().UntilApply {
 					return flow{{origin: anUnknown}}, true
 				}
 			}

@@ -37,7 +37,7 @@ func (all *items) item() part {
 func (all *items) child(outer part, next step) part {
 	p := part{path: slices.Concat(outer.path, path{next}), name: next.field, base: outer.base, typed: cty.DynamicPseudoType}
 	for _, v := range outer.values {
-		if v = (path{next}).in(all.Places[0].Scope, v); v.Failed() {
+		if v = (path{next}).in(all.Instances[0].Scope, v); v.Failed() {
 			p.missing = true
 		} else if v.Kind() == eval.Null {
 			p.null = true
@@ -257,7 +257,7 @@ func (all *items) parent(position part) (part, bool) {
 		if r.indexes == nil || position.missing || all.Module.Blocks[r.block.Addr] != r.block || config.ExactRef(r.indexes).Kind == config.ToBlock {
 			continue
 		}
-		if list := all.batches[0].place.Scope.Eval(r.indexes); list.IsSequence() && list.Len() > 0 {
+		if list := all.batches[0].instance.Scope.Eval(r.indexes); list.IsSequence() && list.Len() > 0 {
 			return part{base: hclgen.Index(r.indexes, position.path.from(position.base)), values: list.Items(), typed: cty.DynamicPseudoType}, true
 		}
 	}

@@ -176,7 +176,7 @@ type familyReader struct {
 // readsOf lists the reads of the members that have objects. Data sources count by what reads them, if there are such members.
 func readsOf(r Request, source *shape.Source) reads {
 	calls := maxCalls
-	f := &familyReader{r, blockReader{tree: r.Places[0].Scope.Tree, done: map[*config.Block]reads{}, calls: &calls}, source}
+	f := &familyReader{r, blockReader{tree: r.Instances[0].Scope.Tree, done: map[*config.Block]reads{}, calls: &calls}, source}
 	onlyData := !slices.ContainsFunc(r.Family.Members, func(m *shape.Member) bool { return hasObjects(m.Block) })
 	var found reads
 	for _, m := range r.Family.Members {
@@ -232,7 +232,7 @@ func (f *familyReader) member(m *shape.Member) reads {
 		}
 		return flow{{origin: anotherList, how: derived}}, true
 	})
-	t.never = (&trial.Oracle{Places: f.Places}).Never
+	t.never = (&trial.Oracle{Instances: f.Instances}).Never
 	return f.reads(m.Block, t)
 }
 
@@ -244,9 +244,9 @@ func (f *familyReader) comesBackInOrder(m *shape.Member, e syntax.Expr, use shap
 		!slices.ContainsFunc(syntax.Attributes(call.Body), func(a *hclsyntax.Attribute) bool { return syntax.Same(a.Expr, written) }) {
 		return false
 	}
-	return !slices.ContainsFunc(f.Places, func(place trial.Place) bool {
-		items := place.Scope.Eval(written).Items()
-		for i, output := range place.Scope.Eval(use.List).Items() {
+	return !slices.ContainsFunc(f.Instances, func(instance trial.ModuleInstance) bool {
+		items := instance.Scope.Eval(written).Items()
+		for i, output := range instance.Scope.Eval(use.List).Items() {
 			if operands := output.Operands(); len(operands) > 0 && operands[0].Instance() != nil && i < len(items) {
 				text, _ := items[i].Text()
 				if key := operands[0].Instance().Key.Text(); key != text && key != strconv.Itoa(i) {

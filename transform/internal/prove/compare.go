@@ -84,7 +84,7 @@ func (c *comparison) rekey(address addr.Block) *rekeyed {
 	case !ok && c.actual:
 		c.refute(own, at, "its instances have no unique keys %s", c.Name)
 	case !ok:
-		if reason := claim.Key.Latent(claim.Member, trial.Place{Scope: c.Scope, Name: c.Name}); reason != nil {
+		if reason := claim.Key.Latent(claim.Member, trial.ModuleInstance{Scope: c.Scope, Name: c.Name}); reason != nil {
 			c.Refuted[claim.Member.Block] = reason
 		}
 	default:

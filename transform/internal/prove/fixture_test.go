@@ -88,12 +88,12 @@ func (m migration) refute(t *testing.T, rewritten string) map[*config.Block]*fin
 	if err != nil {
 		t.Fatal(err)
 	}
-	places := trial.Places{{Scope: eval.New(old, eval.Options{Variables: matchtest.Variables(t, m.variables)}).Root}}
-	request, claimed := prove.Request{Old: old.Module, New: edited.Module, Places: places}, map[*config.Block]bool{}
-	families, _ := shape.Module(old.Module, &trial.Oracle{Places: places}, func(*shape.Family) (*shape.Source, syntax.Expr) { return nil, nil })
+	instances := trial.ModuleInstances{{Scope: eval.New(old, eval.Options{Variables: matchtest.Variables(t, m.variables)}).Root}}
+	request, claimed := prove.Request{Old: old.Module, New: edited.Module, Instances: instances}, map[*config.Block]bool{}
+	families, _ := shape.Module(old.Module, &trial.Oracle{Instances: instances}, func(*shape.Family) (*shape.Source, syntax.Expr) { return nil, nil })
 	for _, family := range families {
 		choice, reason := key.Choose(key.Request{
-			Module: old.Module, Family: family, Members: family.Members, Places: places, Given: m.key,
+			Module: old.Module, Family: family, Members: family.Members, Instances: instances, Given: m.key,
 			Sensitive: func(*config.Block, string) bool { return false },
 		})
 		if reason != nil {

@@ -28,9 +28,9 @@ type Claim struct {
 
 // Request is a module before and after.
 type Request struct {
-	Old, New *config.Module
-	Claims   []Claim
-	Places   trial.Places
+	Old, New  *config.Module
+	Claims    []Claim
+	Instances trial.ModuleInstances
 	// Rekeyed lists the locals that are meant to differ, since they hold the new keys.
 	Rekeyed []string
 	// Forecast is set if nothing will be written: a block that no made-up input gives instances is then not refuted.
@@ -63,15 +63,15 @@ func Module(request Request) Result {
 	if p.pairUnits(); len(p.Refuted) > 0 {
 		return p.Result
 	}
-	for _, place := range p.Places {
+	for _, instance := range p.Instances {
 		name := "with today's inputs"
-		if place.Name != "" {
-			name = "in " + place.Name
+		if instance.Name != "" {
+			name = "in " + instance.Name
 		}
-		p.compare(trial.Trial{Name: name, Scope: place.Scope}, !place.Guessed)
+		p.compare(trial.Trial{Name: name, Scope: instance.Scope}, !instance.Guessed)
 	}
-	for _, place := range p.Places.Some() {
-		for _, t := range p.perturbed(place) {
+	for _, instance := range p.Instances.Some() {
+		for _, t := range p.perturbed(instance) {
 			if len(p.Refuted) == 0 {
 				p.compare(t, false)
 			}
@@ -89,7 +89,7 @@ func Module(request Request) Result {
 	return p.Result
 }
 
-func (p *prover) perturbed(place trial.Place) []trial.Trial {
+func (p *prover) perturbed(instance trial.ModuleInstance) []trial.Trial {
 	var switches []config.Ref
 	var trials []trial.Trial
 	done := map[string]bool{}
@@ -100,36 +100,36 @@ func (p *prover) perturbed(place trial.Place) []trial.Trial {
 			guarding = append(guarding, p.Old.Reach(guard.Expr)...)
 		}
 		for _, ref := range p.Old.Reach(m.Block.Repeat().Expr) {
-			if ref.Kind == config.ToVariable && place.Scope.Value(ref).IsBool() && !slices.Contains(switches, ref) {
+			if ref.Kind == config.ToVariable && instance.Scope.Value(ref).IsBool() && !slices.Contains(switches, ref) {
 				switches = append(switches, ref)
 			}
 		}
-		conditions := trial.Needed(p.Places, m.Block)
+		conditions := trial.Needed(p.Instances, m.Block)
 		maps.Copy(conditions, m.Atoms())
 		id := fmt.Sprint(conditions)
 		if len(conditions) == 0 || done[id] {
 			continue
 		}
 		done[id] = true
-		trials = append(trials, trial.Trial{Name: "when " + m.Block.Addr.String() + " is switched on", Scope: trial.Filled(place.Scope, conditions)})
+		trials = append(trials, trial.Trial{Name: "when " + m.Block.Addr.String() + " is switched on", Scope: trial.Filled(instance.Scope, conditions)})
 		for _, atom := range slices.Sorted(maps.Keys(m.Guards.Switches().Atoms())) {
 			if len(m.Guards) > 1 {
 				oneOff := maps.Clone(conditions)
 				oneOff[atom] = !oneOff[atom]
-				trials = append(trials, trial.Trial{Name: "when one condition of " + m.Block.Addr.String() + " does not hold", Scope: trial.Filled(place.Scope, oneOff)})
+				trials = append(trials, trial.Trial{Name: "when one condition of " + m.Block.Addr.String() + " does not hold", Scope: trial.Filled(instance.Scope, oneOff)})
 			}
 		}
 		if len(m.Guards) > 0 {
 			protected := slices.DeleteFunc(p.Old.Reach(claim.Key.Source.Expressions()...), func(ref config.Ref) bool {
 				return ref.Kind != config.ToVariable || slices.Contains(guarding, ref) || shape.MeantNotNull(p.Old, ref)
 			})
-			trials = append(trials, trial.Trial{Name: "when " + m.Block.Addr.String() + " is switched off", Scope: trial.SwitchedOff(place.Scope, m.Guards.Atoms(), protected)})
+			trials = append(trials, trial.Trial{Name: "when " + m.Block.Addr.String() + " is switched off", Scope: trial.SwitchedOff(instance.Scope, m.Guards.Atoms(), protected)})
 		}
 	}
 	if slices.ContainsFunc(p.Claims, func(claim Claim) bool { return claim.Member.Loop != nil }) {
-		trials = append(trials, trial.PastTen(place.Scope))
+		trials = append(trials, trial.PastTen(instance.Scope))
 	}
-	return append(trial.Perturbed(place.Scope, switches), trials...)
+	return append(trial.Perturbed(instance.Scope, switches), trials...)
 }
 
 func (p *prover) refute(blocks []addr.Block, at hcl.Range, format string, args ...any) {

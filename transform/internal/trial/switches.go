@@ -9,7 +9,7 @@ import (
 
 // conditions lists what must hold for the filters and guards on the way to e to let items through.
 func (o *Oracle) conditions(e syntax.Expr) map[string]bool {
-	module := o.Places[0].Scope.Tree.Module
+	module := o.Instances[0].Scope.Tree.Module
 	expressions := []syntax.Expr{e}
 	for _, ref := range module.Reach(e) {
 		if local := module.Locals[ref.Name]; ref.Kind == config.ToLocal && local != nil {
@@ -54,8 +54,8 @@ func passing(expressions ...syntax.Expr) map[string]bool {
 }
 
 // Needed is passing for everything that a block's count or for_each leads to.
-func Needed(places Places, block *config.Block) map[string]bool {
-	return (&Oracle{Places: places}).conditions(block.Repeat().Expr)
+func Needed(instances ModuleInstances, block *config.Block) map[string]bool {
+	return (&Oracle{Instances: instances}).conditions(block.Repeat().Expr)
 }
 
 func isNothing(e syntax.Expr) bool { return syntax.IsEmpty(e) || syntax.IsInt(e, 0) }
