@@ -149,8 +149,8 @@ func (r *run) noteConsequences(m *module) {
 func usedLocals(m *config.Module) map[string]bool {
 	used := map[string]bool{}
 	for _, file := range m.Files {
-		for _, site := range syntax.Sites(file.Body) {
-			config.Refs(site.Expr, site.Bound, func(ref config.Ref, _ hcl.Traversal) {
+		for _, argument := range syntax.Arguments(file.Body) {
+			config.Refs(argument.Expr, argument.Bound, func(ref config.Ref, _ hcl.Traversal) {
 				used[ref.Name] = used[ref.Name] || ref.Kind == config.ToLocal
 			})
 		}

@@ -122,10 +122,10 @@ func (r *run) locate(use *flow.Use) Location {
 	case use.Block != nil:
 		declared := m.Blocks[use.Block.Addr]
 		fallback = declared.At()
-		named := func(b *config.Block) []syntax.Site {
-			return slices.DeleteFunc(syntax.Sites(b.Body), func(s syntax.Site) bool { return s.Name != use.Attribute.Name })
+		named := func(b *config.Block) []syntax.Argument {
+			return slices.DeleteFunc(syntax.Arguments(b.Body), func(s syntax.Argument) bool { return s.Name != use.Attribute.Name })
 		}
-		nth := slices.IndexFunc(named(use.Block), func(s syntax.Site) bool { return s.Attribute == use.Attribute.Attribute })
+		nth := slices.IndexFunc(named(use.Block), func(s syntax.Argument) bool { return s.Attribute == use.Attribute.Attribute })
 		if all := named(declared); nth >= 0 && nth < len(all) {
 			original = all[nth].Expr
 		}

@@ -87,7 +87,7 @@ func scanProject(ctx context.Context, p *project.Project, rules *hazardRules, ex
 		if err := r.analyse(ctx); err != nil {
 			return nil, err
 		}
-		if err := r.settle(ctx); err != nil {
+		if err := r.runPasses(ctx); err != nil {
 			return nil, err
 		}
 		if err := r.followPositions(ctx); err != nil {

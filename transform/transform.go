@@ -57,7 +57,7 @@ func Migrate(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	r.reportStateErrors()
-	if err := r.settle(ctx); err != nil {
+	if err := r.runPasses(ctx); err != nil {
 		return nil, err
 	}
 	if err := r.pin(ctx); err != nil {

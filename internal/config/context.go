@@ -63,7 +63,7 @@ var (
 )
 
 // ContextOf is the context of an attribute within a top-level block.
-func ContextOf(block *hclsyntax.Block, argument syntax.Site) Context {
+func ContextOf(block *hclsyntax.Block, argument syntax.Argument) Context {
 	in := ""
 	if n := len(argument.Within); n > 0 {
 		in = argument.Within[n-1].Type
@@ -116,9 +116,9 @@ func (c Context) Values(e syntax.Expr) []syntax.Expr {
 }
 
 // Arguments lists the attributes of a block that hold references, each with only the parts that do.
-func (b *Block) Arguments() []syntax.Site {
-	var arguments []syntax.Site
-	for _, argument := range syntax.Sites(b.Body) {
+func (b *Block) Arguments() []syntax.Argument {
+	var arguments []syntax.Argument
+	for _, argument := range syntax.Arguments(b.Body) {
 		for _, value := range ContextOf(b.Syntax, argument).Values(argument.Expr) {
 			if value != argument.Expr {
 				part := *argument.Attribute

@@ -59,12 +59,12 @@ func (f files) module(t *testing.T) *Module {
 // arguments lists those of a block as "nested.name = text".
 func arguments(m *Module, block *Block) []string {
 	var lines []string
-	for _, site := range syntax.Sites(block.Body) {
+	for _, argument := range syntax.Arguments(block.Body) {
 		var path string
-		for _, nested := range site.Within {
+		for _, nested := range argument.Within {
 			path += nested.Type + "."
 		}
-		lines = append(lines, path+site.Name+" = "+m.Text(site.Expr))
+		lines = append(lines, path+argument.Name+" = "+m.Text(argument.Expr))
 	}
 	slices.Sort(lines)
 	return lines

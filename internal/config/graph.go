@@ -137,7 +137,7 @@ func (n Node) needs() []Node {
 	case ref.Kind == ToLocal && m.Locals[ref.Name] != nil:
 		needs = append(needs, t.Mentioned(m.Locals[ref.Name].Expr, nil)...)
 	case ref.Kind == ToOutput && m.Outputs[ref.Name] != nil:
-		needs = append(needs, t.mentionedIn(syntax.Sites(m.Outputs[ref.Name].Body))...)
+		needs = append(needs, t.mentionedIn(syntax.Arguments(m.Outputs[ref.Name].Body))...)
 	case ref.Kind == ToBlock && m.Blocks[ref.Block] != nil:
 		needs = append(needs, n.blockNeeds(m.Blocks[ref.Block])...)
 	}
@@ -151,7 +151,7 @@ func (n Node) blockNeeds(block *Block) []Node {
 		// A resource may name itself in a provisioner or a postcondition.
 		return slices.DeleteFunc(t.mentionedIn(block.Arguments()), func(need Node) bool { return need == n })
 	case !n.Whole:
-		return t.mentionedIn(slices.DeleteFunc(block.Arguments(), func(s syntax.Site) bool { return !s.Is("count") && !s.Is("for_each") && !s.Is("depends_on") }))
+		return t.mentionedIn(slices.DeleteFunc(block.Arguments(), func(s syntax.Argument) bool { return !s.Is("count") && !s.Is("for_each") && !s.Is("depends_on") }))
 	case child == nil:
 		return t.mentionedIn(block.Arguments())
 	}
@@ -162,7 +162,7 @@ func (n Node) blockNeeds(block *Block) []Node {
 	return needs
 }
 
-func (t *Tree) mentionedIn(arguments []syntax.Site) []Node {
+func (t *Tree) mentionedIn(arguments []syntax.Argument) []Node {
 	var nodes []Node
 	for _, argument := range arguments {
 		nodes = append(nodes, t.Mentioned(argument.Expr, argument.Bound)...)

@@ -81,8 +81,8 @@ func TestEditingJSONChangesOnlyTheStringsConcerned(t *testing.T) {
 "ephemeral": {"t": {"c": {"depends_on": ["t.a[\"x\"]"]}}}}` + "\r\n"
 	file := jsonModule(t, src).Files[0]
 	var splices []edit.Splice
-	for _, site := range syntax.Sites(file.Body) {
-		syntax.Free(site.Expr, nil, func(e *hclsyntax.ScopeTraversalExpr) {
+	for _, argument := range syntax.Arguments(file.Body) {
+		syntax.Free(argument.Expr, nil, func(e *hclsyntax.ScopeTraversalExpr) {
 			key := e.Traversal[2].SourceRange()
 			splices = append(splices, edit.Splice{Start: key.Start.Byte, End: key.End.Byte, Text: `["x"]`})
 		})

@@ -93,7 +93,7 @@ func recoverAt(top, dir string, before func(operation, name string) error) (stri
 	if !w.touches(dir) {
 		return "", nil
 	}
-	to, err := w.settle()
+	to, err := w.finish()
 	return outcomeOf[to], err
 }
 
@@ -101,8 +101,8 @@ func (w *transaction) touches(dir string) bool {
 	return slices.ContainsFunc(w.Guarded, func(folder string) bool { return Within(dir, w.abs(folder)) })
 }
 
-// settle takes the whole tree to one side, and returns which.
-func (w *transaction) settle() (side, error) {
+// finish takes the whole tree to one side, and returns which.
+func (w *transaction) finish() (side, error) {
 	to, files, err := w.direction()
 	if err == nil {
 		err = w.dropUnwrittenMarkers()

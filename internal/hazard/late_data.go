@@ -54,7 +54,7 @@ func (c *checker) reportUsed(late []lateData) {
 func argumentsFed(s site, flow *flow) []string {
 	var names []string
 	eachIsFed := s.block.ForEach != nil && flow.into(s.tree, s.block.ForEach.Expr, nil)
-	for _, attribute := range syntax.Sites(s.block.Body) {
+	for _, attribute := range syntax.Arguments(s.block.Body) {
 		name := attribute.Name
 		if len(attribute.Within) > 0 {
 			name = config.NestedType(attribute.Within[0])

@@ -200,7 +200,7 @@ func repeats(body *hclsyntax.Body, name string) bool {
 		return reads(attribute.Expr)
 	}
 	return slices.ContainsFunc(body.Blocks, func(block *hclsyntax.Block) bool {
-		return config.NestedType(block) == name && slices.ContainsFunc(syntax.Sites(block.Body), func(s syntax.Site) bool { return reads(s.Expr) })
+		return config.NestedType(block) == name && slices.ContainsFunc(syntax.Arguments(block.Body), func(s syntax.Argument) bool { return reads(s.Expr) })
 	})
 }
 

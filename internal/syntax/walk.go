@@ -123,8 +123,8 @@ func Attributes(body *hclsyntax.Body) []*hclsyntax.Attribute {
 	return attributes
 }
 
-// Site is an attribute in the blocks that hold it.
-type Site struct {
+// Argument is an attribute in the blocks that hold it.
+type Argument struct {
 	*hclsyntax.Attribute
 	// Within lists the nested blocks around the attribute, outermost first.
 	Within []*hclsyntax.Block
@@ -133,23 +133,23 @@ type Site struct {
 }
 
 // In reports whether the attribute stands directly in a nested block of this type.
-func (s Site) In(blockType string) bool {
+func (s Argument) In(blockType string) bool {
 	return len(s.Within) > 0 && s.Within[len(s.Within)-1].Type == blockType
 }
 
 // Is reports whether this is the named attribute of the outermost body.
-func (s Site) Is(name string) bool { return len(s.Within) == 0 && s.Name == name }
+func (s Argument) Is(name string) bool { return len(s.Within) == 0 && s.Name == name }
 
-// Sites lists every attribute of a body and its nested blocks.
-func Sites(body *hclsyntax.Body) []Site {
-	sites := make([]Site, 0, len(body.Attributes))
+// Arguments lists every attribute of a body and its nested blocks.
+func Arguments(body *hclsyntax.Body) []Argument {
+	arguments := make([]Argument, 0, len(body.Attributes))
 	var walk func(body *hclsyntax.Body, within []*hclsyntax.Block, bound, inner Names)
 	walk = func(body *hclsyntax.Body, within []*hclsyntax.Block, bound, inner Names) {
 		for _, attribute := range Attributes(body) {
 			if attribute.Name == "for_each" {
-				sites = append(sites, Site{attribute, within, bound})
+				arguments = append(arguments, Argument{attribute, within, bound})
 			} else {
-				sites = append(sites, Site{attribute, within, inner})
+				arguments = append(arguments, Argument{attribute, within, inner})
 			}
 		}
 		for _, block := range body.Blocks {
@@ -157,7 +157,7 @@ func Sites(body *hclsyntax.Body) []Site {
 		}
 	}
 	walk(body, nil, nil, nil)
-	return sites
+	return arguments
 }
 
 // Iterator is the variable that a dynamic block binds, or "" for any other block.

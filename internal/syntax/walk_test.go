@@ -54,9 +54,9 @@ dynamic "rule" {
 lifecycle { after = 1 }
 `)
 	var got []string
-	for _, site := range Sites(body) {
-		bound := slices.DeleteFunc([]string{"rule", "source", "it"}, func(name string) bool { return !site.Bound.Has(name) })
-		got = append(got, fmt.Sprint(site.Name, " ", len(site.Within), bound))
+	for _, argument := range Arguments(body) {
+		bound := slices.DeleteFunc([]string{"rule", "source", "it"}, func(name string) bool { return !argument.Bound.Has(name) })
+		got = append(got, fmt.Sprint(argument.Name, " ", len(argument.Within), bound))
 	}
 	want := []string{
 		"z 0 []", "for_each 0 []", "for_each 1 []", "port 2 [rule]", "for_each 3 [rule]", "iterator 3 [rule it]", "cidr 4 [rule it]", "after 1 []",

@@ -86,9 +86,9 @@ func (s Settings) Secrets() []string {
 func WrittenSecrets(module *config.Module) []string {
 	var secrets []string
 	for _, block := range settingsBlocks(module) {
-		for _, site := range syntax.Sites(block.Body) {
-			text, _ := syntax.String(site.Expr)
-			secrets = append(secrets, Settings{site.Name: text}.Secrets()...)
+		for _, argument := range syntax.Arguments(block.Body) {
+			text, _ := syntax.String(argument.Expr)
+			secrets = append(secrets, Settings{argument.Name: text}.Secrets()...)
 		}
 	}
 	return secrets

@@ -145,8 +145,8 @@ func ReadWhole(caller *config.Module, call addr.Block) bool {
 		return slices.ContainsFunc(syntax.Children(syntax.Bare(e)), func(child syntax.Expr) bool { return whole(child, 0) })
 	}
 	return slices.ContainsFunc(caller.Files, func(file *config.File) bool {
-		return slices.ContainsFunc(syntax.Sites(file.Body), func(site syntax.Site) bool {
-			return site.Name != "depends_on" && !site.In("moved") && !site.In("removed") && whole(site.Expr, 0)
+		return slices.ContainsFunc(syntax.Arguments(file.Body), func(argument syntax.Argument) bool {
+			return argument.Name != "depends_on" && !argument.In("moved") && !argument.In("removed") && whole(argument.Expr, 0)
 		})
 	})
 }

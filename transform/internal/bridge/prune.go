@@ -99,7 +99,7 @@ func readsName(module *config.Module, root, name string) bool {
 		return false
 	}
 	return slices.ContainsFunc(module.Files, func(file *config.File) bool {
-		return slices.ContainsFunc(syntax.Sites(file.Body), func(site syntax.Site) bool { return syntax.Contains(site.Expr, reads) })
+		return slices.ContainsFunc(syntax.Arguments(file.Body), func(argument syntax.Argument) bool { return syntax.Contains(argument.Expr, reads) })
 	})
 }
 

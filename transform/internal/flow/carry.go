@@ -203,7 +203,7 @@ func (t *text) needsLive(tree *config.Tree, variable config.Ref) bool {
 		}
 	}
 	return slices.ContainsFunc(m.Files, func(file *config.File) bool {
-		return slices.ContainsFunc(syntax.Sites(file.Body), func(attribute syntax.Site) bool {
+		return slices.ContainsFunc(syntax.Arguments(file.Body), func(attribute syntax.Argument) bool {
 			return syntax.Contains(attribute.Expr, func(e syntax.Expr) bool {
 				if ref, rest := config.RefOf(syntax.Traversal(e)); ref == variable && len(rest) > 0 {
 					return true

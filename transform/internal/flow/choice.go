@@ -312,7 +312,7 @@ func (u *Use) factorNames() []syntax.Expr {
 			found = append(found, hclgen.Name("each", "value", part, field))
 		}
 	}
-	for _, attribute := range syntax.Sites(u.Block.Body) {
+	for _, attribute := range syntax.Arguments(u.Block.Body) {
 		syntax.Inspect(attribute.Expr, func(e syntax.Expr) bool {
 			if p, ok := pickIn(e); ok && syntax.Same(p.index, u.Term) {
 				found = append(found, p.term)

@@ -35,7 +35,7 @@ type Use struct {
 	// Block is nil in a local or an output, which Declaration then names.
 	Block       *config.Block
 	Declaration config.Ref
-	Attribute   syntax.Site
+	Attribute   syntax.Argument
 	Route       Route
 
 	// Node is the written expression. Term is what is chosen, and Rest the steps of Node that follow it.

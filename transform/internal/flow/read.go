@@ -61,7 +61,7 @@ func (t *text) readModule(tree *config.Tree) {
 	}
 	start := func(kind config.RefKind, name string, attribute *hclsyntax.Attribute) {
 		if ref := (config.Ref{Kind: kind, Name: name}); attribute != nil && !t.isTable(m, ref) {
-			reader{text: t, use: Use{Module: m, Declaration: ref, Attribute: syntax.Site{Attribute: attribute}}}.read(attribute.Expr)
+			reader{text: t, use: Use{Module: m, Declaration: ref, Attribute: syntax.Argument{Attribute: attribute}}}.read(attribute.Expr)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Locals)) {
@@ -75,7 +75,7 @@ func (t *text) readModule(tree *config.Tree) {
 func (t *text) readBlock(tree *config.Tree, block *config.Block) {
 	m, child := tree.Module, tree.Child(block.Addr)
 	inside := t.inBlock(m, block)
-	for _, attribute := range syntax.Sites(block.Body) {
+	for _, attribute := range syntax.Arguments(block.Body) {
 		r := reader{text: t, use: Use{Module: m, Block: block, Declaration: config.BlockRef(block.Addr), Attribute: attribute}, bound: inside, consumed: true}
 		switch {
 		case attribute.Is("for_each"):
@@ -100,13 +100,13 @@ func (t *text) readBlock(tree *config.Tree, block *config.Block) {
 	}
 }
 
-func isIgnored(block *config.Block, attribute syntax.Site) bool {
+func isIgnored(block *config.Block, attribute syntax.Argument) bool {
 	parts, ignored := block.Ignores(ArgumentOf(attribute))
 	return ignored && len(parts) == 0
 }
 
 // ArgumentOf names the argument or the outermost nested block that an attribute is part of.
-func ArgumentOf(attribute syntax.Site) string {
+func ArgumentOf(attribute syntax.Argument) string {
 	if len(attribute.Within) > 0 {
 		return config.NestedType(attribute.Within[0])
 	}

@@ -116,7 +116,7 @@ func (p *pinner) compare(tables []*table, root *eval.Scope, world *eval.World) {
 }
 
 // keeps reports whether an attribute of a declaration has the same value in two scopes, and its guards hold.
-func keeps(before, after *eval.Scope, ref config.Ref, attribute syntax.Site) bool {
+func keeps(before, after *eval.Scope, ref config.Ref, attribute syntax.Argument) bool {
 	if ref.Kind != config.ToBlock {
 		return alike(before.Value(ref), after.Value(ref))
 	}

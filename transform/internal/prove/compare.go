@@ -114,14 +114,14 @@ func (c *comparison) restsOnExcused(e syntax.Expr) bool {
 }
 
 func (c *comparison) unit(u unit) {
-	sites := slices.DeleteFunc(slices.Clone(u.sites), func(s site) bool {
+	arguments := slices.DeleteFunc(slices.Clone(u.arguments), func(s argument) bool {
 		return slices.ContainsFunc(s.concerns, func(address addr.Block) bool { return c.blocks[address].excused })
 	})
-	if len(sites) == 0 {
+	if len(arguments) == 0 {
 		return
 	}
 	c.eachInstance(u, func(old, edited eval.Env) {
-		sites = slices.DeleteFunc(sites, func(s site) bool { return !c.site(s, 0, old, edited) })
+		arguments = slices.DeleteFunc(arguments, func(s argument) bool { return !c.argument(s, 0, old, edited) })
 	})
 }
 
@@ -157,8 +157,8 @@ func (c *comparison) eachInstance(u unit, visit func(old, edited eval.Env)) {
 	}
 }
 
-// site compares an attribute in each round of the dynamic blocks around it, from the given depth on.
-func (c *comparison) site(s site, depth int, old, edited eval.Env) bool {
+// argument compares an attribute in each round of the dynamic blocks around it, from the given depth on.
+func (c *comparison) argument(s argument, depth int, old, edited eval.Env) bool {
 	for ; depth < len(s.old.Within); depth++ {
 		if !iterates(s.old, depth) {
 			continue
@@ -167,7 +167,7 @@ func (c *comparison) site(s site, depth int, old, edited eval.Env) bool {
 		newRounds, _ := edited.Iterate(s.edited.Within[depth])
 		// If the rounds differ, the comparison of the block's own for_each says so.
 		for i := range min(len(oldRounds), len(newRounds)) {
-			if !c.site(s, depth+1, oldRounds[i], newRounds[i]) {
+			if !c.argument(s, depth+1, oldRounds[i], newRounds[i]) {
 				return false
 			}
 		}
@@ -185,7 +185,7 @@ func (c *comparison) site(s site, depth int, old, edited eval.Env) bool {
 	return false
 }
 
-func iterates(s syntax.Site, depth int) bool {
+func iterates(s syntax.Argument, depth int) bool {
 	own := depth == len(s.Within)-1 && s.Name == "for_each"
 	return syntax.Iterator(s.Within[depth]) != "" && !own
 }

@@ -14,15 +14,15 @@ import (
 // unit is a top-level block with the attributes in it that must be compared.
 type unit struct {
 	// block is what it declares, or nil. kind is its type, such as "output".
-	block *config.Block
-	kind  string
-	sites []site
+	block     *config.Block
+	kind      string
+	arguments []argument
 	// repeat is the for_each of a block that declares nothing, such as an import.
 	repeat *hclsyntax.Attribute
 }
 
-type site struct {
-	old, edited syntax.Site
+type argument struct {
+	old, edited syntax.Argument
 	context     config.Context
 	// concerns lists the migrated blocks that it stands in or refers to.
 	concerns []addr.Block
@@ -67,17 +67,17 @@ func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.
 	if u.block == nil {
 		u.repeat = old.Body.Attributes["for_each"]
 	}
-	oldSites := syntax.Sites(old.Body)
-	newSites := slices.DeleteFunc(syntax.Sites(edited.Body), func(s syntax.Site) bool {
+	oldArguments := syntax.Arguments(old.Body)
+	newArguments := slices.DeleteFunc(syntax.Arguments(edited.Body), func(s syntax.Argument) bool {
 		return old.Type == "module" && s.Name != "for_each" && old.Body.Attributes[s.Name] == nil
 	})
-	if len(oldSites) != len(newSites) {
+	if len(oldArguments) != len(newArguments) {
 		p.refute(own, old.TypeRange, "the arguments of this block are not the same")
 		return
 	}
-	for i, before := range oldSites {
-		s := site{old: before, edited: newSites[i], context: config.ContextOf(old, before), concerns: slices.Clone(own)}
-		for _, version := range []syntax.Site{s.old, s.edited} {
+	for i, before := range oldArguments {
+		s := argument{old: before, edited: newArguments[i], context: config.ContextOf(old, before), concerns: slices.Clone(own)}
+		for _, version := range []syntax.Argument{s.old, s.edited} {
 			config.Refs(version.Expr, version.Bound, func(ref config.Ref, _ hcl.Traversal) {
 				if ref.Kind == config.ToBlock && p.claims[ref.Block] != nil && !slices.Contains(s.concerns, ref.Block) {
 					s.concerns = append(s.concerns, ref.Block)
@@ -93,16 +93,16 @@ func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.
 			p.Expressions++
 		}
 		if p.mustCompare(u, s, changed, own != nil) && (old.Type != "run" || changed) {
-			u.sites = append(u.sites, s)
+			u.arguments = append(u.arguments, s)
 		}
 	}
-	if len(u.sites) > 0 {
+	if len(u.arguments) > 0 {
 		p.units = append(p.units, u)
 	}
 }
 
 // mustCompare includes what did not change but should have: a stale reference inside try() is such a case.
-func (p *prover) mustCompare(u unit, s site, changed, migrated bool) bool {
+func (p *prover) mustCompare(u unit, s argument, changed, migrated bool) bool {
 	switch {
 	case s.context == config.NoReference || s.context == config.DependsOn || s.context == config.TestAddress:
 		return false

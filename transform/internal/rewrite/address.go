@@ -141,7 +141,7 @@ func (r *rewriter) foreignRun(run config.Run) {
 		blocks = append(blocks, mock.Body.Blocks...)
 	}
 	for _, block := range blocks {
-		for _, argument := range syntax.Sites(block.Body) {
+		for _, argument := range syntax.Arguments(block.Body) {
 			isAddress := config.ContextOf(block, argument) == config.TestAddress
 			syntax.Inspect(argument.Expr, func(e syntax.Expr) bool {
 				if t, rest := r.referred(syntax.Traversal(e), nil); t != nil && (len(rest) > 0 || !isAddress) {

@@ -18,7 +18,7 @@ func (r *rewriter) block(file *config.File, block *hclsyntax.Block) {
 		return
 	}
 	own := r.declared(file, block)
-	for _, argument := range syntax.Sites(block.Body) {
+	for _, argument := range syntax.Arguments(block.Body) {
 		a := &rule.Attribute{Attribute: argument.Attribute, File: file, In: block, Value: argument.Expr}
 		switch context := config.ContextOf(block, argument); {
 		case own != nil && (argument.Is("count") || argument.Is("for_each")):
@@ -61,7 +61,7 @@ func (r *rewriter) value(own *target, a *rule.Attribute, bound syntax.Names) {
 }
 
 // unknown objects to each target that an attribute mentions, where tfmod cannot know what the engine allows.
-func (r *rewriter) unknown(own *target, a *rule.Attribute, argument syntax.Site) {
+func (r *rewriter) unknown(own *target, a *rule.Attribute, argument syntax.Argument) {
 	cause := fmt.Sprintf("%s in a %s block refers to it, and tfmod does not know what is allowed there", a.Name, a.In.Type)
 	obstruct := func(t *target) {
 		r.obstruct(t.Member.Block, finding.CodeUnknownBlock, a.SrcRange, cause, "upgrade tfmod, or re-key the block by hand and run `tfmod moved`")

@@ -98,7 +98,7 @@ func (r *rewriter) guardsOf(t *target) shape.Guards {
 
 func (r *rewriter) readsLeader(t *target) bool {
 	var values []syntax.Expr
-	for _, argument := range t.Sites() {
+	for _, argument := range t.InstanceArguments() {
 		values = append(values, argument.Expr)
 	}
 	return slices.Contains(r.Module.Reach(values...), config.BlockRef(t.Leader.Addr))

@@ -109,20 +109,20 @@ func withinSplat(e, item syntax.Expr) bool {
 	})
 }
 
-// Sites lists the attributes in which the member's instances can read their position.
-func (m *Member) Sites() []syntax.Site {
-	var sites []syntax.Site
-	for _, site := range m.Block.Arguments() {
-		if !site.Is("count") && !site.Is("for_each") && !site.Is("depends_on") {
-			sites = append(sites, site)
+// InstanceArguments lists the attributes in which the member's instances can read their position.
+func (m *Member) InstanceArguments() []syntax.Argument {
+	var arguments []syntax.Argument
+	for _, argument := range m.Block.Arguments() {
+		if !argument.Is("count") && !argument.Is("for_each") && !argument.Is("depends_on") {
+			arguments = append(arguments, argument)
 		}
 	}
-	return sites
+	return arguments
 }
 
 // contains reports whether a part of an argument matches.
 func (m *Member) contains(match func(syntax.Expr) bool) bool {
-	return slices.ContainsFunc(m.Sites(), func(site syntax.Site) bool { return syntax.Contains(site.Expr, match) })
+	return slices.ContainsFunc(m.InstanceArguments(), func(argument syntax.Argument) bool { return syntax.Contains(argument.Expr, match) })
 }
 
 func (m *Member) findLookups() []lookup {
@@ -139,11 +139,11 @@ func (m *Member) findLookups() []lookup {
 			walk(child, bound.Inside(e, child), optional || maySkip(e, i), dormant || off)
 		}
 	}
-	for _, site := range m.Sites() {
+	for _, argument := range m.InstanceArguments() {
 		// A provisioner runs only once, and an error message only on failure.
-		late := site.Name == "error_message" || len(site.Within) > 0 && (site.Within[0].Type == "provisioner" || site.Within[0].Type == "connection")
-		inDynamic := slices.ContainsFunc(site.Bound, func(iterator string) bool { return iterator != "" })
-		walk(site.Expr, site.Bound, late || inDynamic, false)
+		late := argument.Name == "error_message" || len(argument.Within) > 0 && (argument.Within[0].Type == "provisioner" || argument.Within[0].Type == "connection")
+		inDynamic := slices.ContainsFunc(argument.Bound, func(iterator string) bool { return iterator != "" })
+		walk(argument.Expr, argument.Bound, late || inDynamic, false)
 	}
 	return found
 }
@@ -167,10 +167,10 @@ func Deciding(tree *config.Tree, block *config.Block) []config.Node {
 	if block.Count != nil && (&detector{module: tree.Module}).isSwitch(block.Count.Expr) && block.Addr.Mode != addr.Module {
 		return nil
 	}
-	for _, site := range syntax.Sites(block.Body) {
-		syntax.Inspect(site.Expr, func(e syntax.Expr) bool {
+	for _, argument := range syntax.Arguments(block.Body) {
+		syntax.Inspect(argument.Expr, func(e syntax.Expr) bool {
 			if list, index, _, ok := Indexing(e); ok && syntax.Uses(index, "count") {
-				nodes = append(nodes, tree.Mentioned(list, site.Bound)...)
+				nodes = append(nodes, tree.Mentioned(list, argument.Bound)...)
 			}
 			return true
 		})

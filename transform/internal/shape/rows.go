@@ -70,8 +70,8 @@ func (m *Member) partialRows(scope *eval.Scope, s *Source) (rows []Row, problem 
 func (m *Member) Probe(scope *eval.Scope, s *Source, item *eval.Value) eval.Env {
 	const given = "the item"
 	assumed := map[string]*eval.Value{}
-	for _, site := range m.Sites() {
-		hclgen.Replace(site.Expr, site.Bound, func(e hclgen.Expr, bound syntax.Names) hclgen.Expr {
+	for _, argument := range m.InstanceArguments() {
+		hclgen.Replace(argument.Expr, argument.Bound, func(e hclgen.Expr, bound syntax.Names) hclgen.Expr {
 			value := m.Read(s, e, bound, Instance{Item: hclgen.Name(given)})
 			if value == nil || !closed(value, bound) {
 				return nil

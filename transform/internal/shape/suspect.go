@@ -37,7 +37,7 @@ func Suspect(module *config.Module) bool {
 }
 
 func readsPosition(body *hclsyntax.Body) bool {
-	return slices.ContainsFunc(syntax.Sites(body), func(site syntax.Site) bool { return syntax.Uses(site.Expr, "count") })
+	return slices.ContainsFunc(syntax.Arguments(body), func(argument syntax.Argument) bool { return syntax.Uses(argument.Expr, "count") })
 }
 
 func makesPositions(e syntax.Expr) bool {

@@ -66,8 +66,8 @@ func (e *editor) listsOfEqualLength(it item, removal *edit, blocks []*blockPlan)
 			scope = scopeAt(e.original.today, e.Module)
 		}
 		var expressions []syntax.Expr
-		for _, site := range syntax.Sites(declared.Body) {
-			expressions = append(expressions, site.Expr)
+		for _, argument := range syntax.Arguments(declared.Body) {
+			expressions = append(expressions, argument.Expr)
 		}
 		for _, list := range listsIn(inputsOf(scope, expressions...), false) {
 			equal := list.length() == it.list.length() || it.instances == 1 && list.length() == len(e.positions)

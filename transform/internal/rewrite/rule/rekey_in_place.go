@@ -61,7 +61,7 @@ func rekeyInPlace(d *Draft) {
 func (d *Draft) mentions() map[string]int {
 	counts := map[string]int{}
 	for _, file := range d.Module.Files {
-		for _, argument := range syntax.Sites(file.Body) {
+		for _, argument := range syntax.Arguments(file.Body) {
 			config.Refs(argument.Expr, argument.Bound, func(ref config.Ref, _ hcl.Traversal) {
 				if ref.Kind == config.ToLocal {
 					counts[ref.Name]++

@@ -17,9 +17,9 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
-// settle rewrites, proves and plans the moves. When a pass objects to a block, the block is left
+// runPasses rewrites, proves and plans the moves. When a pass objects to a block, the block is left
 // and all starts again, so what comes out has passed as a whole.
-func (r *run) settle(ctx context.Context) error {
+func (r *run) runPasses(ctx context.Context) error {
 	passes := []func() (left bool, err error){r.rewrite, r.prove}
 	if !r.scanning {
 		passes = append(passes, r.planMoves)
