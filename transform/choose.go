@@ -40,15 +40,21 @@ func (c *chooser) choose(f *shape.Family) choice {
 	request := c.request(f)
 	if chosen.isPool = key.IsPool(request); !chosen.isPool && len(request.Members) > 0 {
 		chosen.Choice, chosen.reason = key.Choose(request)
-		for _, instance := range c.dormant(c.module) {
-			for _, member := range request.Members {
-				if chosen.reason == nil {
-					chosen.reason = chosen.Latent(member, instance)
-				}
+		chosen = c.withNames(request, c.awake(request, chosen))
+	}
+	c.chosen[f] = chosen
+	return chosen
+}
+
+// awake holds a key against the calls that have no instances today.
+func (c *chooser) awake(request key.Request, chosen choice) choice {
+	for _, instance := range c.dormant(c.module) {
+		for _, member := range request.Members {
+			if chosen.reason == nil {
+				chosen.reason = chosen.Latent(member, instance)
 			}
 		}
 	}
-	c.chosen[f] = chosen
 	return chosen
 }
 

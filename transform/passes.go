@@ -138,7 +138,7 @@ func (r *run) editedFiles() map[string][]byte {
 }
 
 func (r *run) prove() (left bool, err error) {
-	loader := r.project.Loader.Edited(r.editedFiles())
+	loader := r.loader.Edited(r.editedFiles())
 	for _, m := range r.modules {
 		if m.proof != nil || len(migrated(m.blocks)) == 0 {
 			continue

@@ -23,6 +23,10 @@ type run struct {
 	options Options
 	// scanning means that no state is needed, and that samples stand in for missing inputs.
 	scanning bool
+	// loader reads the files with the extensions, which carry names across modules to where wishes asked for them.
+	loader     *config.Loader
+	extensions []extension
+	wishes     []wish
 
 	roots   []*root
 	modules []*module
@@ -86,7 +90,14 @@ type family struct {
 }
 
 func newRun(p *project.Project, roots []*project.Root, options Options) *run {
-	r := &run{project: p, options: options, byDir: map[string]*module{}, blocks: map[*config.Block]*block{}}
+	r := &run{project: p, options: options, loader: p.Loader}
+	r.index(roots)
+	return r
+}
+
+// index lists the modules of some roots, with their callers.
+func (r *run) index(roots []*project.Root) {
+	r.roots, r.modules, r.byDir, r.blocks = nil, nil, map[string]*module{}, map[*config.Block]*block{}
 	for _, loaded := range roots {
 		own := &root{Root: loaded}
 		r.roots = append(r.roots, own)
@@ -105,7 +116,6 @@ func newRun(p *project.Project, roots []*project.Root, options Options) *run {
 			m.callers = append(m.callers, caller{own, tree})
 		}
 	}
-	return r
 }
 
 // analyse finds the positional blocks, and a key for each family that may be migrated.

@@ -84,7 +84,7 @@ func scanProject(ctx context.Context, p *project.Project, rules *hazardRules, ex
 	results, err := parallel.Map(independent(roots), func(group []*project.Root) (*Result, error) {
 		r := newRun(p, group, Options{})
 		r.scanning = true
-		if err := r.analyse(ctx); err != nil {
+		if err := r.analyseWithNames(ctx); err != nil {
 			return nil, err
 		}
 		if err := r.runPasses(ctx); err != nil {
@@ -93,7 +93,9 @@ func scanProject(ctx context.Context, p *project.Project, rules *hazardRules, ex
 		if err := r.followPositions(ctx); err != nil {
 			return nil, err
 		}
-		return excluded.filter(r.result(), group), nil
+		result := r.result()
+		err := r.finish(result)
+		return excluded.filter(result, group), err
 	})
 	return append(results, excluded.filter(&Result{Top: p.Top, Hazards: rules.check(roots)}, nil)), err
 }

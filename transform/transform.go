@@ -53,7 +53,7 @@ func Migrate(ctx context.Context, options Options) (*Result, error) {
 	}
 	r := newRun(p, p.Roots, options)
 	r.gaps = p.Gaps(ctx)
-	if err := r.analyse(ctx); err != nil {
+	if err := r.analyseWithNames(ctx); err != nil {
 		return nil, err
 	}
 	r.reportStateErrors()
@@ -66,6 +66,9 @@ func Migrate(ctx context.Context, options Options) (*Result, error) {
 	r.simulate()
 	result := r.result()
 	result.Hazards = slices.Concat(result.Hazards, newHazardRules(p.Top).check(p.Roots), r.missingObjects())
+	if err := r.finish(result); err != nil {
+		return nil, err
+	}
 	if options.Verify && len(result.Changes) > 0 {
 		if err := r.verify(ctx, result); err != nil {
 			return nil, err

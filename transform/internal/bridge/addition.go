@@ -51,14 +51,32 @@ func describe(list, suffix string) string {
 // companion is the name of the variable or output beside a list. It exists if an earlier run has added it.
 func companion(module *config.Module, kind, list, suffix string) (name string, exists bool) {
 	name = syntax.FreshName(list+suffix, func(name string) bool {
+		if exists = false; kind == "output" && module.Outputs[name] == nil {
+			return false
+		}
 		_, declared := declarationOf(module, kind, name)
-		if exists = false; declared != nil && declared.Body.Attributes["description"] != nil {
+		if declared != nil && declared.Body.Attributes["description"] != nil {
 			description, _ := syntax.String(declared.Body.Attributes["description"].Expr)
 			exists = strings.HasPrefix(description, describe(list, suffix))
 		}
 		return declared != nil && !exists
 	})
 	return name, exists
+}
+
+// IsPaired reports whether an output is a list that has its keys beside it, or holds those. None can change alone.
+func IsPaired(module *config.Module, output string) bool {
+	for list := range module.Outputs {
+		if !strings.HasPrefix(output, list) {
+			continue
+		}
+		for _, suffix := range []string{keysSuffix, byKeySuffix} {
+			if name, exists := companion(module, "output", list, suffix); exists && (output == list || output == name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func declarationOf(module *config.Module, kind, name string) (*config.File, *hclsyntax.Block) {

@@ -17,8 +17,8 @@ type Root struct {
 	Tree *config.Tree
 	// Scopes lists the instances of one of its modules, in every environment.
 	Scopes func(*config.Tree) []*eval.Scope
-	// Deployed is false for a library or an example.
-	Deployed bool
+	// Library is set if others may call it, with inputs that are unknown; Example if it only shows or tests a module.
+	Library, Example bool
 }
 
 // Wish is a list that blocks are repeated over, and whose items are unknown for some callers.

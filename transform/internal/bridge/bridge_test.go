@@ -91,7 +91,7 @@ func find(t *testing.T, files map[string]string) repository {
 	world := eval.New(tree, eval.Options{})
 	var err error
 	r.plan, err = bridge.Find(bridge.Request{
-		Roots:  []bridge.Root{{Tree: tree, Deployed: true, Scopes: func(tree *config.Tree) []*eval.Scope { scopes, _ := world.Scopes(tree); return scopes }}},
+		Roots:  []bridge.Root{{Tree: tree, Scopes: func(tree *config.Tree) []*eval.Scope { scopes, _ := world.Scopes(tree); return scopes }}},
 		Wishes: []*bridge.Wish{{Module: tree.Children["mounts"].Module, List: hclgen.Name("var", "ids")}},
 		Keys: func(block *config.Block) hclgen.Expr {
 			if block.Addr.Name == "subnet" {

@@ -77,7 +77,7 @@ func (c context) namesItself(list syntax.Expr) bool {
 
 // isFilled reports whether anything shows that a list is known. One that no caller fills may be meant for ids.
 func (c context) isFilled(list syntax.Expr) bool {
-	onlyInputs := !slices.ContainsFunc(c.reached[c.module], func(r reach) bool { return r.Parent != nil || !r.root.Deployed })
+	onlyInputs := !slices.ContainsFunc(c.reached[c.module], func(r reach) bool { return r.Parent != nil || r.root.Library })
 	config.Refs(list, nil, func(ref config.Ref, _ hcl.Traversal) { onlyInputs = onlyInputs && ref.Kind == config.ToVariable })
 	return onlyInputs || slices.ContainsFunc(c.envs(), func(env eval.Env) bool {
 		v := env.Eval(list)

@@ -16,7 +16,7 @@ func (c context) loop(loop *hclsyntax.ForExpr) Names {
 	if loop.KeyExpr != nil {
 		return Names{}
 	}
-	for _, key := range lookups(loop) {
+	for _, key := range c.lookups(loop) {
 		if n := c.byRound(loop, key); n.useful {
 			return n
 		}
@@ -41,7 +41,7 @@ func (c context) loop(loop *hclsyntax.ForExpr) Names {
 }
 
 // lookups lists the keys by which the value of a loop is read from something that is the same in each round.
-func lookups(loop *hclsyntax.ForExpr) (keys []syntax.Expr) {
+func (c context) lookups(loop *hclsyntax.ForExpr) (keys []syntax.Expr) {
 	varies := func(e syntax.Expr) bool { return syntax.Uses(e, loop.ValVar) || syntax.Uses(e, loop.KeyVar) }
 	for e := loop.ValExpr; ; {
 		switch step := syntax.Bare(e).(type) {
@@ -56,7 +56,7 @@ func lookups(loop *hclsyntax.ForExpr) (keys []syntax.Expr) {
 				keys = append(keys, args[1])
 			}
 			// What several items may look up, such as the network of each host, does not name them.
-			return slices.DeleteFunc(keys, func(key syntax.Expr) bool { return !isWholeItem(loop, key) && !readsBlock(loop.ValExpr) })
+			return slices.DeleteFunc(keys, func(key syntax.Expr) bool { return !isWholeItem(loop, key) && !c.keysBlock(loop, key) })
 		}
 	}
 }
@@ -65,13 +65,17 @@ func isWholeItem(loop *hclsyntax.ForExpr, key syntax.Expr) bool {
 	return syntax.Is(key, loop.ValVar) || loop.KeyVar != "" && syntax.Is(key, loop.KeyVar)
 }
 
-// readsBlock reports whether e is B[key], or an attribute of that.
-func readsBlock(e syntax.Expr) bool {
-	if attribute, ok := syntax.Bare(e).(*hclsyntax.RelativeTraversalExpr); ok {
-		e = attribute.Source
+// keysBlock reports whether a block that the loop reads gives the same items the same key, which is then unique.
+func (c context) keysBlock(loop *hclsyntax.ForExpr, key syntax.Expr) bool {
+	same := func(e syntax.Expr) bool {
+		other, ok := e.(*hclsyntax.ForExpr)
+		return ok && other.KeyExpr != nil && !other.Group && syntax.Same(other.CollExpr, loop.CollExpr) &&
+			syntax.Same(hclgen.Substitute(other.KeyExpr, other.ValVar, hclgen.Name(loop.ValVar)), key)
 	}
-	index, ok := syntax.Bare(e).(*hclsyntax.IndexExpr)
-	return ok && config.ExactRef(index.Collection).Kind == config.ToBlock
+	return slices.ContainsFunc(c.module.Reach(loop.ValExpr), func(ref config.Ref) bool {
+		_, definition := config.Node{Tree: &config.Tree{Module: c.module}, Ref: ref}.Definition()
+		return syntax.Contains(definition, same)
+	})
 }
 
 // byRound names the results of a loop by an expression of its variables.

@@ -12,7 +12,7 @@ import (
 type Names struct {
 	// keys lists them in the order of the items, or is nil.
 	keys hclgen.Expr
-	// byKey is the list as a map, if there is a plainer way to write that than to pair it with keys.
+	// byKey is the list as a map, or nil if that takes pairing it with keys.
 	byKey hclgen.Expr
 	// exact is set if there is always one key for each item. Otherwise keys may be shorter, longer or null.
 	exact bool
@@ -56,15 +56,12 @@ func (n *Names) Keys(list hclgen.Loop) hclgen.Expr {
 	return list.List(n.Key)
 }
 
-// ByKey maps each key to its item.
-func (n *Names) ByKey(list hclgen.Loop) hclgen.Expr {
-	switch {
-	case n.byKey != nil:
-		return n.byKey
-	case n.exact && syntax.Traversal(n.keys) == nil:
-		return hclgen.Call("zipmap", n.keys, list.In)
+// Whole gives all the keys in order and the list by key, if the configuration has both; or else nil.
+func (n *Names) Whole() (keys, byKey hclgen.Expr) {
+	if n.byKey == nil || !n.exact {
+		return nil, nil
 	}
-	return list.Map(func(position, item hclgen.Expr) (hclgen.Expr, hclgen.Expr) { return n.Key(position, item), item })
+	return n.keys, n.byKey
 }
 
 // MayBePositions reports whether some callers may keep their positions as keys.

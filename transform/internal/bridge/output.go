@@ -95,7 +95,7 @@ func (c context) addOutputs(list string) Names {
 // mayGainOutputs reports whether one more output would change no value and no plan.
 func (c context) mayGainOutputs() bool {
 	return !slices.ContainsFunc(c.reached[c.module], func(r reach) bool {
-		return r.Parent == nil && r.root.Deployed || r.Parent != nil && ReadWhole(r.Parent.Module, r.Call.Addr)
+		return r.Parent == nil && !r.root.Library || r.Parent != nil && ReadWhole(r.Parent.Module, r.Call.Addr)
 	})
 }
 

@@ -46,11 +46,11 @@ func (c context) addVariable(list string) Names {
 	}
 	fallback := "its position"
 	if n.own != nil {
-		fallback = "its own value"
+		fallback = "its value"
 	}
 	variable := &addition{module: c.module, file: file, after: declared, name: name, block: &hclgen.Block{
 		Type: "variable", Labels: []string{name}, Attributes: []hclgen.Attribute{
-			{Name: "description", Value: hclgen.String(describe(list, keysSuffix) + " Set it if the items are unknown until apply; if null, each is keyed by " + fallback + ".")},
+			{Name: "description", Value: hclgen.String(describe(list, keysSuffix) + " By default " + fallback + ".")},
 			{Name: "type", Value: hclgen.Call("list", hclgen.Name("string"))},
 			{Name: "default", Value: hclgen.Null()},
 		},
@@ -88,7 +88,7 @@ func (c context) calls(variable string) (calls []call) {
 		if c.wish != nil && c.wish.Own != nil {
 			through := slices.DeleteFunc(slices.Clone(c.reached[c.wish.Module]), func(below reach) bool { return !passes(below.Tree, r.Call) })
 			k.served = len(through) > 0 && !slices.ContainsFunc(through, func(below reach) bool { return !c.wish.Served[below.Tree] })
-			k.deployed = slices.ContainsFunc(through, func(below reach) bool { return below.root.Deployed })
+			k.deployed = slices.ContainsFunc(through, func(below reach) bool { return !below.root.Example })
 		}
 		calls = append(calls, k)
 	}

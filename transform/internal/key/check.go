@@ -97,7 +97,7 @@ func (all *items) check(c *Choice) *finding.Reason {
 				continue
 			case !ok:
 				return all.reason(finding.CodeInvalidKey, chooseOne, "the key %s is null, missing or not a string for %s%s", c.Text, row.Instance.Path(), in(b.instance))
-			case v.Has(eval.Positional):
+			case v.Has(eval.Positional) && !c.Source.MayBePositions:
 				return all.reason(finding.CodePositionalKey, chooseOne, "the key %s is itself computed from a position", c.Text)
 			case duplicate && v.Has(eval.Sampled):
 				// Made-up values prove nothing either way.

@@ -157,8 +157,8 @@ func (all *items) choose() (*Choice, *finding.Reason) {
 // value is the key of a row's item, before it is checked.
 func (c *Choice) value(scope *eval.Scope, row shape.Row) *eval.Value {
 	env := scope.Env().With(Item, row.Item)
-	if row.Instance != nil && row.Instance.Env().Key != nil {
-		env = env.With(shape.OldKey, row.Instance.Env().Key)
+	if row.Old != nil {
+		env = env.With(shape.OldKey, row.Old)
 	}
 	return env.Eval(c.expr)
 }

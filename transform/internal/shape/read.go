@@ -67,7 +67,7 @@ func (p part) at(m *Member, l lookup, in Instance) hclgen.Expr {
 
 // atItem is at, for an item of the part.
 func (p part) atItem(m *Member, l lookup, item hclgen.Expr, in Instance) hclgen.Expr {
-	if in.Item, in.Key = item, nil; p.key != nil {
+	if in.Item, in.Key = item, nil; p.key != nil && !syntax.Uses(p.key, OldKey) {
 		in.Key = KeyOf(p.key, item, nil)
 	}
 	return p.at(m, l, in)
@@ -77,15 +77,15 @@ func (p part) atItem(m *Member, l lookup, item hclgen.Expr, in Instance) hclgen.
 func (p part) byKey(d *detector, guards Guards) part {
 	keys, guards := p.Items, guards.And(p.Guards)
 	s := (&Source{Noun: p.Noun, Variable: "key", Evaluated: p.Evaluated, parts: []*Source{p.Source}}).keyedByItem("")
-	isText := TypeOf(d.module, p.loop().List(func(_, item hclgen.Expr) hclgen.Expr { return KeyOf(p.key, item, nil) }), nil).Equals(textList)
+	isText := TypeOf(d.module, p.loop().List(func(i, item hclgen.Expr) hclgen.Expr { return KeyOf(p.key, item, i) }), nil).Equals(textList)
 	if isText && syntax.Is(p.key, Item) {
 		s.element, s.Variable = p.element, p.Variable
 	} else {
-		keys = p.loop().List(func(_, item hclgen.Expr) hclgen.Expr {
+		keys = p.loop().List(func(i, item hclgen.Expr) hclgen.Expr {
 			if isText {
-				return KeyOf(p.key, item, nil)
+				return KeyOf(p.key, item, i)
 			}
-			return hclgen.Call("tostring", KeyOf(p.key, item, nil))
+			return hclgen.Call("tostring", KeyOf(p.key, item, i))
 		})
 	}
 	s.Items = hclgen.If(guards.Condition(), keys, hclgen.Tuple())

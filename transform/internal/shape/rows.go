@@ -1,6 +1,8 @@
 package shape
 
 import (
+	"cmp"
+
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
@@ -9,7 +11,8 @@ import (
 // Row is a declared instance with its item.
 type Row struct {
 	Instance *eval.Instance
-	Item     *eval.Value
+	// Old is the key or the position that the item has today.
+	Item, Old *eval.Value
 }
 
 // Rows pairs the member's instances in a scope with the items of a source.
@@ -36,7 +39,8 @@ func (m *Member) Rows(scope *eval.Scope, s *Source) (rows []Row, problem *eval.V
 	}
 	rows = make([]Row, len(expansion.Instances))
 	for i, instance := range expansion.Instances {
-		if rows[i].Instance = instance; m.Loop == nil {
+		env := instance.Env()
+		if rows[i].Instance, rows[i].Old = instance, cmp.Or(env.Key, env.Index); m.Loop == nil {
 			rows[i].Item = items.At(i)
 		} else if rows[i].Item = items.Attr(instance.Key.Text()); rows[i].Item.Failed() {
 			return nil, rows[i].Item
@@ -60,8 +64,8 @@ func (m *Member) partialRows(scope *eval.Scope, s *Source) (rows []Row, problem 
 	if items.Kind() == eval.Symbol {
 		return nil, items
 	}
-	for _, item := range items.Items() {
-		rows = append(rows, Row{scope.Phantom(m.Block.Addr), item})
+	for i, item := range items.Items() {
+		rows = append(rows, Row{scope.Phantom(m.Block.Addr), item, eval.Int(i).With(eval.Positional)})
 	}
 	return rows, nil
 }

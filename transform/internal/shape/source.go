@@ -7,7 +7,7 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
-// The variables of a key: the element, and in a for_each the key that it had.
+// The variables of a key: the element, and the key or the position that it had.
 const (
 	Item   = "item"
 	OldKey = "key"
@@ -29,6 +29,8 @@ type Source struct {
 	// Key tells the items apart by construction, for the reason Why. If it is nil, one must be chosen.
 	Key hclgen.Expr
 	Why string
+	// MayBePositions is set if Key is the position for the callers that have no names to pass.
+	MayBePositions bool
 	// Fields describes the items if they are objects that tfmod makes. With Combined, all are needed to tell them apart.
 	Fields   []Field
 	Combined bool
@@ -56,7 +58,7 @@ type Field struct {
 	Wraps bool
 }
 
-// KeyOf applies a key to an item, and to the key that it had, which may be nil for a counted block.
+// KeyOf applies a key to an item, and to the key that it had, which may be nil if the key does not read it.
 func KeyOf(key, item, old hclgen.Expr) hclgen.Expr {
 	if old != nil {
 		key = hclgen.Substitute(key, OldKey, old)

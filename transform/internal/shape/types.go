@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -31,7 +32,7 @@ func TypeOf(module *config.Module, e syntax.Expr, bound map[string]cty.Type) cty
 
 // ElementType is that of every item, or cty.DynamicPseudoType.
 func (s *Source) ElementType(module *config.Module) cty.Type {
-	return elementOf(TypeOf(module, s.Items, nil))
+	return elementOf(TypeOf(module, cmp.Or(s.AnyOrder, s.Items), nil))
 }
 
 func elementOf(t cty.Type) cty.Type {

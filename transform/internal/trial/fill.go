@@ -10,6 +10,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/bridge"
 )
 
 // Supplied puts samples in place of the inputs that were not given.
@@ -54,6 +55,9 @@ func IsInput(scope *eval.Scope, leaf eval.Leaf) bool {
 			return ref.Kind == config.ToVariable || ref.Kind == config.ToLocal || scope.Tree.Module.Blocks[ref.Block] != nil
 		})
 	case config.ToBlock:
+		if child := scope.Tree.Child(leaf.Ref.Block); child != nil && bridge.IsPaired(child.Module, leaf.Attribute) {
+			return false
+		}
 		return leaf.Ref.Block.Mode != addr.Managed
 	default:
 		return true

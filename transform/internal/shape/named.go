@@ -1,0 +1,64 @@
+package shape
+
+import (
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
+)
+
+// Names says what the items of a list are called, where they are unknown until apply.
+type Names interface {
+	// Key is that of the item at a position.
+	Key(position, item hclgen.Expr) hclgen.Expr
+	// Whole gives all the keys in order and the list by key, if the configuration has both; or else nil.
+	Whole() (keys, byKey hclgen.Expr)
+	// MayBePositions reports whether some callers may keep their positions as keys.
+	MayBePositions() bool
+}
+
+// Named is one of the family's sources with keys that come from beside its list.
+func (f *Family) Named(s *Source, names Names) *Source {
+	named := *s
+	named.Why = "its items are unknown until apply, and these are the names behind them"
+	if named.MayBePositions = names.MayBePositions(); named.MayBePositions {
+		named.Why += "; a caller that has none keeps positions"
+	}
+	if s.Limit != nil {
+		// A number beside the list lets callers pass one whose very length is unknown, and so would a slice of it be.
+		named.Items = hclgen.Loop{Item: "i", In: hclgen.Call("range", s.Limit)}.List(func(_, i hclgen.Expr) hclgen.Expr { return hclgen.Call("element", s.Written, i) })
+		named.Guards, named.parts = nil, []*Source{s}
+	}
+	keys, byKey := names.Whole()
+	if byKey == nil || s.Limit != nil || f.Members[0].Loop != nil || slices.ContainsFunc(f.Members, isGuarded) {
+		named.Key = names.Key(hclgen.Name(OldKey), hclgen.Name(Item))
+		return &named
+	}
+	named.Items, named.AnyOrder, named.Key, named.Variable = keys, hclgen.Call("keys", byKey), hclgen.Name(Item), "key"
+	named.Written, named.parts = nil, []*Source{s}
+	named.element = func(list syntax.Expr, key hclgen.Expr) hclgen.Expr { return s.element(list, hclgen.Index(byKey, key)) }
+	return &named
+}
+
+func isGuarded(m *Member) bool { return len(m.Guards) > 0 }
+
+// TakesNames reports whether the family's positions are those of a source's written list.
+func (f *Family) TakesNames(s *Source) bool {
+	loop := f.Members[0].Loop
+	return s.Written != nil && s.Key == nil && s.element != nil && (s.Items == s.Written || s.Limit != nil) && (loop == nil || loop.byPosition)
+}
+
+// Keys lists the keys that a source and a key give to the member's instances, in their order; or returns nil.
+func (m *Member) Keys(s *Source, key hclgen.Expr) hclgen.Expr {
+	keys := s.Items
+	switch {
+	case m.Loop != nil && m.Leader != nil:
+		return nil
+	case m.Loop != nil:
+		old := m.Loop.OldKey()
+		keys = hclgen.Call("values", m.Loop.Map(old, KeyOf(key, hclgen.Name(m.Loop.Item), old)))
+	case !syntax.Is(key, Item):
+		keys = s.loop().List(func(i, item hclgen.Expr) hclgen.Expr { return KeyOf(key, item, i) })
+	}
+	return hclgen.If(m.Guards.And(s.Guards).Condition(), keys, hclgen.Tuple())
+}
