@@ -23,6 +23,8 @@ type deployment struct {
 	inputs eval.Options
 	world  *eval.World
 	keys   map[keysOf]map[addr.Key]addr.Key
+	// numbers has the keys that the items of frozen families get instead of their names.
+	numbers map[familyIn]map[addr.Key]addr.Key
 }
 
 // concerns reports whether the blocks of a module are the user's to migrate in this run.
@@ -101,7 +103,7 @@ func (r *run) readEnvironments(ctx context.Context, root *root) {
 }
 
 func (root *root) add(ctx context.Context, environment *project.Environment, unseen *project.Unseen) {
-	d := &deployment{Environment: environment, unseen: unseen, keys: map[keysOf]map[addr.Key]addr.Key{}}
+	d := &deployment{Environment: environment, unseen: unseen, keys: map[keysOf]map[addr.Key]addr.Key{}, numbers: map[familyIn]map[addr.Key]addr.Key{}}
 	d.inputs = eval.Options{Context: ctx, Variables: environment.Variables, Workspace: environment.Workspace}
 	// The data sources of an environment that is out of sight are best guessed from one in sight.
 	if stored := environment.State; stored != nil {

@@ -2,6 +2,7 @@ package transform
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
@@ -14,7 +15,7 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/prove"
 )
 
-func (r *run) planMoves() (left bool, err error) {
+func (r *run) planMoves(ctx context.Context) (left bool, err error) {
 	edited := r.editedFiles()
 	for _, root := range r.roots {
 		blocks := migrated(r.reached(root))
@@ -30,7 +31,9 @@ func (r *run) planMoves() (left bool, err error) {
 		}
 		var deployments []moves.Deployment
 		for _, d := range root.deployments {
-			deployments = append(deployments, moves.Deployment{Environment: d.Environment, Unseen: d.unseen, Rekeys: d.rekeys(blocks)})
+			deployments = append(deployments, moves.Deployment{
+				Environment: d.Environment, Unseen: d.unseen, Rekeys: d.rekeys(blocks), Frozen: r.numbersIn(root, d), Variables: d.inputs.Variables,
+			})
 		}
 		if root.outcome, err = moves.Plan(root.Root, deployments, options); err != nil {
 			r.fail(reasonOf(err))
@@ -44,6 +47,9 @@ func (r *run) planMoves() (left bool, err error) {
 		}
 		if len(blocks) == 0 {
 			root.outcome.Missing = nil
+		}
+		if r.freezeConflicts(ctx, root) {
+			return true, nil
 		}
 		if len(root.outcome.Objections) == 0 {
 			r.checkMoves(root, blocks)
@@ -150,7 +156,7 @@ func (d *deployment) rekeys(blocks []*block) map[*config.Block]*match.Rekey {
 		f := b.family
 		rekeys[b.Block] = &match.Rekey{
 			Family: f.number, Fields: f.choice.Fields(),
-			Keys: func(scope addr.Path) map[addr.Key]addr.Key { return d.newKeys(scope, b) },
+			Keys: func(scope addr.Path) map[addr.Key]addr.Key { return d.names(scope, b) },
 			Probe: func(scope *eval.Scope, item *eval.Value) (eval.Env, bool) {
 				return b.member.Probe(scope, f.choice.Source, item), true
 			},

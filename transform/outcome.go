@@ -24,7 +24,7 @@ func (r *run) note(note Note) {
 // result puts together what the passes found.
 func (r *run) result() *Result {
 	result := &Result{Top: r.project.Top, Errors: r.errors}
-	changes := map[string]Change{}
+	changes, edited := map[string]Change{}, r.editedFiles()
 	described := map[*block]*Block{}
 	for _, b := range r.blocks {
 		described[b] = new(r.describe(b))
@@ -35,7 +35,7 @@ func (r *run) result() *Result {
 			result.Blocks = append(result.Blocks, *described[b])
 		}
 		for _, file := range m.Files {
-			if src, ok := m.rewritten.Files[file.Path]; ok && string(src) != string(file.Src) {
+			if src, ok := edited[file.Path]; ok && string(src) != string(file.Src) {
 				changes[file.Path] = Change{Path: file.Path, Old: file.Src, New: src}
 			}
 		}
@@ -45,6 +45,7 @@ func (r *run) result() *Result {
 			r.noteConsequences(m)
 		}
 	}
+	r.addFrozen(changes)
 	result.Pins = r.addPins(changes)
 	for _, root := range r.roots {
 		if len(r.reached(root)) == 0 || root.Undeployed {

@@ -22,7 +22,7 @@ import (
 func (r *run) runPasses(ctx context.Context) error {
 	passes := []func() (left bool, err error){r.rewrite, r.prove}
 	if !r.scanning {
-		passes = append(passes, r.planMoves)
+		passes = append(passes, r.writeFrozen, func() (bool, error) { return r.planMoves(ctx) })
 	}
 	for next := 0; next < len(passes); {
 		left, err := passes[next]()
@@ -40,6 +40,7 @@ func (r *run) runPasses(ctx context.Context) error {
 }
 
 func (r *run) rewrite() (left bool, err error) {
+	r.frozen = nil
 	for _, m := range r.modules {
 		// These name instances in the modules below, whose blocks may have been left since.
 		namesInstances := len(r.blocks) > 0 && m.hasImportsOrTests()
@@ -77,6 +78,7 @@ func (r *run) rewriteRequest(m *module) rewrite.Request {
 	for _, b := range migrated(m.blocks) {
 		request.Targets = append(request.Targets, &rewrite.Target{
 			Member: b.member, Family: b.family.Family, Source: b.family.choice.Source, Key: b.family.choice.Expr(), Style: b.family.style, Large: b.isLarge(),
+			Frozen: b.family.table,
 		})
 	}
 	return request
@@ -134,6 +136,9 @@ func (r *run) editedFiles() map[string][]byte {
 			maps.Copy(files, m.rewritten.Files)
 		}
 	}
+	if r.frozen != nil {
+		maps.Copy(files, r.frozen.Files)
+	}
 	return files
 }
 
@@ -156,7 +161,7 @@ func (r *run) prove() (left bool, err error) {
 		}
 		request := prove.Request{Old: m.Module, New: edited, Instances: m.instances, Rekeyed: m.rewritten.Rekeyed, Forecast: r.scanning}
 		for _, b := range migrated(m.blocks) {
-			request.Claims = append(request.Claims, prove.Claim{Member: b.member, Key: b.family.choice})
+			request.Claims = append(request.Claims, prove.Claim{Member: b.member, Key: b.family.choice, Frozen: b.family.table})
 		}
 		proof := prove.Module(request)
 		m.proof = &proof

@@ -192,6 +192,9 @@ func (r *run) addPins(changes map[string]Change) (added int) {
 		}
 	}
 	for path, old := range pins.VarFiles {
+		if earlier, changed := changes[path]; changed {
+			old = earlier.Old
+		}
 		changes[path] = Change{Path: path, Old: old, New: pins.Files[path]}
 	}
 	for _, table := range pins.Tables {

@@ -31,7 +31,7 @@ func (r *run) followPositions(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p := &positions{Request: pin.Request{Loader: r.loader.Edited(r.editedFiles()), Top: r.project.Top}}
+	p := &positions{Request: pin.Request{Loader: r.loader.Edited(r.editedFiles()), Edited: r.editedFiles(), Top: r.project.Top}}
 	var scopes []*eval.Scope
 	for _, root := range r.roots {
 		if root.Tree == nil || root.Err != nil {

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
@@ -16,6 +17,19 @@ type keysOf struct {
 
 // newKeys maps the old keys of a migrated block's instances to the new ones.
 func (d *deployment) newKeys(module addr.Path, b *block) map[addr.Key]addr.Key {
+	names := d.names(module, b)
+	if len(d.numbers) == 0 {
+		return names
+	}
+	keys, numbers := make(map[addr.Key]addr.Key, len(names)), d.numbers[familyIn{module.String(), b.family}]
+	for old, name := range names {
+		keys[old] = cmp.Or(numbers[name], name)
+	}
+	return keys
+}
+
+// names maps the old keys of a migrated block's instances to the names of their items.
+func (d *deployment) names(module addr.Path, b *block) map[addr.Key]addr.Key {
 	scope := d.world.Root
 	if len(module) > 0 {
 		call := d.world.Find(module)

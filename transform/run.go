@@ -11,6 +11,7 @@ import (
 	"github.com/tfmod/tfmod/internal/moves"
 	"github.com/tfmod/tfmod/internal/project"
 	"github.com/tfmod/tfmod/transform/internal/key"
+	"github.com/tfmod/tfmod/transform/internal/pin"
 	"github.com/tfmod/tfmod/transform/internal/prove"
 	"github.com/tfmod/tfmod/transform/internal/rewrite"
 	"github.com/tfmod/tfmod/transform/internal/shape"
@@ -34,6 +35,8 @@ type run struct {
 	blocks  map[*config.Block]*block
 	// positions is nil until the blocks have their keys.
 	positions *positions
+	// frozen is the rewritten text with the tables of the frozen families, or nil.
+	frozen *pin.Result
 
 	gaps   []*inventory.Gap
 	errors []*Reason
@@ -48,6 +51,8 @@ type root struct {
 	held    []*Reason
 	outcome *moves.Outcome
 	edited  *config.Tree
+	// frozen holds the families whose older items keep their numbers here.
+	frozen map[*family]bool
 }
 
 // module is a folder of configuration, which is rewritten once for all its callers.
@@ -84,6 +89,8 @@ type family struct {
 	number int
 	blocks []*block
 	choice *key.Choice
+	// table has a name once the family is frozen in some root.
+	table config.Ref
 	// style is the nicest form of rewrite that no proof has refuted.
 	style     rewrite.Style
 	stability *Stability
@@ -99,7 +106,7 @@ func newRun(p *project.Project, roots []*project.Root, options Options) *run {
 func (r *run) index(roots []*project.Root) {
 	r.roots, r.modules, r.byDir, r.blocks = nil, nil, map[string]*module{}, map[*config.Block]*block{}
 	for _, loaded := range roots {
-		own := &root{Root: loaded}
+		own := &root{Root: loaded, frozen: map[*family]bool{}}
 		r.roots = append(r.roots, own)
 		if loaded.Tree == nil {
 			continue

@@ -32,6 +32,9 @@ type Options struct {
 	Only, Skip []string
 	// Pin writes down what positions choose, also in blocks that have keys already, and adds the pins that new items lack.
 	Pin bool
+	// Freeze serves environments whose orders differ with one set of moved blocks: older items keep their numbers as keys.
+	// With StateMv there is nothing for it to do.
+	Freeze bool
 	// AllowDestroy migrates a block although an object with no item has no key to be moved to.
 	AllowDestroy bool
 	// StateMv gives a script of `state mv` commands for each environment, instead of moved blocks.

@@ -56,6 +56,7 @@ resumes. Nothing is pushed, and no engine runs unless --engine or --init asks.`,
 	flags.BoolVar(&o.Init, "init", false, "allow an engine, and initialise the roots that need it")
 	flags.BoolVar(&o.Verify, "verify", false, "also compare real plans; needs --engine or --init")
 	flags.BoolVar(&o.Pin, "pin", false, "where a position is data, write today's values down by key")
+	flags.BoolVar(&o.Freeze, "freeze", false, freezeUsage)
 	flags.BoolVar(&o.AllowDestroy, "allow-destroy", false, "migrate a block even if one of its objects can be given no key")
 	flags.Var(&choice{&b.emit, emitForms}, "emit", emitUsage)
 	flags.BoolVar(&o.Strict, "strict", false, "do not change a repository with a block left or a destroy ahead, and exit 2")
@@ -113,6 +114,8 @@ func (b *bulkCommand) check(cmd *cobra.Command) error {
 		return usageError(cmd, "--branch commits, so it needs --write")
 	case o.Verify && o.Engine == "" && !o.Init:
 		return usageError(cmd, "--verify runs each repository's code, which --engine or --init must allow")
+	case o.Freeze && o.StateMv:
+		return usageError(cmd, freezeOrScripts)
 	case o.Jobs < 0:
 		return usageError(cmd, "--jobs cannot be negative")
 	case o.Timeout < 0:

@@ -12,7 +12,12 @@ import (
 	"github.com/tfmod/tfmod/transform"
 )
 
-const emitUsage = "the `FORM` of the moves: moved, or state-mv for a script for each environment"
+const (
+	emitUsage   = "the `FORM` of the moves: moved, or state-mv for a script for each environment"
+	freezeUsage = "where environments differ in order, keep the numbers of today's objects as keys"
+
+	freezeOrScripts = "--freeze and --emit state-mv are two ways to serve environments whose orders differ: choose one"
+)
 
 var emitForms = []string{"moved", "state-mv"}
 
@@ -50,6 +55,7 @@ is a diff for git apply, and the report goes to standard error.`,
 	flags.StringArrayVar(&m.options.Only, "only", nil, "migrate only the block at `ADDRESS` (repeatable)")
 	flags.StringArrayVar(&m.options.Skip, "skip", nil, "leave the block at `ADDRESS` (repeatable)")
 	flags.BoolVar(&m.options.Pin, "pin", false, "where a position is data, write today's values down by key")
+	flags.BoolVar(&m.options.Freeze, "freeze", false, freezeUsage)
 	flags.BoolVar(&m.options.AllowDestroy, "allow-destroy", false, "migrate a block even if one of its objects can be given no key")
 	flags.Var(&choice{&m.emit, emitForms}, "emit", emitUsage)
 	flags.BoolVar(&m.options.Verify, "verify", false, "also compare real plans of the original and the rewrite")
@@ -81,6 +87,9 @@ func (m *migrateCommand) run(cmd *cobra.Command, args []string) error {
 	o.Dir, o.Stdin, o.Environ, o.Progress, o.StateMv = folderOf(args), m.in, os.Environ(), m.progress, m.emit == "state-mv"
 	if err := checkInputFlags(cmd, &o.Inputs); err != nil {
 		return err
+	}
+	if o.Freeze && o.StateMv {
+		return usageError(cmd, freezeOrScripts)
 	}
 	if err := m.output.prepare(cmd, inputFiles(&o.Inputs)...); err != nil {
 		return err

@@ -58,7 +58,7 @@ func (j *job) propose(ctx context.Context) (proposal, error) {
 	}
 	top := cmp.Or(git.Top(j.Target.Dir), j.Target.Dir)
 	result, err := j.migrate(ctx, transform.Options{
-		Inputs: j.inputs(), Pin: j.Pin, AllowDestroy: j.AllowDestroy, StateMv: j.StateMv, Verify: j.Verify,
+		Inputs: j.inputs(), Pin: j.Pin, Freeze: j.Freeze, AllowDestroy: j.AllowDestroy, StateMv: j.StateMv, Verify: j.Verify,
 		Callers: callersOf(top, j.Out, j.Calls),
 	})
 	if err != nil {

@@ -39,7 +39,7 @@ type Settings struct {
 	Command                                string // By default migrate.
 	Version, Out, Branch, StateDir, Engine string
 	Write, Strict, Init, Verify, NoState   bool
-	Pin, AllowDestroy, StateMv             bool
+	Pin, Freeze, AllowDestroy, StateMv     bool
 	Undeployed, Absent, Exclude            []string
 }
 

@@ -42,7 +42,7 @@ func (p *planner) add(d Deployment) error {
 	}
 	if d.Environment == nil {
 		for block := range d.Rekeys {
-			p.object(block, codeUnseen, d.Unseen.Remedy, "%s points to an environment whose state tfmod has not seen, and the moves could destroy its objects", d.Unseen.What)
+			p.object(block, finding.CodeUnseenEnvironment, d.Unseen.Remedy, "%s points to an environment whose state tfmod has not seen, and the moves could destroy its objects", d.Unseen.What)
 		}
 		return nil
 	}
@@ -64,6 +64,9 @@ func (p *planner) pair(d Deployment, pair func(match.Input) (*match.Result, erro
 	var err error
 	if env.result, err = pair(in); err != nil {
 		return nil, err
+	}
+	if d.Frozen != nil {
+		env.freeze(p.options.AllowDestroy)
 	}
 	env.derive()
 	return env, nil

@@ -51,6 +51,9 @@ func (p *planner) listReplacements(env *environment) error {
 
 func (p *planner) forecast(env *environment, concerns func(*config.Tree, *config.Block) bool) ([]match.Replacement, error) {
 	in := env.input(cmp.Or(p.options.Edited, p.root.Tree))
+	if p.options.Edited != nil && env.Variables != nil {
+		in.Variables = env.Variables
+	}
 	in.State = layout.Arrange(env.destinations())
 	return match.Forecast(in, env.Environment.State, concerns)
 }

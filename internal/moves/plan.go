@@ -4,6 +4,8 @@ package moves
 import (
 	"fmt"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/edit"
@@ -17,6 +19,10 @@ import (
 type Deployment struct {
 	Environment *project.Environment
 	Rekeys      map[*config.Block]*match.Rekey
+	// Frozen gives the numbers that a block's items have for keys, by their names, if it is frozen. It may be nil.
+	Frozen func(scope addr.Path, block *config.Block) (numbers map[addr.Key]addr.Key, frozen bool)
+	// Variables are those that Options.Edited is given, if they are not nil.
+	Variables map[string]cty.Value
 	// Unseen marks a var file whose state is out of sight. It gets no moves of
 	// its own, but the root's moves must be exactly right for it too.
 	Unseen *project.Unseen
@@ -46,6 +52,8 @@ type Outcome struct {
 	// Replacements are the objects that the next plan replaces, with the Changes made.
 	Replacements []finding.Replacement
 	Objections   map[*config.Block]*finding.Reason
+	// Numbered lists the items of the re-keyed blocks, if there are Objections.
+	Numbered map[*project.Environment][]Numbered
 	// Stored is each state as the existing moved blocks leave it, and Landed as the new ones do.
 	Stored, Landed map[*project.Environment]*layout.Node
 	// Missing lists, by environment name, the declared managed instances that have no object.
@@ -113,10 +121,11 @@ func (p *planner) finish() (*Outcome, error) {
 	} else if err := p.writeBlocks(); err != nil {
 		return nil, err
 	}
+	if len(p.outcome.Objections) > 0 {
+		p.listNumbered()
+		return p.outcome, nil
+	}
 	for _, env := range p.environments {
-		if len(p.outcome.Objections) > 0 {
-			break
-		}
 		if err := p.listReplacements(env); err != nil {
 			return nil, err
 		}

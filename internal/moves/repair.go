@@ -263,7 +263,7 @@ func (p *planner) checkEvidence(unseen []project.Unseen) {
 			if evidence.Sets == nil || slices.ContainsFunc(evidence.Sets, func(name string) bool {
 				return needs[config.Node{Tree: p.root.Tree, Ref: config.Ref{Kind: config.ToVariable, Name: name}}]
 			}) {
-				p.object(m.block, codeUnseen, evidence.Remedy+"; or "+offerScripts,
+				p.object(m.block, finding.CodeUnseenEnvironment, evidence.Remedy+"; or "+offerScripts,
 					"%s points to an environment whose state tfmod has not seen, and moved blocks would act on its objects too", evidence.What)
 			}
 		}

@@ -168,7 +168,7 @@ func (p *planner) writeReversal(back []*move) (*Outcome, error) {
 		for _, rival := range set.Rivals(&m.Statement) {
 			if other := moveOf[rival]; m.block != nil && other.block != nil {
 				return nil, &finding.Reason{
-					Code: codeConflict, At: m.block.At(), Remedy: "make the revert, and before any apply run `tfmod moved --write --emit state-mv`",
+					Code: finding.CodeEnvironmentsConflict, At: m.block.At(), Remedy: "make the revert, and before any apply run `tfmod moved --write --emit state-mv`",
 					Cause: fmt.Sprintf("today %s and %s have their items of %s in different orders, so no moved block serves both", m.environment.name(), other.environment.name(), m.block.Addr),
 				}
 			}

@@ -5,14 +5,10 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/finding"
 )
 
-const (
-	codeConflict = "environments-conflict"
-	codeUnseen   = "unseen-environment"
-
-	offerScripts = "run with --emit state-mv, which writes a `state mv` script for each environment"
-)
+const offerScripts = "run with --emit state-mv, which writes a `state mv` script for each environment"
 
 // union merges the moves of the environments that were seen, in the order in which they are written.
 func (p *planner) union() []*move {
@@ -52,9 +48,9 @@ func (p *planner) checkUnseen(moves []*move) {
 			}
 			other := slices.IndexFunc(moves[max(i-1, 0):min(i+1, len(moves))], func(near *move) bool { return slices.Equal(near.From, m.From) })
 			if other >= 0 {
-				p.object(m.block, codeUnseen, env.Unseen.Remedy, "%s has another item at %s, and tfmod has not seen its state: these moves would replace its objects", env.name(), m.From)
+				p.object(m.block, finding.CodeUnseenEnvironment, env.Unseen.Remedy, "%s has another item at %s, and tfmod has not seen its state: these moves would replace its objects", env.name(), m.From)
 			} else {
-				p.object(m.block, codeUnseen, env.Unseen.Remedy, "%s declares %s, which would get no move, since tfmod has not seen its state", env.name(), m.From)
+				p.object(m.block, finding.CodeUnseenEnvironment, env.Unseen.Remedy, "%s declares %s, which would get no move, since tfmod has not seen its state", env.name(), m.From)
 			}
 		}
 	}

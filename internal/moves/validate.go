@@ -7,17 +7,13 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/state"
 )
 
-const (
-	codeEarlier = "earlier-move"
-	codeInUse   = "key-in-use"
-
-	dropEarlier = "apply that block in every environment, delete it (`tfmod moved --prune` deletes tfmod's own), and run tfmod again"
-)
+const dropEarlier = "apply that block in every environment, delete it (`tfmod moved --prune` deletes tfmod's own), and run tfmod again"
 
 // checkTogether holds the new moves and the existing ones to Terraform's rules, and then carries
 // them out on each state. It returns the moves that are not written already.
@@ -41,14 +37,14 @@ func (p *planner) checkTogether(moves []*move) []*move {
 			p.objectToRival(m, rival, moveOf[rival])
 		}
 		if m.Whole() && p.declares(m.From) {
-			p.object(m.block, codeInUse, offerScripts, `%s must go to %s, which Terraform refuses with "Moved object still exists" while that block is declared`, m.From, m.To)
+			p.object(m.block, finding.CodeKeyInUse, offerScripts, `%s must go to %s, which Terraform refuses with "Moved object still exists" while that block is declared`, m.From, m.To)
 		}
 	}
 	for _, cycle := range set.Cycles {
 		earlier := slices.IndexFunc(cycle, func(s *layout.Statement) bool { return s.Source != nil })
 		for _, statement := range cycle {
 			if m := moveOf[statement]; m != nil && earlier >= 0 {
-				p.object(m.block, codeEarlier, dropEarlier, "moving %s forms a cycle with %s", m.From, where(cycle[earlier]))
+				p.object(m.block, finding.CodeEarlierMove, dropEarlier, "moving %s forms a cycle with %s", m.From, where(cycle[earlier]))
 			} else if m != nil {
 				p.objectToKey(m.block, m.From)
 			}
@@ -78,20 +74,20 @@ func where(s *layout.Statement) string {
 func (p *planner) objectToRival(m *move, rival *layout.Statement, other *move) {
 	switch {
 	case other == nil:
-		p.object(m.block, codeEarlier, dropEarlier, "moving %s to %s would be ambiguous beside %s", m.From, m.To, where(rival))
+		p.object(m.block, finding.CodeEarlierMove, dropEarlier, "moving %s to %s would be ambiguous beside %s", m.From, m.To, where(rival))
 	case m.relocates || other.relocates:
-		p.object(m.block, codeConflict, offerScripts, "%s goes to %s in %s but %s to %s in %s, so no moved block serves both", m.From, m.To, m.environment.name(), other.From, other.To, other.environment.name())
+		p.object(m.block, finding.CodeEnvironmentsConflict, offerScripts, "%s goes to %s in %s but %s to %s in %s, so no moved block serves both", m.From, m.To, m.environment.name(), other.From, other.To, other.environment.name())
 	case slices.Equal(m.From, other.From):
-		p.object(m.block, codeConflict, offerScripts, "%s is %s in %s but %s in %s, so no moved block serves both",
+		p.object(m.block, finding.CodeEnvironmentsConflict, offerScripts, "%s is %s in %s but %s in %s, so no moved block serves both",
 			m.From, m.To.Last().Key.Literal(), m.environment.name(), other.To.Last().Key.Literal(), other.environment.name())
 	default:
-		p.object(m.block, codeConflict, offerScripts, "%s comes from %s in %s but from %s in %s, so no moved block serves both",
+		p.object(m.block, finding.CodeEnvironmentsConflict, offerScripts, "%s comes from %s in %s but from %s in %s, so no moved block serves both",
 			m.To, m.From.Last().Key, m.environment.name(), other.From.Last().Key, other.environment.name())
 	}
 }
 
 func (p *planner) objectToKey(block *config.Block, at addr.Path) {
-	p.object(block, codeInUse, fmt.Sprintf(`choose keys that cannot be old ones, such as --key '%s="k-${…}"'`, block.Addr),
+	p.object(block, finding.CodeKeyInUse, fmt.Sprintf(`choose keys that cannot be old ones, such as --key '%s="k-${…}"'`, block.Addr),
 		`%s is both the old address of one object and the new address of another, which Terraform refuses with "Moved object still exists"`, at)
 }
 
@@ -107,9 +103,9 @@ func (p *planner) checkDeclared(env *environment, set *layout.Set, moveOf map[*l
 			switch leaving := set.Leaving(at); {
 			case leaving == nil:
 			case moveOf[leaving] == nil:
-				p.object(group.Block, codeEarlier, dropEarlier, `%s moves %s away, which Terraform refuses with "Moved object still exists" once it is declared`, where(leaving), at)
+				p.object(group.Block, finding.CodeEarlierMove, dropEarlier, `%s moves %s away, which Terraform refuses with "Moved object still exists" once it is declared`, where(leaving), at)
 			case moveOf[leaving].environment != env:
-				p.object(group.Block, codeConflict, offerScripts, "%s must move in %s but is declared in %s", at, moveOf[leaving].environment.name(), env.name())
+				p.object(group.Block, finding.CodeEnvironmentsConflict, offerScripts, "%s must move in %s but is declared in %s", at, moveOf[leaving].environment.name(), env.name())
 			default:
 				p.objectToKey(group.Block, at)
 			}
@@ -145,7 +141,7 @@ func (p *planner) rehearse(env *environment, set *layout.Set, moveOf map[*layout
 		for _, step := range at {
 			if node = node.Blocks[step.Block][step.Key]; moveOf[node.MovedBy] != nil && !want.HasPrefix(moveOf[node.MovedBy].To) {
 				m := moveOf[node.MovedBy]
-				p.object(m.block, codeConflict, offerScripts, "the move of %s that %s needs would capture another object in %s", m.From, m.environment.name(), env.name())
+				p.object(m.block, finding.CodeEnvironmentsConflict, offerScripts, "the move of %s that %s needs would capture another object in %s", m.From, m.environment.name(), env.name())
 			}
 		}
 		if len(p.outcome.Objections) == 0 {
@@ -172,7 +168,7 @@ func (p *planner) objectToDetour(env *environment, origin, at, want addr.Path) {
 		blamed = append(blamed, group.Block)
 	}
 	for _, block := range blamed {
-		p.object(block, codeEarlier, "apply the moved blocks that are pending, or "+offerScripts,
+		p.object(block, finding.CodeEarlierMove, "apply the moved blocks that are pending, or "+offerScripts,
 			"together with the other moved blocks, %s%s would end at %s instead of %s", origin, p.in(env), at, want)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
@@ -26,6 +27,14 @@ func Name(root string, attributes ...string) Expr {
 		e = Attr(e, name)
 	}
 	return e
+}
+
+// Declared refers to a local or a variable.
+func Declared(ref config.Ref) Expr {
+	if ref.Kind == config.ToLocal {
+		return Name("local", ref.Name)
+	}
+	return Name("var", ref.Name)
 }
 
 // Reference names a block.

@@ -88,7 +88,7 @@ func fieldsOf(table syntax.Expr) []hclgen.Field {
 func (s *stores) spell(l *literal) (value syntax.Expr, optional bool) {
 	environments := slices.Sorted(maps.Keys(l.values))
 	if len(environments) == 0 {
-		return hclgen.Null(), true
+		return s.absent, true
 	}
 	merged, agree := &nest{}, true
 	for _, i := range environments {
@@ -97,7 +97,7 @@ func (s *stores) spell(l *literal) (value syntax.Expr, optional bool) {
 	alike := agree && !slices.ContainsFunc(environments, func(i int) bool { return l.values[i].size() != merged.size() })
 	if !alike && l.object == nil && l.file == nil {
 		if all := s.byWorkspace(l, environments); all != nil {
-			return hclgen.Call("try", hclgen.Index(all.expr(), hclgen.Name("terraform", "workspace")), hclgen.Null()), true
+			return hclgen.Call("try", hclgen.Index(all.expr(), hclgen.Name("terraform", "workspace")), s.absent), true
 		}
 	}
 	if !agree || !alike && l.tables[0].isNumber() && merged.repeats() {

@@ -27,14 +27,26 @@ func (p *pinner) name(tables []*table) {
 
 // freshTable names a new table in a module.
 func (p *pinner) freshTable(m *config.Module, wanted string) config.Ref {
-	name := syntax.FreshName(flow.Prefix+wanted, func(name string) bool {
+	name := syntax.FreshName(p.prefix+wanted, func(name string) bool {
 		return m.Locals[name] != nil || m.Variables[name] != nil || p.named[declaration{m, name}]
 	})
 	p.named[declaration{m, name}] = true
-	if slices.ContainsFunc(p.Flow.Instances(m), func(c flow.Choice) bool { return c.Env.Scope.Call != nil || p.Environments[c.Environment].Apart }) {
+	if p.servesOthers(m) {
 		return config.Ref{Kind: config.ToVariable, Name: name}
 	}
 	return config.Ref{Kind: config.ToLocal, Name: name}
+}
+
+// servesOthers reports whether a module's code is not that of one root alone.
+func (p *pinner) servesOthers(m *config.Module) bool {
+	return slices.ContainsFunc(p.Environments, func(e Environment) bool {
+		for tree := range e.Root.Tree.All() {
+			if tree.Module == m && (tree.Parent != nil || e.Apart) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 type declaration struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/state"
 	"github.com/tfmod/tfmod/transform/internal/flow"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
 // Environment is one deployment of a root that has its keys.
@@ -37,6 +38,8 @@ type Request struct {
 	Loader       *config.Loader
 	Environments []Environment
 	Flow         *flow.Flow
+	// Edited has the content of the var files that have been changed in memory.
+	Edited map[string][]byte
 	// Top is the folder outside which nothing is written.
 	Top string
 	// Wanted reports whether a use is to be pinned.
@@ -91,10 +94,16 @@ type pinner struct {
 	// named holds the names of new tables, and passed the table from which each new argument is taken.
 	named  map[declaration]bool
 	passed map[owner]config.Ref
+	// prefix starts the names of new tables, and absent is the value of one that is not given.
+	prefix string
+	absent hclgen.Expr
 }
 
 func newPinner(request Request) *pinner {
-	return &pinner{Request: request, refused: map[*flow.Use]string{}, worlds: map[int]*eval.World{}, named: map[declaration]bool{}, passed: map[owner]config.Ref{}}
+	return &pinner{
+		Request: request, prefix: flow.Prefix, absent: hclgen.Null(),
+		refused: map[*flow.Use]string{}, worlds: map[int]*eval.World{}, named: map[declaration]bool{}, passed: map[owner]config.Ref{},
+	}
 }
 
 func (p *pinner) refuse(t *table, why string) {

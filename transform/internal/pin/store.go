@@ -83,6 +83,13 @@ func (s *stores) addAll(t *table, entries []entry) {
 	}
 }
 
+func (t *table) firstBlock() *config.Block {
+	if t.frozen != nil {
+		return t.module.Blocks[t.frozen.Block]
+	}
+	return t.readers[0].Block
+}
+
 func (t *table) depth() int {
 	if t.readers[0].Key == nil {
 		return 0
@@ -97,7 +104,7 @@ func (s *stores) declareTable(m *config.Module, ref config.Ref, d delivery) {
 	s.known[declaration{m, ref.Name}] = true
 	if ref.Kind == config.ToLocal {
 		l := s.literal(owner{module: m, name: ref.Name}, d.table)
-		l.above = cmp.Or(d.from, d.table.readers[0].Block)
+		l.above = cmp.Or(d.from, d.table.firstBlock())
 		return
 	}
 	constraint := hclgen.Name(d.table.valueType())
@@ -133,6 +140,9 @@ func (t *table) valueType() string {
 
 // purpose says what a table holds. Package flow knows a table by its last words.
 func (t *table) purpose() string {
+	if t.frozen != nil {
+		return "The numbers that older items keep as keys of " + t.frozen.Block.String() + ", written by tfmod migrate --freeze."
+	}
 	r := t.readers[0]
 	who := r.Declaration.String()
 	if r.Key != nil {
@@ -179,7 +189,7 @@ func (s *stores) intoNewArgument(call *eval.Instance, name string, d delivery) e
 		if block.Count != nil {
 			key = hclgen.Name("count", "index")
 		}
-		value, d.path = hclgen.Call("try", hclgen.Index(value, key), hclgen.Null()), append([]string{call.Key.Text()}, d.path...)
+		value, d.path = hclgen.Call("try", hclgen.Index(value, key), s.absent), append([]string{call.Key.Text()}, d.path...)
 	}
 	d.from = block
 	s.pass(called, hclgen.Attribute{Name: name, Value: value})
@@ -191,7 +201,7 @@ func (s *stores) intoNewArgument(call *eval.Instance, name string, d delivery) e
 func (p *pinner) passedFrom(m *config.Module, call *config.Block, argument string) config.Ref {
 	id := owner{call: call, name: argument}
 	if _, named := p.passed[id]; !named {
-		p.passed[id] = p.freshTable(m, strings.Join(words(call.Addr.Name), "_")+"_"+strings.TrimPrefix(argument, flow.Prefix))
+		p.passed[id] = p.freshTable(m, strings.Join(words(call.Addr.Name), "_")+"_"+strings.TrimPrefix(argument, p.prefix))
 	}
 	return p.passed[id]
 }

@@ -19,6 +19,8 @@ type table struct {
 	ref     config.Ref
 	written bool // An earlier run wrote it.
 	readers []*reader
+	// frozen is set for a table of keys, which has no readers.
+	frozen *Frozen
 	// entries are the pins that it lacks.
 	entries []entry
 	byScope map[*eval.Scope][]entry
@@ -72,7 +74,7 @@ func (r *reader) liveIn(env eval.Env) *eval.Value {
 
 func (r *reader) isNumber() bool { return r.Route == flow.Number && !r.Repeats }
 
-func (t *table) isNumber() bool { return t.readers[0].isNumber() }
+func (t *table) isNumber() bool { return t.frozen == nil && t.readers[0].isNumber() }
 
 // entryOf is the pin of the use's item, in a table.
 func (r *reader) entryOf(table config.Ref) syntax.Expr {
@@ -83,10 +85,7 @@ func (r *reader) entryOf(table config.Ref) syntax.Expr {
 }
 
 func reference(ref config.Ref) syntax.Expr {
-	if ref.Kind == config.ToLocal {
-		return hclgen.Name("local", ref.Name)
-	}
-	return hclgen.Name("var", ref.Name)
+	return hclgen.Declared(ref)
 }
 
 // tables gives each use a table. Those that make the same choices for the same items share one.

@@ -76,6 +76,9 @@ func (s *stores) varFile(path string) (*varFile, error) {
 	if f.src, err = os.ReadFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s cannot be read", filepath.Base(path))
 	}
+	if edited, ok := s.Edited[path]; ok {
+		f.src = edited
+	}
 	parsed, attributes, err := parseValues(path, f.src)
 	if err != nil {
 		return nil, err

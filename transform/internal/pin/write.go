@@ -33,14 +33,19 @@ type replacement struct {
 	read syntax.Expr
 }
 
-// write edits the text for the tables, with each entry as a function gives it.
-func (p *pinner) write(tables []*table, view func(entry) entry) *writer {
+func (p *pinner) newWriter(tables []*table) *writer {
 	w := &writer{
 		pinner: p, tables: tables, edits: map[*config.Module]*hclgen.Edits{}, uses: map[*hclsyntax.Attribute][]replacement{},
 		guards: map[*config.Block][]guard{}, calls: map[*config.Block][]hclgen.Attribute{}, owners: map[*config.Block]*config.Module{},
 		declared: map[*config.Module][]hclgen.Block{}, added: map[declaration]bool{},
 	}
 	w.stores = newStores(w)
+	return w
+}
+
+// write edits the text for the tables, with each entry as a function gives it.
+func (p *pinner) write(tables []*table, view func(entry) entry) *writer {
+	w := p.newWriter(tables)
 	for _, t := range tables {
 		if t.refusal != "" {
 			continue
@@ -114,7 +119,7 @@ func (w *writer) add(n *names) {
 // declare adds an optional variable to a module.
 func (w *writer) declare(m *config.Module, name string, description, constraint syntax.Expr) {
 	w.declared[m] = append(w.declared[m], hclgen.Block{Type: "variable", Labels: []string{name}, Attributes: []hclgen.Attribute{
-		{Name: "description", Value: description}, {Name: "type", Value: constraint}, {Name: "default", Value: hclgen.Null()},
+		{Name: "description", Value: description}, {Name: "type", Value: constraint}, {Name: "default", Value: w.absent},
 	}})
 }
 

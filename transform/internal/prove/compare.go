@@ -19,6 +19,7 @@ type comparison struct {
 	actual bool // These inputs are deployed, so every block must have its keys.
 	edited *eval.Scope
 	blocks map[addr.Block]*rekeyed
+	frozen map[config.Ref]*eval.Value
 }
 
 // rekeyed is a migrated block in one comparison.
@@ -31,6 +32,7 @@ type rekeyed struct {
 
 func (p *prover) compare(t trial.Trial, actual bool) {
 	c := &comparison{prover: p, Trial: t, actual: actual, blocks: map[addr.Block]*rekeyed{}}
+	c.frozen = p.frozenTables(t.Scope)
 	c.edited = t.Scope.Variant(p.New, c.resolve)
 	p.Inputs++
 	for _, claim := range p.Claims {
@@ -44,6 +46,8 @@ func (p *prover) compare(t trial.Trial, actual bool) {
 // resolve gives the edited module the original's values.
 func (c *comparison) resolve(ref config.Ref) *eval.Value {
 	switch {
+	case c.frozen[ref] != nil:
+		return c.frozen[ref]
 	case ref.Kind == config.ToBlock && c.claims[ref.Block] != nil:
 		return c.instances(ref.Block)
 	case ref.Kind == config.ToLocal && (c.Old.Locals[ref.Name] == nil || slices.Contains(c.Rekeyed, ref.Name)):
@@ -74,6 +78,13 @@ func (c *comparison) rekey(address addr.Block) *rekeyed {
 	}
 	claim, edited := c.claims[address], c.New.Blocks[address]
 	keyed, ok := claim.Key.Keys(c.Scope, claim.Member)
+	for i, k := range keyed {
+		if table := c.frozen[claim.Frozen]; table != nil {
+			if _, listed := table.Field(k.Key.Text()); listed {
+				keyed[i].Key = addr.StringKey(frozenKey(k.Key))
+			}
+		}
+	}
 	block := &rekeyed{keyed: keyed, excused: !ok}
 	c.blocks[address] = block
 	own, at := []addr.Block{address}, claim.Member.Block.Repeat().SrcRange

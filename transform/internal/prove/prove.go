@@ -24,6 +24,8 @@ import (
 type Claim struct {
 	Member *shape.Member
 	Key    *key.Choice
+	// Frozen is the table whose entries go before Key, if it has a name. The proof makes up its content.
+	Frozen config.Ref
 }
 
 // Request is a module before and after.

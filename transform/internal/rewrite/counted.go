@@ -38,6 +38,9 @@ func (r *rewriter) prepare(t *target) {
 	t.instances = r.draft.Add(&rule.Local{Block: &t.Block, Names: rule.InstancesNames(&t.Block), Inline: true, Instances: true})
 	bound := map[string]cty.Type{shape.Item: t.Source.ElementType(r.Module)}
 	t.KeyIsText = shape.TypeOf(r.Module, t.Key, bound) == cty.String
+	if t.frozen.Name != "" {
+		t.Key = hclgen.Call("lookup", hclgen.Declared(t.frozen), t.Key, t.Key)
+	}
 	if leader := r.leaderOf(t); leader != nil {
 		r.prepare(leader)
 		t.Follows = &leader.Block

@@ -41,6 +41,8 @@ type Target struct {
 	// Key is an expression of shape.Item and shape.OldKey.
 	Key   hclgen.Expr
 	Style Style
+	// Frozen is the table whose entries go before Key, if it has a name. The rewrite does not declare it.
+	Frozen config.Ref
 	// Large asks for the form of for_each that engines plan fastest.
 	Large bool
 }
@@ -78,6 +80,7 @@ type target struct {
 	rule.Block
 	family    *shape.Family
 	style     Style
+	frozen    config.Ref
 	instances *rule.Local
 }
 
@@ -100,7 +103,7 @@ func Module(request Request) (*Result, error) {
 		targets: map[addr.Block]*target{}, families: map[*shape.Family][]*target{}, locals: map[localID]*rule.Local{},
 	}
 	for _, given := range request.Targets {
-		t := &target{family: given.Family, style: given.Style, Block: rule.Block{
+		t := &target{family: given.Family, style: given.Style, frozen: given.Frozen, Block: rule.Block{
 			Member: given.Member, Source: given.Source, Key: given.Key, General: given.Style == General, Large: given.Large, Typed: r.Typed(given.Block),
 		}}
 		r.targets[given.Block.Addr], r.families[t.family] = t, append(r.families[t.family], t)
