@@ -11,7 +11,7 @@ import (
 // An object that has all of an instance's arguments is that instance's, whatever cleverer evidence says.
 
 // pairUnedited pairs by position where every object agrees with the instance there, and the
-// items' own arguments would have shown it if any two had changed places.
+// items' own arguments would have shown it if any two had been swapped.
 func (t *table) pairUnedited() {
 	if t.g.pairs > 0 || t.g.m.Keyed || !t.still() || slices.ContainsFunc(t.g.siblings(), func(m sibling) bool { return m.shifted }) {
 		return

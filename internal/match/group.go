@@ -43,6 +43,8 @@ type group struct {
 	edited bool
 	// resembled is set once the leftover objects have been held against the new items.
 	resembled bool
+	// numeralsAreNames is set if a key such as "0" names an item, and is no position left from before.
+	numeralsAreNames bool
 	// lists is what the count of a renumbered block goes by, and otherwise nil. displaced is set by noteDisplaced.
 	lists     []config.Ref
 	displaced bool
@@ -137,6 +139,7 @@ func (g *group) declare(scope *eval.Scope) bool {
 	}
 	g.instances, g.declared = instances, true
 	if g.m.Keyed && g.rekey != nil && !g.openToRenumber(scope, x) {
+		g.numeralsAreNames = x.Block.ForEach != nil && !positional(x) && (g.isFrozen(scope) || g.isKeyedByNumbers())
 		g.keepApplied()
 	}
 	return true

@@ -2,6 +2,7 @@ package match
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
@@ -111,7 +112,7 @@ func (t *table) pairRenamed() {
 // name is gone may be a removed item that looks like a new one, which Relocate is stricter about.
 func (t *table) keepNames() {
 	for _, o := range t.g.objects {
-		if t.g.m.Keyed && t.g.block.ForEach != nil && o.free() && !IsPosition(o.key) && !t.g.vouchedFor(o) && !t.g.unloaded() {
+		if t.g.m.Keyed && t.g.block.ForEach != nil && o.free() && !t.g.isAtPosition(o) && !t.g.vouchedFor(o) && !t.g.unloaded() {
 			t.g.assign(o, o.key)
 		}
 	}
@@ -123,9 +124,40 @@ func (t *table) pairSingle() {
 	if !g.m.Keyed || len(g.instances) != 1 || len(g.objects) != 1 {
 		return
 	}
-	if inst, o := g.instances[0], g.objects[0]; o.free() && IsPosition(o.key) && !t.contradicts(inst, o, ofItem) {
+	if inst, o := g.instances[0], g.objects[0]; o.free() && g.isAtPosition(o) && !t.contradicts(inst, o, ofItem) {
 		g.pair(inst, o)
 	}
+}
+
+// FrozenPrefix starts the name of a table that gives older items their numbers as keys.
+const FrozenPrefix = "frozen_"
+
+func (g *group) isFrozen(scope *eval.Scope) bool {
+	module := g.module.tree.Module
+	for block, seen := g.block, map[*config.Block]bool{}; block != nil && block.ForEach != nil && !seen[block]; {
+		seen[block] = true
+		refs := module.Reach(block.ForEach.Expr)
+		if slices.ContainsFunc(refs, func(ref config.Ref) bool {
+			return strings.HasPrefix(ref.Name, FrozenPrefix) && scope.Value(ref).Len() > 0
+		}) {
+			return true
+		}
+		// It may have the keys of another block.
+		if at := slices.IndexFunc(refs, func(ref config.Ref) bool { return ref.Kind == config.ToBlock }); at >= 0 {
+			block = module.Blocks[refs[at].Block]
+		}
+	}
+	return false
+}
+
+// isKeyedByNumbers reports whether the numerals in state are such as ports: one is declared, and they do not start as positions do.
+func (g *group) isKeyedByNumbers() bool {
+	return g.objectAt[addr.StringKey("0")] == nil && g.objectAt[addr.StringKey("1")] == nil &&
+		slices.ContainsFunc(g.objects, func(o *object) bool { return IsPosition(o.key) && o.node.MovedBy == nil && g.instanceAt[o.key] != nil })
+}
+
+func (g *group) isAtPosition(o *object) bool {
+	return IsPosition(o.key) && (!g.numeralsAreNames || !o.key.IsString())
 }
 
 // IsPosition reports whether a key is absent, a number or a numeral.

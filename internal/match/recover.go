@@ -196,8 +196,11 @@ func (t *table) recoveredKeys() map[*object]addr.Key {
 		if !o.free() {
 			continue
 		}
-		// Where each.key has taken the place of count.index, state gives back the position.
-		if key := cmp.Or(r.key(o, false), t.keyByPattern(patterns, o)); !g.m.Keyed || g.instanceFor[key] != nil || !IsPosition(o.key) || key.Text() != o.key.Text() {
+		switch key := cmp.Or(r.key(o, false), t.keyByPattern(patterns, o)); {
+		case !g.m.Keyed || g.instanceFor[key] != nil || !IsPosition(o.key):
+			g.recovered[o] = key
+		// Where each.key stands for count.index, state gives back the position.
+		case g.isAtPosition(o) && key.Text() != o.key.Text():
 			g.recovered[o] = key
 		}
 	}

@@ -77,6 +77,7 @@ func TestRefactorings(t *testing.T) {
 		inner    = "\n---\nvariable \"n\" { default = \"q\" }\nt.a: name = var.n\nt.b: of = t.a.id"
 		subnet   = "d.a: for_each = { %s = \"10.0.1.0/24\" }; triggers_replace = { cidr = each.value }; input = { tags = { Name = each.key } }\nd.pw: for_each = d.a; triggers_replace = 16"
 		byItems  = "for_each = toset(var.items); name = each.key"
+		frozen   = "t.a: for_each = { for n in [%s] : lookup(local.frozen_a_keys, n, n) => n }; name = each.value\nt.b: for_each = t.a\nlocals { frozen_a_keys = %s }"
 		provider = `"provider":"provider[\"r/h/t\"].east","instances"`
 	)
 	for _, c := range []struct {
@@ -110,6 +111,10 @@ func TestRefactorings(t *testing.T) {
 		{about: "a renamed item, and a sibling that holds nothing of it", applied: fmt.Sprintf(subnet, "web"), now: fmt.Sprintf(subnet, "front"), want: "d.a[web]>d.a[front] d.pw[web]>d.pw[front]"},
 		{about: "a renamed item of a call", applied: `module.m: for_each = { x = "p" }; n = each.value` + inner, now: `module.m: for_each = { y = "p" }; n = each.value` + inner, want: "module.m[x]>module.m[y]"},
 		{about: "a rename that the user has written", applied: `d.a: for_each = toset(["x"]); input = each.key`, now: "d.a: for_each = toset([\"y\"]); input = each.key\n" + block(`d.a["x"]`, `d.a["y"]`)},
+
+		{about: "a port exchanged", applied: `t.a: for_each = toset(["80", "443"]); port = each.key`, now: `t.a: for_each = toset(["22", "443"]); port = each.key`},
+		{about: "a frozen item exchanged", applied: fmt.Sprintf(frozen, `"x"`, `{ x = "0" }`), now: fmt.Sprintf(frozen, `"y"`, `{ x = "0" }`)},
+		{about: "positions beside an empty frozen table", applied: fmt.Sprintf(frozen, `"x"`, `{ x = "0" }`), now: fmt.Sprintf(frozen, `"x"`, `{}`), want: "t.a[0]>t.a[x] t.b[0]>t.b[x]"},
 
 		{about: "twins by their keys", applied: "t.a: " + xy, now: "t.b: " + xy, want: "t.a>t.b"},
 		{about: "twins by their names", applied: "t.a:\nt.b:", now: "module.m:\n---\nt.a:\nt.b:", want: "t.a>module.m.t.a t.b>module.m.t.b"},

@@ -1,6 +1,7 @@
 package pin
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -10,11 +11,10 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
-
-const frozenPrefix = "frozen_"
 
 // Frozen is a table that gives older items their numbers as keys. It is stored as pins are. The text reads it already.
 type Frozen struct {
@@ -35,7 +35,7 @@ type FrozenInstance struct {
 
 // FrozenName names the table of a block.
 func FrozenName(block addr.Block, taken func(string) bool) string {
-	return syntax.FreshName(frozenPrefix+strings.Join(ownName(block), "_")+"_keys", taken)
+	return syntax.FreshName(match.FrozenPrefix+strings.Join(ownName(block), "_")+"_keys", taken)
 }
 
 // Freeze stores tables for a Request without a Flow. The result is nil if one has been refused.
@@ -44,7 +44,7 @@ func Freeze(request Request, frozen []*Frozen) (*Result, error) {
 	all := &Result{Files: map[string][]byte{}, VarFiles: map[string][]byte{}}
 	for pending := slices.Clone(frozen); len(pending) > 0; {
 		p := newPinner(request)
-		p.prefix, p.absent = frozenPrefix, hclgen.Object()
+		p.prefix, p.absent = match.FrozenPrefix, hclgen.Object()
 		w := p.newWriter(nil)
 		pending = slices.DeleteFunc(pending, w.stores.addFrozen)
 		if len(w.tables) == 0 {
@@ -95,7 +95,11 @@ func (s *stores) addFrozen(f *Frozen) bool {
 		if len(instance.Numbers) > 0 {
 			deliveries = nil
 		}
-		for _, name := range slices.SortedFunc(maps.Keys(instance.Numbers), addr.Key.Compare) {
+		byNumber := func(a, b addr.Key) int {
+			first, second := instance.Numbers[a].Text(), instance.Numbers[b].Text()
+			return cmp.Or(cmp.Compare(len(first), len(second)), cmp.Compare(first, second))
+		}
+		for _, name := range slices.SortedFunc(maps.Keys(instance.Numbers), byNumber) {
 			deliveries = append(deliveries, delivery{path: []string{name.Text()}, value: cty.StringVal(instance.Numbers[name].Text())})
 		}
 		for _, d := range deliveries {
