@@ -44,6 +44,7 @@ type Dependency struct {
 	ConfigPath    string                     `json:"config_path"`
 	MockOutputs   map[string]json.RawMessage `json:"mock_outputs"`
 	MergeStrategy string                     `json:"mock_outputs_merge_strategy_with_state"`
+	Enabled       *bool                      `json:"enabled"`
 	SkipOutputs   bool                       `json:"skip_outputs"`
 	Merge         bool                       `json:"mock_outputs_merge_with_state"`
 }
@@ -112,7 +113,7 @@ func (w Workdir) confineTerragrunt(env map[string]string) {
 	}
 	delete(env, "TF_DATA_DIR")
 	env["TG_DOWNLOAD_DIR"] = w.DownloadDir
-	for _, name := range []string{"TG_NON_INTERACTIVE", "TG_NO_COLOR", "TG_DISABLE_BUCKET_UPDATE", "TG_TF_FORWARD_STDOUT", "TG_LOG_SHOW_ABS_PATHS"} {
+	for _, name := range []string{"TG_NON_INTERACTIVE", "TG_NO_COLOR", "TG_DISABLE_BUCKET_UPDATE", "TG_BACKEND_REQUIRE_BOOTSTRAP", "TG_TF_FORWARD_STDOUT", "TG_LOG_SHOW_ABS_PATHS"} {
 		env[name] = "true"
 	}
 	if w.noAutoInit {

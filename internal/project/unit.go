@@ -79,12 +79,13 @@ func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir,
 	w, err := p.workdir(u.Dir, true)
 	w.DownloadDir, w.Backend, w.HasDependencies = cache, p.backendOf(u), len(u.Dependencies) > 0
 	for _, dependency := range p.dependenciesOf(u) {
-		if other := p.backendOf(dependency); engine.InitMayCreate(other) && !dependency.IsInitialised() {
+		if other := p.backendOf(dependency); engine.InitMayCreate(other) && dependency.InitialisedIn() == "" {
 			w.Backend = other
 		}
 	}
-	if u.IsInitialised() {
-		w.Deployed = append(w.Deployed, p.selectedWorkspace(u.Dir))
+	// TF_WORKSPACE leaves no trace, so where it is in use the trace says nothing.
+	if w.Workspace = p.selectedWorkspace(u.Dir); w.Workspace == u.InitialisedIn() {
+		w.Deployed = append(w.Deployed, w.Workspace)
 	}
 	return w, err
 }
@@ -129,6 +130,9 @@ func (p *Project) inCache(u *terragrunt.Unit, cache string, do func(cache string
 	defer p.terragruntMu.Unlock()
 	if u != nil {
 		for _, dependency := range p.dependenciesOf(u) {
+			if p.backendOf(dependency) != "local" {
+				continue // Init would offer to migrate a local state.
+			}
 			if err := dependency.LendState(cache, p.readConfined); err != nil {
 				return err
 			}

@@ -25,11 +25,12 @@ func (u *Unit) MockedInputs() map[string]string {
 		fellBack := slices.ContainsFunc(rendered.Mocked, func(file string) bool {
 			return paths.Resolve(u.Dir, filepath.Dir(file)) == paths.Resolve(u.Dir, strings.TrimSuffix(dependency.ConfigPath, "terragrunt.hcl"))
 		})
+		unread := dependency.SkipOutputs || dependency.Enabled != nil && !*dependency.Enabled
 		// A merge fills in each output that the state lacks, without a word.
 		merges := dependency.Merge || dependency.MergeStrategy != "" && dependency.MergeStrategy != "no_merge"
 		for input, value := range rendered.Inputs {
 			if len(dependency.MockOutputs) > 0 && u.mayRead(input, name) &&
-				(fellBack || dependency.SkipOutputs || merges && sharesText(value, dependency.MockOutputs)) {
+				(fellBack || unread || merges && sharesText(value, dependency.MockOutputs)) {
 				mocked[input] = name
 			}
 		}

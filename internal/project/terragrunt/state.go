@@ -111,11 +111,14 @@ func (u *Unit) workingDirs() []string {
 	return copies
 }
 
-// IsInitialised reports whether the user's terragrunt has opened the unit's backend.
-func (u *Unit) IsInitialised() bool {
-	return slices.ContainsFunc(append(u.workingDirs(), u.Dir), func(dir string) bool {
-		return engine.ReadPointer(filepath.Join(dir, ".terraform")).Type != ""
-	})
+// InitialisedIn is the workspace that is selected where the user's terragrunt has opened the unit's backend, or "" if it has not.
+func (u *Unit) InitialisedIn() string {
+	for _, dir := range append(u.workingDirs(), u.Dir) {
+		if dataDir := filepath.Join(dir, ".terraform"); engine.ReadPointer(dataDir).Type != "" {
+			return cmp.Or(engine.SelectedWorkspace(dataDir), engine.DefaultWorkspace)
+		}
+	}
+	return ""
 }
 
 // LendState copies the state in the unit's own cache into a private one, where the units that depend on it find its outputs.
