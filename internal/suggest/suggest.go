@@ -2,6 +2,7 @@
 package suggest
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agext/levenshtein"
@@ -10,7 +11,6 @@ import (
 // DidYouMean is a question to add to the cause of an error, or "" if no known name is near the typed one.
 func DidYouMean(typed string, known []string) string {
 	typed = strings.ToLower(typed)
-	// Two letters that are swapped are two edits apart.
 	closest, least := "", min(len(typed)/2, 3)+1
 	for _, name := range known {
 		if distance := distance(typed, strings.ToLower(name)); distance < least {
@@ -26,6 +26,9 @@ func DidYouMean(typed string, known []string) string {
 // distance takes a name that is cut short, spelt out or lacks its first steps to be as near as a slip of two letters.
 func distance(typed, name string) int {
 	edits := levenshtein.Distance(typed, name, nil)
+	if edits == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(typed))), slices.Sorted(slices.Values([]rune(name)))) {
+		return 1 // Two letters that are swapped are one slip.
+	}
 	if min(len(typed), len(name)) >= 3 && (strings.HasPrefix(name, typed) || strings.HasPrefix(typed, name) || strings.HasSuffix(name, "."+typed)) {
 		return min(edits, 2)
 	}
