@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -23,6 +22,8 @@ import (
 const settingsFile = ".tfmod.hcl"
 
 const settingsVersion = 1
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Settings is what the settings files of a project say, merged.
 type Settings struct {
@@ -95,10 +96,7 @@ func (s *Settings) readFile(path string) error {
 		return err
 	}
 	// People write this file, and no engine reads it, so any line end will do.
-	if !bytes.ContainsRune(bytes.TrimSpace(src), '\n') {
-		src = bytes.ReplaceAll(src, []byte("\r"), []byte("\n"))
-	}
-	body, err := config.ParseBody(path, src)
+	body, err := config.ParseBody(path, []byte(lineEnds.Replace(string(src))))
 	if err != nil {
 		return err
 	}

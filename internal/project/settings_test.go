@@ -25,6 +25,14 @@ keys = { "../m:terraform_data.item" = "item.name" }`,
 	}
 }
 
+func TestSettingsTakeAnyLineEnd(t *testing.T) {
+	for _, ends := range [][2]string{{"\r", "\r"}, {"\r\n", "\r\n"}, {"\n", "\r"}} {
+		text := "version = 1" + ends[0] + "# A comment must not swallow the next line." + ends[1] + `skip = ["terraform_data.item"]` + ends[0]
+		enter(t, files{"main.tf": item, settingsFile: text})
+		equal(t, open(t, Options{}).Skip, "terraform_data.item")
+	}
+}
+
 func TestBadSettings(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                    "has no version",
