@@ -78,7 +78,7 @@ func (c *Content) decodedText(e syntax.Expr) string {
 // encodeSplices turns splices into decoded strings into splices that replace the encoded ones.
 func (c *Content) encodeSplices(splices []edit.Splice) ([]edit.Splice, error) {
 	var encoded []edit.Splice
-	placed := 0
+	applied := 0
 	for _, s := range c.strings {
 		var inner []edit.Splice
 		for _, splice := range splices {
@@ -86,7 +86,7 @@ func (c *Content) encodeSplices(splices []edit.Splice) ([]edit.Splice, error) {
 				inner = append(inner, edit.Splice{Start: splice.Start - s.start, End: splice.End - s.start, Text: splice.Text})
 			}
 		}
-		if placed += len(inner); len(inner) == 0 {
+		if applied += len(inner); len(inner) == 0 {
 			continue
 		}
 		text, err := edit.Apply(c.Text[s.start:s.end], inner)
@@ -101,7 +101,7 @@ func (c *Content) encodeSplices(splices []edit.Splice) ([]edit.Splice, error) {
 		}
 		encoded = append(encoded, edit.Splice{Start: s.encoded.Start.Byte, End: s.encoded.End.Byte, Text: strings.TrimSpace(out.String())})
 	}
-	if placed != len(splices) {
+	if applied != len(splices) {
 		return nil, errors.New("only the strings of a JSON file can be edited")
 	}
 	return encoded, nil

@@ -78,7 +78,7 @@ func (l *Loader) decode(dir string, files []*File) (*Module, error) {
 	return module, err
 }
 
-// Copied says that a file is a copy, so that a module that is loaded later has the original in its place.
+// Copied says that a file is a copy, so that a module that is loaded later has the original instead.
 func (l *Loader) Copied(path, original string) { l.copies.Store(path, original) }
 
 // Alone loads one file of any name as if it were a module.
@@ -107,7 +107,7 @@ func realPath(path string) (string, error) {
 	if filepath.IsAbs(path) {
 		return filepath.EvalSymlinks(path)
 	}
-	// The working directory is resolved first, since ".." leads out of its real place.
+	// The working directory is resolved first, since ".." leads out of the real folder, and not out of a link to it.
 	here, err := os.Getwd()
 	if err == nil {
 		here, err = filepath.EvalSymlinks(here)

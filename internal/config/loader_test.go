@@ -36,11 +36,11 @@ func TestFileRoles(t *testing.T) {
 	expect(t, []string{m.Text(m.Locals["a"].Expr)}, `"tofu"`)
 }
 
-func TestBadInputNamesCauseAndPlace(t *testing.T) {
+func TestBadInputNamesCauseAndLine(t *testing.T) {
 	const call = "\nmodule \"m\" { source = %q }"
 	for name, c := range map[string]struct {
-		files       files
-		code, place string
+		files      files
+		code, line string
 	}{
 		"syntax":           {files{"a.tf": "\nlocals { a = \"hunter2\" hunter2 }"}, "syntax", "a.tf:2"},
 		"JSON syntax":      {files{"a.tf.json": "{\n\"a\": hunter2}"}, "syntax", "a.tf.json:2"},
@@ -71,7 +71,7 @@ func TestBadInputNamesCauseAndPlace(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			_, err := c.files.load(t, new(Loader))
 			reason := reasonOf(t, err)
-			expect(t, []string{reason.Code, fmt.Sprintf("%s:%d", filepath.Base(reason.At.File), reason.At.Line)}, c.code, c.place)
+			expect(t, []string{reason.Code, fmt.Sprintf("%s:%d", filepath.Base(reason.At.File), reason.At.Line)}, c.code, c.line)
 			if reason.Remedy == "" || strings.Contains(reason.Error(), "hunter2") {
 				t.Errorf("it lacks a remedy, or quotes the file: %v", reason)
 			}

@@ -40,10 +40,10 @@ func (w Workdir) summarise(output string, details bool) string {
 		}
 		line = frame.ReplaceAllString(line, "")
 		text := strings.TrimSpace(line)
-		switch place := location.FindStringSubmatch(line); {
+		switch at := location.FindStringSubmatch(line); {
 		case snippet.MatchString(line):
-		case place != nil:
-			kept = append(kept, "("+place[1]+")")
+		case at != nil:
+			kept = append(kept, "("+at[1]+")")
 		case strings.HasPrefix(text, "Error:"):
 			kept = append(kept, strings.TrimSpace(strings.TrimPrefix(text, "Error:"))+".")
 		case details || len(lines) == 1:

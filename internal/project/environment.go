@@ -183,7 +183,7 @@ func (r *Root) ensureEnvironment(store store) error {
 	return nil
 }
 
-// sameSource reports whether two environments have read their state from one place.
+// sameSource reports whether two environments have read their state from one file or backend.
 func (e *Environment) sameSource(other *Environment) bool {
 	return e.State != nil && e.Environment.State == other.Environment.State && e.Workspace == other.Workspace && slices.Equal(e.BackendConfig, other.BackendConfig)
 }

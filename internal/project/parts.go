@@ -10,7 +10,7 @@ import (
 )
 
 // InParts opens a folder without state or engine, as several projects that share no module, and
-// maps each to a result, on all cores. Holding the syntax of a large tree costs more than parsing
+// maps each to a result, on all cores. Keeping the syntax of a large tree costs more than parsing
 // it, so each part is dropped when it is done.
 func InParts[T any](ctx context.Context, options Options, visit func(*Project) (T, error)) ([]T, error) {
 	options.NoState, options.NoEngine = true, true

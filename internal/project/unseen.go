@@ -101,7 +101,7 @@ func (r *Root) unseenVarFile(file string, known *Environment) (Unseen, bool) {
 	return evidence, len(sets) > 0
 }
 
-// counterpart finds the var file in whose place another environment would use this one, or -1:
+// counterpart finds the var file that this one would replace in another environment, or -1:
 // one that is named for a stage as this is, or else the one that sets most of the same variables.
 func (r *Root) counterpart(file string, values map[string]cty.Value, arguments []Variable) int {
 	best, bestScore := -1, 0

@@ -50,7 +50,7 @@ func (c Checkout) Ignored(ctx context.Context, dir string, names ...string) []st
 	return strings.FieldsFunc(string(output), func(c rune) bool { return c == 0 })
 }
 
-// Remotes lists the places from which the repository can be fetched, as config.Package has them.
+// Remotes lists the addresses from which the repository can be fetched, as config.Package has them.
 func (c Checkout) Remotes(ctx context.Context) []string {
 	output, _ := c.git(ctx, c.Top, "", "config", "--get-regexp", `^remote\..*\.(push)?url$`) // It exits with 1 if there is none.
 	locations := []string{config.ParsePackage(filepath.ToSlash(c.Top)).Location}

@@ -75,7 +75,7 @@ func (u *Unit) BackendType() string {
 }
 
 // LocalStates finds, by workspace, the state that a terragrunt with a private cache would miss:
-// in the unit's folder or in its own cache. It fails if the unit configures another place.
+// in the unit's folder or in its own cache. It fails if the unit configures another backend.
 func (u *Unit) LocalStates(sourceHasBackend bool) (map[string]string, bool) {
 	path := engine.StateFile
 	switch remote := u.rendered().RemoteState; {
