@@ -14,8 +14,8 @@ type edit struct {
 	kind    Kind
 	changes []change
 	field   string
-	// removal is the plan of the rewrite without the item, which shows what is the item's own and what lists it.
-	removal *plan
+	// removal takes away the item that the edit is about.
+	removal *edit
 	// partial is set if it leaves out a list that may be meant to stay in step.
 	partial bool
 }

@@ -55,7 +55,7 @@ func (s *Simulator) ordinaryEdits(subject Subject) []*edit {
 	edits := []*edit{e.removal(first), e.insertion(first, fields), e.reordering(first), e.fieldChange(first, fields)}
 	edits = slices.DeleteFunc(edits, func(found *edit) bool { return found == nil })
 	for _, found := range edits {
-		found.removal, found.partial = e.rewrite.plan(edits[0]), inStep != nil && found.kind != Change
+		found.removal, found.partial = edits[0], inStep != nil && found.kind != Change
 	}
 	if inStep != nil {
 		edits = append(edits, inStep)
@@ -180,6 +180,7 @@ func (e *editor) entry(it item, list input) int {
 
 func (e *editor) removal(it item) *edit {
 	removal := newEdit(Remove, it.list.without(it.position))
+	removal.removal = removal
 	for _, list := range it.parallel {
 		removal.changes = append(removal.changes, list.without(e.entry(it, list)))
 	}
@@ -284,7 +285,7 @@ func (e *editor) insertion(it item, fields []field) *edit {
 
 // reordering exchanges the item with the next one.
 func (e *editor) reordering(it item) *edit {
-	if !it.list.isOrdered() {
+	if !it.list.isOrdered() || slices.ContainsFunc(it.parallel, func(list input) bool { return !list.isOrdered() }) {
 		return nil
 	}
 	for position := range maxPositions + 1 {

@@ -71,10 +71,21 @@ func (e *editor) listsOfEqualLength(it item, removal *edit, blocks []*blockPlan)
 		}
 		for _, list := range listsIn(inputsOf(scope, expressions...), false) {
 			equal := list.length() == it.list.length() || it.instances == 1 && list.length() == len(e.positions)
-			if equal && !list.computed && list.isOrdered() && !removal.overlaps(list) && !e.givesKeys(list) && !slices.ContainsFunc(found, list.overlaps) {
+			if equal && !list.computed && !removal.overlaps(list) && !e.givesKeys(list) && !slices.ContainsFunc(found, list.overlaps) && e.isReadByPosition(list) {
 				found = append(found, list)
 			}
 		}
 	}
 	return found
+}
+
+// isReadByPosition reports whether the entries of a list go to different instances of a block, unlike the fields of a record.
+func (e *editor) isReadByPosition(list input) bool {
+	changing := func(position int) *plan {
+		entry := list.element(position)
+		return e.original.plan(newEdit(Change, entry.setTo(list.another(entry.value))))
+	}
+	return slices.ContainsFunc(changing(0).blocks, func(b *blockPlan) bool {
+		return b.first != nil && changing(1).of(b).first != nil && changing(1).of(b).first != b.first
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/eval"
 )
 
 // plan counts what the engine would do after an edit.
@@ -27,8 +28,10 @@ type blockAddress struct {
 type blockPlan struct {
 	blockAddress
 	created, deleted, replaced, updated int
-	// listing counts the instances that change only in a list of the items. They are not among the replaced and updated.
-	listing, listingReplaced int
+	// listing counts those of the replaced and updated instances in which only lists gain, lose or reorder members.
+	listing int
+	// first is today's instance that is the first to change or fail.
+	first *eval.Instance
 	// arguments has the names of those that changed otherwise.
 	arguments []string
 	fails     bool
@@ -53,17 +56,7 @@ func (b *blockPlan) blame(argument string) {
 }
 
 func (b *blockPlan) touched() int {
-	return max(b.created, b.deleted) + b.replaced + b.updated + b.listing
-}
-
-// changed counts the disturbed instances of a block. A changed field may change as many as go with its item.
-func (e *edit) changed(b *blockPlan) int {
-	changed := min(b.created, b.deleted) + b.replaced + b.updated
-	if e.kind == Change {
-		removal := e.removal.of(b)
-		changed -= max(0, removal.deleted-removal.created)
-	}
-	return max(0, changed)
+	return max(b.created, b.deleted) + b.replaced + b.updated
 }
 
 func (p *plan) touched() (n int) {
@@ -75,24 +68,30 @@ func (p *plan) touched() (n int) {
 
 func (p *plan) destroyed() (n int) {
 	for _, b := range p.blocks {
-		n += b.deleted + b.replaced + b.listingReplaced
+		n += b.deleted + b.replaced
 	}
 	return n
 }
 
-// outcome takes the instances that a block gains or loses for the item's own, wherever they are.
-func (e *edit) outcome(p *plan) Outcome {
-	outcome := Outcome{Stops: p.stops}
+// outcome counts what an edit of some kind disturbs. The plan of the same item's removal, in the best version,
+// shows which objects are the item's own, and which list the items.
+func (p *plan) outcome(kind Kind, removal *plan) Outcome {
+	sum := Outcome{Stops: p.stops}
 	for _, b := range p.blocks {
-		// What merely holds two items that changed places, such as a link between neighbours, does not list them all.
-		if e.kind == Reorder && e.removal.of(b).listing == 0 {
-			b = &blockPlan{blockAddress: b.blockAddress, created: b.created, deleted: b.deleted, replaced: b.replaced + b.listingReplaced, updated: b.updated + b.listing - b.listingReplaced}
-		}
-		changed := e.changed(b)
-		replaced := min(changed, b.replaced+min(b.created, b.deleted))
-		outcome.Replaced += replaced
-		outcome.Updated += changed - replaced
-		outcome.Listing += b.listing
+		o := b.outcome(kind, removal.of(b))
+		sum.Replaced, sum.Updated, sum.Listing = sum.Replaced+o.Replaced, sum.Updated+o.Updated, sum.Listing+o.Listing
 	}
-	return outcome
+	return sum
+}
+
+// outcome takes the instances that a block gains or loses for the item's own, wherever they are.
+func (b *blockPlan) outcome(kind Kind, removal *blockPlan) Outcome {
+	replaced := b.replaced + min(b.created, b.deleted)
+	changed := replaced + b.updated
+	if kind == Change {
+		changed = max(0, changed-max(0, removal.deleted-removal.created))
+	}
+	listing := min(changed, removal.listing)
+	replaced = min(replaced, changed-listing)
+	return Outcome{Replaced: replaced, Updated: changed - listing - replaced, Listing: listing}
 }

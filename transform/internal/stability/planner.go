@@ -35,6 +35,7 @@ type action struct {
 	verb verb
 	// listing is set if only lists of the items change in it.
 	listing bool
+	fails   bool
 }
 
 type verb uint8
@@ -148,6 +149,9 @@ func (p *planner) planBlock(node config.Node, scopes []*eval.Scope) {
 			if planned.verb != create {
 				kept++
 			}
+			if counts.first == nil && (planned.verb != keep || planned.fails) {
+				counts.first = p.earlierInstance(instance)
+			}
 			if isObject {
 				counts.add(planned)
 			}
@@ -160,17 +164,15 @@ func (p *planner) planBlock(node config.Node, scopes []*eval.Scope) {
 
 func (b *blockPlan) add(planned action) {
 	switch {
-	case planned.verb == keep:
 	case planned.verb == create:
 		b.created++
-	case planned.listing:
-		if b.listing++; planned.verb == replace {
-			b.listingReplaced++
-		}
 	case planned.verb == replace:
 		b.replaced++
-	default:
+	case planned.verb == update:
 		b.updated++
+	}
+	if planned.listing && planned.verb != keep {
+		b.listing++
 	}
 }
 
@@ -208,9 +210,8 @@ func (p *planner) actionOf(instance *eval.Instance) action {
 		return planned
 	}
 	p.actions[instance] = action{} // An instance may refer to itself.
-	if planned = p.compare(instance); planned.verb != keep {
-		p.actions[instance] = planned
-	}
+	planned = p.compare(instance)
+	p.actions[instance] = planned
 	return planned
 }
 
@@ -233,7 +234,9 @@ func (p *planner) compare(instance *eval.Instance) action {
 		after := instance.Argument(name)
 		if after.Failed() {
 			p.fail(before.Failed())
-			counts.fails = counts.fails || !before.Failed()
+			if !before.Failed() {
+				counts.fails, planned.fails = true, true
+			}
 			continue
 		}
 		if before.Hash() == after.Hash() {

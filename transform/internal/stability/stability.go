@@ -111,34 +111,42 @@ type Cause struct {
 
 // Simulate tries each kind of ordinary edit but a rename.
 func (s *Simulator) Simulate(subject Subject) Report {
+	edits := s.ordinaryEdits(subject)
+	best := s.rewrite
+	if s.writesPins || slices.ContainsFunc(edits, func(e *edit) bool {
+		return s.isWorse(e) || s.rewrite.plan(e).outcome(e.kind, s.rewrite.plan(e.removal)).Disturbed() > 0
+	}) {
+		best = s.pinned()
+	}
+	written := s.rewrite
+	if s.writesPins {
+		written = best
+	}
 	var report Report
-	for _, e := range s.ordinaryEdits(subject) {
-		before, after := s.original.plan(e), s.rewrite.plan(e)
-		pinned, written := after, s.rewrite
-		worse := cmp.Or(cmp.Compare(after.destroyed(), before.destroyed()), cmp.Compare(after.touched(), before.touched())) > 0 && !before.stops
-		if s.writesPins || worse || e.outcome(after).Disturbed() > 0 {
-			pinned = s.pinned().plan(e)
-		}
+	for _, e := range edits {
+		before, after, pinned, removal := s.original.plan(e), s.rewrite.plan(e), best.plan(e), best.plan(e.removal)
 		if before.pastLimit || after.pastLimit || pinned.pastLimit {
 			break
 		}
 		report.Trials = append(report.Trials, Trial{
 			Kind: e.kind, Items: e.items(), Field: e.field,
-			Original: e.outcome(before), Rewrite: e.outcome(after), Pinned: e.outcome(pinned),
-			Worse: worse, Incurable: worse && !e.partial && pinned.destroyed() > before.destroyed(),
+			Original: before.outcome(e.kind, removal), Rewrite: after.outcome(e.kind, removal), Pinned: pinned.outcome(e.kind, removal),
+			Worse: s.isWorse(e), Incurable: s.isWorse(e) && !e.partial && pinned.destroyed() > before.destroyed(),
 		})
-		if s.writesPins {
-			written = s.pinned()
-		}
-		if e.outcome(written.plan(e)).Disturbed() > 0 {
-			report.Causes = s.addCauses(report.Causes, e, written)
+		if written.plan(e).outcome(e.kind, removal).Disturbed() > 0 {
+			report.Causes = s.addCauses(report.Causes, e, written.shifted(e, removal))
 		}
 	}
 	return report
 }
 
-func (s *Simulator) addCauses(causes []Cause, e *edit, written *version) []Cause {
-	for _, shifted := range written.shifted(e) {
+func (s *Simulator) isWorse(e *edit) bool {
+	before, after := s.original.plan(e), s.rewrite.plan(e)
+	return !before.stops && cmp.Or(cmp.Compare(after.destroyed(), before.destroyed()), cmp.Compare(after.touched(), before.touched())) > 0
+}
+
+func (s *Simulator) addCauses(causes []Cause, e *edit, arguments []argument) []Cause {
+	for _, shifted := range arguments {
 		block := s.original.Tree.Descend(shifted.module).Module.Blocks[shifted.block]
 		if block == nil {
 			continue

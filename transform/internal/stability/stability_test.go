@@ -92,6 +92,15 @@ func TestEdits(t *testing.T) {
 				"remove-in-step var.names[0] var.zones[0]: 2/0/0 0/0/0 0/0/0",
 			},
 		},
+		"a record that happens to be as long is not edited": {
+			names + `variable "port" { default = ["tcp", 80, 80] }`,
+			[]string{counted + "\ninput = var.port[2]", keyed + "\ninput = var.port[2]"},
+			[]string{
+				"remove var.names[0]: 2/0/0 0/0/0 0/0/0",
+				"insert var.names[0]: 3/0/0 0/0/0 0/0/0",
+				"reorder var.names[0] var.names[1]: 2/0/0 0/0/0 0/0/0",
+			},
+		},
 		"pins cure a rewrite that is worse": {
 			names + `locals { numbers = { a = 0, b = 1, c = 2 } }`,
 			[]string{
@@ -160,7 +169,7 @@ func TestWhatARemovalReaches(t *testing.T) {
 		"a pick":                    {reader("triggers_replace = IDS[1]"), "3/0/0 1/0/0"},
 		"a pick that stays":         {reader("triggers_replace = reverse(compact(IDS))[0]"), "3/0/0 0/0/0"},
 		"a pick past the end":       {reader("triggers_replace = IDS[2]"), "2/0/0! 0/0/0!"},
-		"a list of all":             {reader("input = IDS"), "2/1/0 0/0/1"},
+		"a list of all":             {reader("input = IDS"), "2/0/1 0/0/1"},
 		"a text of all":             {reader(`input = join(",", var.names)`), "2/0/1 0/0/1"},
 		"an ignored change":         {reader("triggers_replace = IDS[1]\nlifecycle { ignore_changes = [triggers_replace] }"), "2/0/0 0/0/0"},
 		"an id that is taken apart": {reader(`triggers_replace = split("/", IDS[1])[3]`), "3/0/0 1/0/0"},

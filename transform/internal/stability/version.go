@@ -98,12 +98,12 @@ type argument struct {
 }
 
 // shifted lists the arguments that an edit changes even if no object gets other attributes.
-func (v *version) shifted(e *edit) []argument {
+func (v *version) shifted(e *edit, removal *plan) []argument {
 	p := newPlanner(v, e)
 	p.keepsAttributes = true
 	var found []argument
 	for _, b := range p.run().blocks {
-		if e.changed(b) > 0 || b.block.Mode != addr.Managed && e.kind != Change {
+		if b.outcome(e.kind, removal.of(b)).Disturbed() > 0 || b.block.Mode != addr.Managed && e.kind != Change {
 			for _, name := range b.arguments {
 				found = append(found, argument{b.blockAddress, name})
 			}
