@@ -101,6 +101,8 @@ type Stability struct {
 	// Before and After count the objects of other items, and further downstream, that would change.
 	Before, After int
 	Causes        []Note // The expressions that still disturb them, but for those in a member's Positional.
+	// Pinned is set if After is that of the pinned rewrite, as it is with Options.Pin.
+	Pinned bool
 	// Edits has each ordinary edit that was tried. The first is the removal that Before and After are about.
 	Edits []Edit
 	// Warning is set if an edit does more harm after the migration than before it, unless Options.Pin is used.

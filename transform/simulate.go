@@ -4,27 +4,77 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/transform/internal/flow"
+	"github.com/tfmod/tfmod/transform/internal/pin"
 	"github.com/tfmod/tfmod/transform/internal/stability"
 )
 
 // simulate tries ordinary edits on each migrated family, in the first module instance where it has two items.
-func (r *run) simulate() {
-	simulators := map[*deployment]*stability.Simulator{}
+// It leaves the blocks that an edit would harm more than it does today, with pins or without.
+func (r *run) simulate() (left bool) {
+	type trial struct {
+		*block
+		stability.Subject
+	}
+	trials, tried := map[*deployment][]trial{}, map[*family]bool{}
 	for _, m := range r.modules {
 		for _, b := range migrated(m.blocks) {
-			if b.family.stability != nil {
+			if tried[b.family] {
 				continue
 			}
-			root, d, subject := r.subjectOf(b)
-			if d == nil {
+			b.family.stability = nil
+			if d, subject := r.subjectOf(b); d != nil {
+				trials[d], tried[b.family] = append(trials[d], trial{b, subject}), true
+			}
+		}
+	}
+	harmed := map[*config.Block]*Reason{}
+	for _, root := range r.roots {
+		for _, d := range root.deployments {
+			if len(trials[d]) == 0 {
 				continue
 			}
-			if simulators[d] == nil {
-				simulators[d] = r.newSimulator(root, d)
+			simulator := r.newSimulator(root, d)
+			for _, t := range trials[d] {
+				report := simulator.Simulate(t.Subject)
+				t.family.stability = r.stabilityOf(t.block, report)
+				r.judge(root, t.block, report, harmed)
 			}
-			b.family.stability = r.stabilityOf(b, simulators[d].Simulate(subject))
+		}
+	}
+	return r.leaveAll(harmed)
+}
+
+// judge warns of a rewrite that is worse than the original, and objects to it if pins are no cure.
+func (r *run) judge(root *root, b *block, report stability.Report, harmed map[*config.Block]*Reason) {
+	for _, trial := range report.Trials {
+		if !trial.Worse {
+			continue
+		}
+		when := "when " + editedAs[trial.Kind] + " (" + trial.Items[0] + ")"
+		if len(trial.Harmed) == 0 {
+			if s := b.family.stability; s.Warning == nil && !r.options.Pin && trial.Pinned != trial.Rewrite {
+				s.Warning = &Note{At: b.At(), Text: fmt.Sprintf("%s, the plan does more harm after the migration of %s than before it; migrate with --pin, which cures that", when, b.Addr)}
+			}
+			continue
+		}
+		// The block whose objects are destroyed may have the wrong key itself.
+		path := trial.Harmed[0]
+		culprit := b
+		if declared := root.Tree.Descend(path.Parent()).Module.Blocks[path.Last().Block]; r.isMigrated(declared) {
+			culprit = r.blocks[declared]
+		}
+		cause := fmt.Sprintf("with the key %s, objects of %s would be destroyed %s, which they are not today; pins do not cure that", culprit.family.choice.Text, path, when)
+		if culprit.family.choice.Given {
+			b.family.stability.Warning = &Note{At: culprit.At(), Text: cause}
+			continue
+		}
+		for _, member := range migrated(culprit.family.blocks) {
+			if harmed[member.Block] == nil {
+				harmed[member.Block] = &Reason{Code: finding.CodeHarmfulKey, At: member.At(), Cause: cause, Remedy: "choose what really names its objects with --key, or keep it as it is"}
+			}
 		}
 	}
 }
@@ -36,24 +86,24 @@ func (r *run) newSimulator(root *root, d *deployment) *stability.Simulator {
 		if !ok {
 			return rewrite, false
 		}
-		return stability.Configuration{Tree: tree, Inputs: inputs}, true
+		return stability.Configuration{Tree: tree, Inputs: inputs, Rerun: pin.Rerun}, true
 	}, r.options.Pin)
 }
 
 // subjectOf returns no deployment if the block has fewer than two instances everywhere.
-func (r *run) subjectOf(b *block) (*root, *deployment, stability.Subject) {
+func (r *run) subjectOf(b *block) (*deployment, stability.Subject) {
 	for _, c := range b.module.callers {
 		for _, d := range c.root.deployments {
 			scopes, _ := d.world.Scopes(c.tree)
 			for _, scope := range scopes {
 				moved, blocked := r.renamed(c.root.Tree, d, scope.Path)
 				if keys := d.newKeys(scope.Path, b); blocked == nil && len(keys) > 1 {
-					return c.root, d, stability.Subject{Module: scope.Path, Moved: moved, Block: b.Addr, Lists: b.family.choice.Source.Expressions(), Keys: keys}
+					return d, stability.Subject{Module: scope.Path, Moved: moved, Block: b.Addr, Lists: b.family.choice.Source.Expressions(), Keys: keys}
 				}
 			}
 		}
 	}
-	return nil, nil, stability.Subject{}
+	return nil, stability.Subject{}
 }
 
 func (r *run) stabilityOf(b *block, report stability.Report) *Stability {
@@ -63,7 +113,7 @@ func (r *run) stabilityOf(b *block, report stability.Report) *Stability {
 	removal := report.Trials[0]
 	found := &Stability{Before: removal.Original.Disturbed(), After: removal.Rewrite.Disturbed(), Causes: r.unlisted(report.Causes, b.family)}
 	if r.options.Pin {
-		found.After = removal.Pinned.Disturbed()
+		found.After, found.Pinned = removal.Pinned.Disturbed(), true
 	}
 	for _, member := range migrated(b.family.blocks) {
 		found.Family = append(found.Family, member.Addr.String())
@@ -81,7 +131,7 @@ const maxCauses = 8
 
 var editedAs = map[stability.Kind]string{
 	stability.Remove: "an item is removed", stability.Insert: "an item is inserted", stability.Reorder: "items are reordered",
-	stability.Change: "another item is changed", stability.RemoveInStep: "an item is removed",
+	stability.Change: "a field is changed", stability.RemoveInStep: "an item is removed",
 }
 
 // unlisted words the causes that no member of the family lists as positional already.

@@ -60,13 +60,14 @@ func Migrate(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	r.reportStateErrors()
-	if err := r.runPasses(ctx); err != nil {
-		return nil, err
+	for again := true; again; again = r.simulate() {
+		if err := r.runPasses(ctx); err != nil {
+			return nil, err
+		}
+		if err := r.pin(ctx); err != nil {
+			return nil, err
+		}
 	}
-	if err := r.pin(ctx); err != nil {
-		return nil, err
-	}
-	r.simulate()
 	result := r.result()
 	result.Hazards = slices.Concat(result.Hazards, newHazardRules(p.Top).check(p.Roots), r.missingObjects())
 	if err := r.finish(result); err != nil {

@@ -11,6 +11,7 @@ const (
 	CodeNoKey              = "no-key"
 	CodeInvalidKey         = "invalid-key"
 	CodePositionalKey      = "positional-key"
+	CodeHarmfulKey         = "harmful-key"
 	CodeDuplicateKeys      = "duplicate-keys"
 	CodeSensitiveKey       = "sensitive-key"
 	CodeUnknownKey         = "unknown-key"

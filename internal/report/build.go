@@ -170,7 +170,7 @@ func (p Paths) block(b transform.Block) Block {
 		block.Reason = new(p.Reason(b.Reason))
 	}
 	if s := b.Stability; s != nil {
-		block.Stability = &Stability{Family: append([]string{}, s.Family...), Before: s.Before, After: s.After, Causes: each(s.Causes, p.note)}
+		block.Stability = &Stability{Family: append([]string{}, s.Family...), Before: s.Before, After: s.After, Pinned: s.Pinned, Causes: each(s.Causes, p.note)}
 		block.Stability.Edits = each(s.Edits, func(e transform.Edit) Edit {
 			return Edit{e.Kind, each(e.Items, redact), redact(e.Field), Disturbance(e.Original), Disturbance(e.Rewrite), Disturbance(e.Pinned)}
 		})

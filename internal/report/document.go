@@ -129,6 +129,7 @@ type Stability struct {
 	Before  int      `json:"before"`
 	After   int      `json:"after"`
 	Causes  []Note   `json:"causes,omitempty"`
+	Pinned  bool     `json:"pinned,omitempty"`
 	Edits   []Edit   `json:"edits,omitempty"`
 	Warning *Note    `json:"warning,omitempty"`
 }

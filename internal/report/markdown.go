@@ -22,6 +22,7 @@ func (d *Document) markdown(w *page) {
 	}
 	fmt.Fprintf(w, "## %s\n\n", title)
 	d.destroysMarkdown(w)
+	d.warningsMarkdown(w)
 	changed := d.Summary.Files > 0 && !d.Withheld
 	if changed {
 		fmt.Fprint(w, "Removing or reordering one item of a list replaced the objects after it. With keys taken from the items, an edit touches that item alone.\n\n")

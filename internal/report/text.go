@@ -8,6 +8,7 @@ func (d *Document) text(t *Terminal) {
 		return
 	}
 	d.destroysText(t)
+	d.warningsText(t)
 	d.inputsText(t)
 	d.migratedText(t)
 	d.leftText(t)

@@ -91,10 +91,6 @@ func (n Note) String() string { return n.At.prefix() + n.Text }
 
 func (r Reason) String() string { return r.At.prefix() + joined("; ", r.Cause, r.Remedy) }
 
-func (s Stability) String() string {
-	return fmt.Sprintf("removing one item disturbed %s; now %d", Count(s.Before, "other object"), s.After)
-}
-
 func (p Proof) String() string {
 	return fmt.Sprintf("%s compared before and after, on %s of inputs; no value differs", Count(p.Expressions, "rewritten expression"), Count(p.Inputs, "set"))
 }

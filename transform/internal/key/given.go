@@ -69,7 +69,7 @@ func (r Request) given(source *shape.Source) (*Choice, *finding.Reason) {
 			return nil, all.sensitive(r.Given)
 		}
 	}
-	choice := &Choice{Source: source, Text: r.Given, Reason: "you chose it", expr: snippet.Expr}
+	choice := &Choice{Source: source, Text: r.Given, Reason: "you chose it", Given: true, expr: snippet.Expr}
 	if reason := all.check(choice); reason != nil {
 		return nil, reason
 	}

@@ -25,6 +25,8 @@ type Choice struct {
 	// Text is an expression of Item.
 	Text   string
 	Reason string
+	// Given is set if it is the user's own.
+	Given bool
 
 	expr syntax.Expr
 	// alone is set if the key is a bare item that lists beside it may have to complete.

@@ -13,6 +13,8 @@ type plan struct {
 	byName map[string]*blockPlan
 	// stops is set if the engine would give an error; invalid, if that is not just for want of values that are known after apply.
 	stops, invalid bool
+	// stopsForNew is set in place of those for an error in a new instance, which may only lack its pin.
+	stopsForNew bool
 	// failsToday is set if an expression fails without the edit too.
 	failsToday bool
 	pastLimit  bool
@@ -59,6 +61,8 @@ func (b *blockPlan) touched() int {
 	return max(b.created, b.deleted) + b.replaced + b.updated
 }
 
+func (b *blockPlan) destroyed() int { return b.deleted + b.replaced }
+
 func (p *plan) touched() (n int) {
 	for _, b := range p.blocks {
 		n += b.touched()
@@ -68,7 +72,7 @@ func (p *plan) touched() (n int) {
 
 func (p *plan) destroyed() (n int) {
 	for _, b := range p.blocks {
-		n += b.deleted + b.replaced
+		n += b.destroyed()
 	}
 	return n
 }

@@ -16,9 +16,10 @@ import (
 // unknown attributes, so the change reaches what depends on it.
 type planner struct {
 	*version
-	edit  *edit
-	hash  uint64
-	world *eval.World
+	// edited gives the inputs after the edit.
+	edited eval.Alteration
+	hash   uint64
+	world  *eval.World
 	// keepsAttributes stops changes from spreading, to show where they start.
 	keepsAttributes bool
 
@@ -65,7 +66,7 @@ type expansion struct {
 
 func newPlanner(v *version, e *edit) *planner {
 	p := &planner{
-		version: v, edit: e, expansions: map[blockIn]*expansion{}, actions: map[*eval.Instance]action{},
+		version: v, edited: e.alter, expansions: map[blockIn]*expansion{}, actions: map[*eval.Instance]action{},
 		pending: map[resourceIn]bool{}, result: plan{byName: map[string]*blockPlan{}},
 	}
 	p.nodes, p.isAffected = v.affected(e)
@@ -224,7 +225,7 @@ func (p *planner) compare(instance *eval.Instance) action {
 			return action{}
 		}
 		if slices.ContainsFunc(facts.arguments, func(name string) bool { return instance.Argument(name).Failed() }) {
-			p.fail(false)
+			p.result.stopsForNew = true
 		}
 		return action{verb: create}
 	}
@@ -268,8 +269,11 @@ func (p *planner) compare(instance *eval.Instance) action {
 func (p *planner) checkPreconditions(instance *eval.Instance) {
 	for _, condition := range p.expansionOf(instance).preconditions {
 		if required(instance.Env().Eval(condition)).Failed() {
-			earlier := p.earlierInstance(instance)
-			p.fail(earlier != nil && required(earlier.Env().Eval(condition)).Failed())
+			if earlier := p.earlierInstance(instance); earlier != nil {
+				p.fail(required(earlier.Env().Eval(condition)).Failed())
+			} else {
+				p.result.stopsForNew = true
+			}
 		}
 	}
 }

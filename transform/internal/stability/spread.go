@@ -48,7 +48,7 @@ func echoesInput(instance *eval.Instance, attribute string) bool {
 func (p *planner) alter(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
 	instance := computedBy(leaf, v)
 	if instance == nil {
-		return p.edit.alter(scope, leaf, v)
+		return p.edited(scope, leaf, v)
 	}
 	switch verb := p.spreading(instance); {
 	case verb == update && echoesInput(instance, leaf.Attribute):

@@ -19,6 +19,8 @@ import (
 type Configuration struct {
 	Tree   *config.Tree
 	Inputs eval.Options
+	// Rerun gives new items the pins that another run of tfmod would write. It is nil if there are no pins.
+	Rerun func(*config.Tree, eval.Options) eval.Options
 }
 
 // Simulator runs the simulations of one environment.
@@ -89,8 +91,8 @@ type Trial struct {
 	Original, Rewrite, Pinned Outcome
 	// Worse is set if the rewrite destroys or changes more objects than the original does.
 	Worse bool
-	// Incurable is set if the pinned rewrite, too, destroys more objects than the original does.
-	Incurable bool
+	// Harmed is set if the pinned rewrite, too, destroys more objects than the original does. It lists their blocks.
+	Harmed []addr.Path
 }
 
 // Report is what the edits of one subject showed.
@@ -128,11 +130,17 @@ func (s *Simulator) Simulate(subject Subject) Report {
 		if before.pastLimit || after.pastLimit || pinned.pastLimit {
 			break
 		}
-		report.Trials = append(report.Trials, Trial{
+		trial := Trial{
 			Kind: e.kind, Items: e.items(), Field: e.field,
 			Original: before.outcome(e.kind, removal), Rewrite: after.outcome(e.kind, removal), Pinned: pinned.outcome(e.kind, removal),
-			Worse: s.isWorse(e), Incurable: s.isWorse(e) && !e.partial && pinned.destroyed() > before.destroyed(),
-		})
+			Worse: s.isWorse(e),
+		}
+		if trial.Worse && !e.partial && pinned.destroyed() > before.destroyed() {
+			for _, b := range pinned.where(func(b *blockPlan) bool { return b.destroyed() > before.of(b).destroyed() }) {
+				trial.Harmed = append(trial.Harmed, b.module.Child(b.block, addr.Key{}))
+			}
+		}
+		report.Trials = append(report.Trials, trial)
 		if written.plan(e).outcome(e.kind, removal).Disturbed() > 0 {
 			report.Causes = s.addCauses(report.Causes, e, written.shifted(e, removal))
 		}

@@ -48,7 +48,7 @@ func lines(report stability.Report) []string {
 				line += "!"
 			}
 		}
-		if trial.Incurable {
+		if len(trial.Harmed) > 0 {
 			line += " incurable"
 		} else if trial.Worse {
 			line += " worse"

@@ -86,9 +86,25 @@ func (v *version) plan(e *edit) *plan {
 			v.apply()
 			planned = v.tomorrow(e).run()
 		}
+		// An insertion is followed by a run that pins the new item. That takes long, and mostly changes no count.
+		if reruns := v.Rerun != nil && e.kind == Insert; reruns && planned.stops {
+			planned = v.afterRerun(e)
+		} else if reruns {
+			planned.stopsForNew = false
+		}
+		if planned.stopsForNew {
+			planned.stops, planned.invalid = true, true
+		}
 		v.plans[hash] = planned
 	}
 	return v.plans[hash]
+}
+
+func (v *version) afterRerun(e *edit) *plan {
+	inputs, p := v.Inputs, newPlanner(v, e)
+	inputs.Alter = e.alter
+	p.edited = v.Rerun(v.Tree, inputs).Alter
+	return p.run()
 }
 
 // argument is one of a block, in all its instances.
