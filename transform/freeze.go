@@ -208,20 +208,28 @@ func (r *run) checkFrozenKeys(root *root, d *deployment) (left bool) {
 	world := eval.New(root.edited, d.inputs)
 	for _, b := range migrated(r.reached(root)) {
 		r.instancesOf(root, d, b, func(old, renamed addr.Path) {
-			keys := slices.Collect(maps.Values(d.newKeys(old, b)))
-			slices.SortFunc(keys, addr.Key.Compare)
-			for i, key := range keys {
-				switch {
-				case left:
-				case i > 0 && key == keys[i-1]:
-					left = r.leave(b.Block, notFrozen(b, "a new item's name, "+key.Literal()+", is the number of an older one"))
-				case world.Find(renamed.Child(b.Addr, key)) == nil:
-					left = r.leave(b.Block, notFrozen(b, "with the tables, "+renamed.Child(b.Addr, key).String()+" would not be declared"))
-				}
+			keys := slices.SortedFunc(maps.Values(d.newKeys(old, b)), addr.Key.Compare)
+			if why := whyUndeclared(world, renamed, b.Addr, keys); why != "" && !left {
+				left = r.leave(b.Block, notFrozen(b, why))
 			}
 		})
 	}
 	return left
+}
+
+// whyUndeclared is empty if a block has an instance for each of some sorted keys.
+func whyUndeclared(world *eval.World, module addr.Path, block addr.Block, keys []addr.Key) string {
+	for i := 1; i < len(keys); i++ {
+		if keys[i] == keys[i-1] {
+			return "a new item's name, " + keys[i].Literal() + ", is the number of an older one"
+		}
+	}
+	for _, key := range keys {
+		if at := module.Child(block, key); world.Find(at) == nil {
+			return "with the tables, " + at.String() + " would not be declared"
+		}
+	}
+	return ""
 }
 
 // addFrozen adds the var files that have got tables to the changes, and notes each table.

@@ -38,9 +38,7 @@ func (r *rewriter) prepare(t *target) {
 	t.instances = r.draft.Add(&rule.Local{Block: &t.Block, Names: rule.InstancesNames(&t.Block), Inline: true, Instances: true})
 	bound := map[string]cty.Type{shape.Item: t.Source.ElementType(r.Module)}
 	t.KeyIsText = shape.TypeOf(r.Module, t.Key, bound) == cty.String
-	if t.frozen.Name != "" {
-		t.Key = hclgen.Call("lookup", hclgen.Declared(t.frozen), t.Key, t.Key)
-	}
+	t.Key = t.keyFor(t.Key)
 	if leader := r.leaderOf(t); leader != nil {
 		r.prepare(leader)
 		t.Follows = &leader.Block
@@ -69,6 +67,14 @@ func (r *rewriter) prepare(t *target) {
 		}
 	}
 	t.instances.Value = t.Listed(hclgen.Loop{Item: "key", In: keys.Reference()}.List(func(_, key hclgen.Expr) hclgen.Expr { return t.Instance(key) }))
+}
+
+// keyFor is the key of the item with a name.
+func (t *target) keyFor(name hclgen.Expr) hclgen.Expr {
+	if t.frozen.Name == "" {
+		return name
+	}
+	return hclgen.Call("lookup", hclgen.Declared(t.frozen), name, name)
 }
 
 func (r *rewriter) items(t *target, id string, list hclgen.Expr) *rule.Local {

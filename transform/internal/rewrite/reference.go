@@ -97,6 +97,9 @@ func (r *rewriter) instance() shape.Instance {
 		if r.targets[block.Addr] == nil {
 			return nil
 		}
+		if !syntax.Is(key, "each", "key") {
+			key = r.targets[block.Addr].keyFor(key)
+		}
 		return hclgen.Index(keyed(block), key)
 	}}
 }
