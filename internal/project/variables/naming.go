@@ -2,6 +2,7 @@ package variables
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ var (
 	stageWords  = []string{"prod", "production", "prd", "live", "preprod", "stage", "staging", "stg", "dev", "development", "test", "qa", "uat", "sandbox"}
 )
 
+// backendSuffix ends a name of the form that the engines recommend, NAME.TYPE.tfbackend. Elsewhere "local" may name an environment.
+var backendSuffix = regexp.MustCompile(`(?i)(.)\.(?:local|remote|kubernetes|pg|cos|oss|oci)\.tfbackend$`)
+
 func words(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return strings.ContainsRune("./-_ ", c) })
 }
@@ -26,7 +30,7 @@ func words(text string) []string {
 // backend-prod.hcl and envs/prod/terraform.tfvars. It is "" if the name gives none.
 func Label(root, file string) string {
 	for _, path := range []string{file, filepath.Dir(file)} {
-		if name := plainName(filepath.Base(path)); name != "" && !paths.Within(path, root) {
+		if name := plainName(backendSuffix.ReplaceAllString(filepath.Base(path), "$1")); name != "" && !paths.Within(path, root) {
 			return name
 		}
 	}
