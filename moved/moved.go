@@ -55,6 +55,8 @@ func Find(ctx context.Context, o Options) (*Result, error) {
 		case reason == nil:
 		case root.Library && reason.Code == state.CodeMissing:
 			stateless = append(stateless, reason)
+		case (reason.Code == state.CodeMissing || reason.Code == state.CodeEmpty) && root.ManagesNothing():
+			result.Roots = append(result.Roots, Root{Dir: root.Dir})
 		default:
 			result.Errors = append(result.Errors, reason)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/project/terragrunt"
@@ -96,6 +97,19 @@ func (r *Root) keepToRepository() error {
 		}
 	}
 	return nil
+}
+
+// ManagesNothing reports whether all the root's code was read and declares no resource, so that no object could move.
+func (r *Root) ManagesNothing() bool {
+	if r.Tree == nil || len(uninstalled(r.Tree)) > 0 {
+		return false
+	}
+	for t := range r.Tree.All() {
+		if slices.ContainsFunc(t.Module.Ordered, func(b *config.Block) bool { return b.Addr.Mode == addr.Managed }) {
+			return false
+		}
+	}
+	return true
 }
 
 // looksDeployed reports whether anything but its resources suggests that the root is applied.
