@@ -45,11 +45,11 @@ func (r *run) followPositions(ctx context.Context) error {
 			continue
 		}
 		for _, d := range r.deploymentsOf(ctx, root) {
-			scope := eval.New(keyed, d.inputs).Root
-			if r.guesses(root, d) || root.deployments == nil {
+			scope, sampled := eval.New(keyed, d.inputs).Root, r.guesses(root, d) || root.deployments == nil
+			if sampled {
 				scope = trial.Supplied(scope)
 			}
-			p.Environments = append(p.Environments, pin.Environment{Root: scope, Inputs: d.inputs})
+			p.Environments = append(p.Environments, pin.Environment{Root: scope, Inputs: d.inputs, Sampled: sampled})
 			p.deployments, p.roots, scopes = append(p.deployments, d), append(p.roots, root), append(scopes, scope)
 		}
 	}
@@ -161,7 +161,7 @@ func (r *run) describePositions(described map[*block]*Block) []Hazard {
 	var hazards []Hazard
 	for _, use := range r.live() {
 		note, refusal := Note{Text: use.Describe(), At: r.locate(use)}, r.refusalOf(use)
-		if b := r.blockOf(use); b != nil && b.status == Migrated {
+		if b := r.blockOf(use); b != nil && b.status == Migrated && (use.Taken || use.Route != flow.Constant) {
 			own := described[b]
 			own.PinHelps = own.PinHelps || !r.options.Pin && use.Route != flow.Parallel && use.Taken && refusal == ""
 			if r.options.Pin && refusal != "" {

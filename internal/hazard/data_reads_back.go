@@ -30,7 +30,7 @@ func (c *checker) readBacks() []lateData {
 }
 
 // readsBack returns a cause with a %s for the use, or "".
-func readsBack(data site) (cause, remedy string) {
+func readsBack(data moduleBlock) (cause, remedy string) {
 	waits := func(dependency string) string {
 		return "while " + dependency + " has a pending change, this is read during apply; %s is then unknown, which can force a replacement"
 	}
@@ -68,7 +68,7 @@ func namedResource(data *config.Block) (named addr.Block) {
 
 // twinOf finds the resource that has the type and all the arguments of a data source.
 // Repeated blocks are left out: "create it, or else look it up" is written with count.
-func twinOf(data site) *config.Block {
+func twinOf(data moduleBlock) *config.Block {
 	wanted := data.block.Body
 	if data.block.Repeat() != nil || len(wanted.Blocks) > 0 {
 		return nil

@@ -6,7 +6,7 @@ import (
 )
 
 // awaited is the first entry of a block's depends_on that stands for resources, or "".
-func awaited(s site) string {
+func awaited(s moduleBlock) string {
 	list := s.block.Body.Attributes["depends_on"]
 	if list == nil {
 		return ""

@@ -11,11 +11,11 @@ import (
 // flow is the cheap test of whether a value may come from certain blocks. It follows locals,
 // variables, outputs and the arguments of data sources by their references alone.
 type flow struct {
-	isSource func(site) bool
+	isSource func(moduleBlock) bool
 	known    map[config.Node]bool
 }
 
-func newFlow(isSource func(site) bool) *flow {
+func newFlow(isSource func(moduleBlock) bool) *flow {
 	return &flow{isSource: isSource, known: map[config.Node]bool{}}
 }
 
@@ -59,7 +59,7 @@ func (f *flow) follow(tree *config.Tree, ref config.Ref) bool {
 	block := tree.Module.Blocks[ref.Block]
 	switch {
 	case ref.Kind != config.ToBlock || block == nil:
-	case f.isSource(site{tree, block}):
+	case f.isSource(moduleBlock{tree, block}):
 		return true
 	case tree.Child(block.Addr) != nil:
 		child := tree.Child(block.Addr)

@@ -30,15 +30,15 @@ type checker struct {
 	sampled *eval.World
 }
 
-// site is a block in the module that one call reaches.
-type site struct {
+// moduleBlock is a block in the module that one call reaches.
+type moduleBlock struct {
 	tree  *config.Tree
 	block *config.Block
 }
 
 // blocks visits those of a tree that the user can edit.
-func blocks(root *config.Tree) iter.Seq[site] {
-	return func(yield func(site) bool) {
+func blocks(root *config.Tree) iter.Seq[moduleBlock] {
+	return func(yield func(moduleBlock) bool) {
 		for s := range allBlocks(root) {
 			if !s.tree.ReadOnly && !yield(s) {
 				return
@@ -47,11 +47,11 @@ func blocks(root *config.Tree) iter.Seq[site] {
 	}
 }
 
-func allBlocks(root *config.Tree) iter.Seq[site] {
-	return func(yield func(site) bool) {
+func allBlocks(root *config.Tree) iter.Seq[moduleBlock] {
+	return func(yield func(moduleBlock) bool) {
 		for tree := range root.All() {
 			for _, block := range tree.Module.Ordered {
-				if !yield(site{tree, block}) {
+				if !yield(moduleBlock{tree, block}) {
 					return
 				}
 			}
@@ -60,7 +60,7 @@ func allBlocks(root *config.Tree) iter.Seq[site] {
 }
 
 // nameFrom is the address of the block as seen from a module at or above it, and else from the root.
-func (s site) nameFrom(viewer *config.Tree) string {
+func (s moduleBlock) nameFrom(viewer *config.Tree) string {
 	path := s.tree.Path
 	if path.HasPrefix(viewer.Path) {
 		path = path[len(viewer.Path):]

@@ -13,9 +13,9 @@ import (
 
 // lateData is a data source that a plan may leave unread. That is a hazard only if a resource uses it.
 type lateData struct {
-	data site
+	data moduleBlock
 	// culprit is the block to report.
-	culprit  site
+	culprit  moduleBlock
 	describe func(use string) finding.Hazard
 }
 
@@ -23,9 +23,11 @@ type lateData struct {
 // Evaluation is the slow part, so it is spent only on those that are still in question.
 func (c *checker) reportUsed(late []lateData) {
 	late = slices.DeleteFunc(late, func(l lateData) bool { return len(c.instances(l.data)) == 0 })
-	inQuestion := func(s site) bool { return slices.ContainsFunc(late, func(l lateData) bool { return l.data == s }) }
+	inQuestion := func(s moduleBlock) bool {
+		return slices.ContainsFunc(late, func(l lateData) bool { return l.data == s })
+	}
 	flow := newFlow(inQuestion)
-	t := tracer{seen: map[*eval.Value]bool{}, found: map[site]bool{}}
+	t := tracer{seen: map[*eval.Value]bool{}, found: map[moduleBlock]bool{}}
 	for user := range allBlocks(c.root) {
 		if len(late) == 0 {
 			return
@@ -51,7 +53,7 @@ func (c *checker) reportUsed(late []lateData) {
 }
 
 // argumentsFed lists the arguments of a resource that the flow may reach, but for the harmless ones.
-func argumentsFed(s site, flow *flow) []string {
+func argumentsFed(s moduleBlock, flow *flow) []string {
 	var names []string
 	eachIsFed := s.block.ForEach != nil && flow.into(s.tree, s.block.ForEach.Expr, nil)
 	for _, attribute := range syntax.Arguments(s.block.Body) {
@@ -83,7 +85,7 @@ func changesInPlace(argument string) bool {
 // tracer finds the data sources that values are computed from. It visits each value once.
 type tracer struct {
 	seen  map[*eval.Value]bool
-	found map[site]bool
+	found map[moduleBlock]bool
 }
 
 func (t *tracer) trace(v *eval.Value) {
@@ -101,7 +103,7 @@ func (t *tracer) trace(v *eval.Value) {
 
 // open goes on through a data source, which is late if one that it reads is.
 func (t *tracer) open(instance *eval.Instance) {
-	data := site{instance.Scope.Tree, instance.Block}
+	data := moduleBlock{instance.Scope.Tree, instance.Block}
 	if instance.Block.Addr.Mode != addr.Data || t.found[data] {
 		return
 	}

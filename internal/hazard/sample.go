@@ -38,14 +38,14 @@ func (c *checker) scopes(tree *config.Tree) []*eval.Scope {
 		return []*eval.Scope{c.world().Root}
 	}
 	var scopes []*eval.Scope
-	for _, call := range c.instances(site{tree.Parent, tree.Call}) {
+	for _, call := range c.instances(moduleBlock{tree.Parent, tree.Call}) {
 		scopes = append(scopes, call.Module())
 	}
 	return scopes
 }
 
 // instances lists a few of a block's, or one that stands for any where they are not known.
-func (c *checker) instances(s site) []*eval.Instance {
+func (c *checker) instances(s moduleBlock) []*eval.Instance {
 	var instances []*eval.Instance
 	for _, scope := range c.scopes(s.tree) {
 		expansion := scope.Expand(s.block.Addr)

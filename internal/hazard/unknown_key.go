@@ -16,7 +16,7 @@ import (
 
 // unknownKeys is the rule unknown-key: the keys of a for_each come from what only an apply can tell.
 func (c *checker) unknownKeys() {
-	flow := newFlow(func(s site) bool { return s.block.Addr.Mode == addr.Managed })
+	flow := newFlow(func(s moduleBlock) bool { return s.block.Addr.Mode == addr.Managed })
 	for s := range blocks(c.root) {
 		if s.block.ForEach == nil || s.block.Count != nil || !keysMayFlow(flow, origins{}, s.tree, s.block.ForEach.Expr) {
 			continue

@@ -38,17 +38,20 @@ const (
 
 // levels lists the repetitions that an expression can differ by, outermost first.
 func levels(e syntax.Expr, around []enclosure) []int {
-	needed := []syntax.Expr{e}
-	uses := func(name string) bool {
-		return slices.ContainsFunc(needed, func(e syntax.Expr) bool { return syntax.Uses(e, name) })
-	}
+	free := map[string]bool{}
+	note := func(t *hclsyntax.ScopeTraversalExpr) { free[t.Traversal.RootName()] = true }
+	syntax.Free(e, nil, note)
 	var found []int
 	for i, enclosing := range slices.Backward(around) {
-		if source, variables := enclosing.source(); slices.ContainsFunc(variables, uses) {
-			found, needed = append(found, i), append(needed, source)
+		if source, variables := enclosing.source(); slices.ContainsFunc(variables, func(name string) bool { return free[name] }) {
+			for _, name := range variables {
+				delete(free, name)
+			}
+			syntax.Free(source, nil, note)
+			found = append(found, i)
 		}
 	}
-	if uses("each") || uses("count") {
+	if free["each"] || free["count"] {
 		found = append(found, instanceLevel)
 	}
 	slices.Reverse(found)

@@ -219,6 +219,9 @@ func (c *classifier) readsOwn(u *Use, choices []Choice) bool {
 	if !overlap(list, items) {
 		return false
 	}
+	if u.isListed() {
+		return true
+	}
 	_, seeks := syntax.Call(u.Index, "index", 2)
 	if (syntax.Traversal(u.Index) != nil || seeks) && slices.Equal(list, items) && choices[0].Env.Eval(u.List).Len() >= u.itemCount(choices) {
 		return true
@@ -243,6 +246,15 @@ func (c *classifier) readsOwn(u *Use, choices []Choice) bool {
 	})
 }
 
+// isListed reports whether a loop does nothing but list the picks, as [for i in range(n) : try(a[i], b[i])] does.
+func (u *Use) isListed() bool {
+	if len(u.around) == 0 || syntax.Traversal(u.Index) == nil {
+		return false
+	}
+	loop := u.around[len(u.around)-1].loop
+	return loop != nil && loop.KeyExpr == nil && u.Catcher != nil && syntax.Bare(loop.ValExpr) == u.Catcher
+}
+
 // joins reports whether the pick finds an element by a name that the item holds, as in ids[index(names, item.via)].
 func (u *Use) joins(choices []Choice, list *eval.Value) bool {
 	args, ok := syntax.Call(u.Index, "index", 2)
@@ -255,14 +267,14 @@ func (u *Use) joins(choices []Choice, list *eval.Value) bool {
 	})
 }
 
-// placeName matches the lists that items are dealt over, even when there are as many places as items.
-var placeName = regexp.MustCompile(`(?i)(^|[._])(zone|az|region|location|datacenter|subnet_id|availability_domain|fault_domain)s?(_(names|ids|list))?$`)
+// locationName matches the lists that items are dealt over, even when there are as many locations as items.
+var locationName = regexp.MustCompile(`(?i)(^|[._])(zone|az|region|location|datacenter|subnet_id|availability_domain|fault_domain)s?(_(names|ids|list))?$`)
 
 // isShared tells a list that items choose from, from one that has an entry for each of them.
 func (c *classifier) isShared(u *Use, first Choice, list *eval.Value, items int, moves bool) bool {
 	tree := first.Env.Scope.Tree
 	origins := c.originsOf(tree, u.List)
-	places := placeName.MatchString(syntax.Canonical(u.List)) || placeName.MatchString(u.Attribute.Name)
+	locations := locationName.MatchString(syntax.Canonical(u.List)) || locationName.MatchString(u.Attribute.Name)
 	wraps := u.wraps || u.takesRemainder()
 	size := list.Len()
 	if padding, ok := list.At(size - 1).Text(); ok && padding == "" {
@@ -272,8 +284,8 @@ func (c *classifier) isShared(u *Use, first Choice, list *eval.Value, items int,
 	case slices.ContainsFunc(origins, func(origin string) bool { return strings.HasPrefix(origin, dataOrigin) }):
 		return true
 	case size < items:
-		return wraps && (size > 1 || places)
-	case places && (wraps || size > items):
+		return wraps && (size > 1 || locations)
+	case locations && (wraps || size > items):
 		return true
 	case !isChoiceOfNames(list):
 		return false

@@ -58,8 +58,10 @@ type Use struct {
 	Taken bool
 	// Repeats is set for a number that items may share, as a remainder.
 	Repeats bool
-	// InLoop is set if it reads a loop's variable, and Caught if try() or can() hides its errors.
-	InLoop, Caught bool
+	// InLoop is set if it reads a loop's variable.
+	InLoop bool
+	// Catcher is the outermost try() or can() that hides its errors, or nil.
+	Catcher syntax.Expr
 	// Obstacle says why no pin can hold it, or is empty.
 	Obstacle string
 
@@ -68,7 +70,9 @@ type Use struct {
 	Names syntax.Expr
 
 	around []enclosure
-	after  []Step
+	// outside counts the enclosures that are around Catcher too.
+	outside int
+	after   []Step
 	// moving is set if the text lets a position reach the use, and replica if the number of a replica.
 	moving, replica, wraps, guard bool
 	leaves                        []leaf
@@ -126,6 +130,9 @@ func Follow(roots []*eval.Scope, treat func(*config.Module, *config.Block) Treat
 		if treat != nil && !text.trees[use.Module][0].ReadOnly {
 			treatment = treat(use.Module, use.Block)
 		}
+		if use.Block == nil && reads(use.Term, use.around, instanceLevel) {
+			continue // A local has no each or count, and the engine says so.
+		}
 		if use.IsPinned() || treatment == Followed || treatment == Positional && !reads(use.Term, use.around, instanceLevel) {
 			if f.Expand(use); len(use.Choices) > 0 {
 				c.uses = append(c.uses, use)
@@ -176,6 +183,14 @@ func (u *Use) IsPinned() bool { return u.Pin.Name != "" }
 
 // IsBarePosition reports whether a number is a position with no arithmetic on it.
 func (u *Use) IsBarePosition() bool { return operands(u.Term) == nil }
+
+// IsAlwaysRead reports whether a failure of the use fails its block, whatever the inputs.
+func (u *Use) IsAlwaysRead() bool { return len(u.around) == 0 && u.Catcher == nil }
+
+// VariesWithinCatcher reports whether the use reads a loop that stands inside its Catcher.
+func (u *Use) VariesWithinCatcher() bool {
+	return u.Catcher != nil && slices.ContainsFunc(levels(u.Term, u.around), func(level int) bool { return level >= u.outside })
+}
 
 func (u *Use) within(outer *Use) bool {
 	return u.Attribute.Attribute == outer.Attribute.Attribute && outer.Route != Parallel && outer.Obstacle == "" &&

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
 const (
@@ -102,6 +103,32 @@ func (t *text) pinned(m *config.Module, e syntax.Expr) *reading {
 		}
 	}
 	return nil
+}
+
+// pinnedHere also sees through local.zones[each.key], where that local reads a pin for each entry of the block's for_each.
+func (r reader) pinnedHere(e syntax.Expr) *reading {
+	m, block := r.use.Module, r.use.Block
+	index, ok := e.(*hclsyntax.IndexExpr)
+	if p := r.pinned(m, e); p != nil || !ok || block == nil || block.ForEach == nil || !syntax.Is(index.Key, "each", "key") {
+		return p
+	}
+	local := m.Locals[localName(index.Collection)]
+	if local == nil {
+		return nil
+	}
+	loop, ok := syntax.Bare(local.Expr).(*hclsyntax.ForExpr)
+	if !ok || loop.KeyExpr == nil || loop.CondExpr != nil || !syntax.Is(loop.KeyExpr, loop.KeyVar) || !syntax.Same(loop.CollExpr, block.ForEach.Expr) {
+		return nil
+	}
+	p := r.pinned(m, syntax.Bare(loop.ValExpr))
+	if p == nil || p.key == nil || p.live == nil || p.names != nil {
+		return nil
+	}
+	inBlock := func(e syntax.Expr) syntax.Expr {
+		return hclgen.Substitute(hclgen.Substitute(e, loop.KeyVar, hclgen.Name("each", "key")), loop.ValVar, hclgen.Name("each", "value"))
+	}
+	p.key, p.live = inBlock(p.key), inBlock(p.live)
+	return p
 }
 
 func (t *text) pinnedInCall(m *config.Module, function string, first, second syntax.Expr) *reading {

@@ -160,7 +160,7 @@ func (r reader) found(e syntax.Expr) *Use {
 }
 
 func (r reader) read(e syntax.Expr) {
-	if p := r.pinned(r.use.Module, e); p != nil {
+	if p := r.pinnedHere(e); p != nil {
 		p.describe(r.found(e))
 		return
 	}
@@ -221,7 +221,9 @@ func (r reader) readChildren(e syntax.Expr) {
 			_, compares := e.(*hclsyntax.BinaryOpExpr)
 			inner.use.guard = compares && consumes(e) && r.measures(children[1-i])
 		case call.Name == "try" || call.Name == "can":
-			inner.use.Caught = true
+			if r.use.Catcher == nil {
+				inner.use.Catcher, inner.use.outside = call, len(r.use.around)
+			}
 		case call.Name == "slice" || call.Name == "lookup" && i == 1:
 			inner.indexing = r.indexing || i > 0
 		case i == len(children)-1 && (call.Name == "cidrsubnet" && i == 2 || call.Name == "cidrhost" && i == 1):
@@ -337,7 +339,7 @@ func (r reader) readPick(e syntax.Expr, p pick) {
 
 // readKey finds R[key] where the key is made from a picked item.
 func (r reader) readKey(outer pick) (done bool) {
-	if p := r.pinned(r.use.Module, syntax.Bare(outer.index)); p != nil {
+	if p := r.pinnedHere(syntax.Bare(outer.index)); p != nil {
 		use := r.found(outer.index)
 		p.describe(use)
 		use.KeyOf = outer.list

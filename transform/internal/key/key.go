@@ -119,7 +119,7 @@ func (all *items) furnishesNumberedObjects() bool {
 func (all *items) isRead() bool {
 	counted, own := all.counting()
 	if counted.Limit == nil {
-		return own.reads.any(func(r read) bool { return !r.dormant })
+		return counted.Picked || own.reads.any(func(r read) bool { return !r.dormant })
 	}
 	return !all.isTableOfNumbers(counted) && own.reads.any(func(r read) bool {
 		return !r.dormant && (r.replaces() || r.namesObject() || r.identifies() && len(all.reads.of(theNumber)) == 0)

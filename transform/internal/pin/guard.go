@@ -58,13 +58,9 @@ func isSet(e syntax.Expr) syntax.Expr { return hclgen.Binary(e, hclsyntax.OpNotE
 // read is what stands for the use. Where its guard cannot be a precondition, it is part of that.
 func (r *reader) read(table config.Ref, optional bool, inline *guard) syntax.Expr {
 	pin := r.entryOf(table)
-	var refusal syntax.Expr
-	if inline != nil {
-		refusal = hclgen.Call(flow.Refusal, inline.message)
-	}
 	if r.isNumber() {
 		if inline != nil {
-			pin = hclgen.Call("try", pin, refusal)
+			pin = hclgen.Call("try", pin, inline.refusal())
 		}
 		if optional {
 			return hclgen.If(isSet(reference(table)), pin, r.live)
@@ -76,10 +72,14 @@ func (r *reader) read(table config.Ref, optional bool, inline *guard) syntax.Exp
 		read = r.or(pin)
 	}
 	if inline != nil {
-		return hclgen.If(inline.condition, read, refusal)
+		return inline.around(read)
 	}
 	return read
 }
+
+func (g guard) refusal() syntax.Expr { return hclgen.Call(flow.Refusal, g.message) }
+
+func (g guard) around(e syntax.Expr) syntax.Expr { return hclgen.If(g.condition, e, g.refusal()) }
 
 func (g guard) precondition() hclgen.Block {
 	return hclgen.Block{Type: "precondition", Attributes: []hclgen.Attribute{{Name: "condition", Value: g.condition}, {Name: "error_message", Value: g.message}}}

@@ -28,7 +28,7 @@ func (p *pinner) instanceReader(use *flow.Use) (r *reader, refusal string) {
 	for choices := range use.ByScope() {
 		envs = append(envs, choices[0].Env)
 	}
-	found := p.namesOf(use.Module, envs, use.List)
+	found := p.namesOf(use.Module, envs, withoutSwitches(use))
 	if found == nil {
 		return nil, "nothing that a first plan knows names the elements of " + use.ListName()
 	}
@@ -53,6 +53,33 @@ func (p *pinner) instanceReader(use *flow.Use) (r *reader, refusal string) {
 		return r.at(hclgen.Call("try", hclgen.Call("index", names, pin), use.Index))
 	}
 	return r, ""
+}
+
+// withoutSwitches is the list of a pick, less the alternatives that have at most one element: element() finds that at any position.
+//
+//	coalescelist(R.own[*].id, local.shared_ids)  →  local.shared_ids
+func withoutSwitches(use *flow.Use) syntax.Expr {
+	_, wraps := use.Term.(*hclsyntax.FunctionCallExpr)
+	alternatives, ok := syntax.Call(use.List, "coalescelist", -1)
+	if !wraps || !ok {
+		return use.List
+	}
+	longer := slices.DeleteFunc(slices.Clone(alternatives), func(list syntax.Expr) bool {
+		splat, ok := syntax.Bare(list).(*hclsyntax.SplatExpr)
+		return ok && switchAt(use.Module, splat.Source) != nil
+	})
+	if len(longer) != 1 {
+		return use.List
+	}
+	return longer[0]
+}
+
+// switchAt is the block that a reference names, if its count only turns it on or off.
+func switchAt(m *config.Module, e syntax.Expr) *config.Block {
+	if block := m.Blocks[config.ExactRef(e).Block]; block != nil && flow.IsSwitch(block) {
+		return block
+	}
+	return nil
 }
 
 // repick is the use's pick from another list or at another position.

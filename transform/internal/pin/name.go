@@ -17,19 +17,32 @@ func (p *pinner) name(tables []*table) {
 			continue
 		}
 		first := t.readers[0]
-		owner, noun := ownerOf(first.Use), first.noun()
-		if owner = slices.DeleteFunc(owner, func(word string) bool { return slices.Contains(noun, word) }); first.Key != nil {
-			noun[len(noun)-1] = plural(noun[len(noun)-1])
+		wanted := joined(ownerOf(first.Use), first.noun(), first.Key != nil)
+		if first.Block != nil && p.isTaken(t.module, flow.Prefix+wanted) {
+			wanted = joined(kindOf(first.Block.Addr), first.noun(), first.Key != nil)
 		}
-		t.ref = p.freshTable(t.module, strings.Join(append(owner, noun...), "_"))
+		t.ref = p.freshTable(t.module, wanted)
 	}
+}
+
+// joined names what an owner has one or several of, and says no word twice.
+func joined(owner, noun []string, several bool) string {
+	owner = last(slices.DeleteFunc(owner, func(word string) bool {
+		return slices.Contains(noun, word) || slices.Contains(noun, strings.TrimSuffix(word, "s"))
+	}))
+	if several {
+		noun[len(noun)-1] = plural(noun[len(noun)-1])
+	}
+	return strings.Join(slices.Concat(owner, noun), "_")
+}
+
+func (p *pinner) isTaken(m *config.Module, name string) bool {
+	return m.Locals[name] != nil || m.Variables[name] != nil || p.named[declaration{m, name}]
 }
 
 // freshTable names a new table in a module.
 func (p *pinner) freshTable(m *config.Module, wanted string) config.Ref {
-	name := syntax.FreshName(p.prefix+wanted, func(name string) bool {
-		return m.Locals[name] != nil || m.Variables[name] != nil || p.named[declaration{m, name}]
-	})
+	name := syntax.FreshName(p.prefix+wanted, func(name string) bool { return p.isTaken(m, name) })
 	p.named[declaration{m, name}] = true
 	if p.servesOthers(m) {
 		return config.Ref{Kind: config.ToVariable, Name: name}
@@ -69,7 +82,7 @@ func last(all []string) []string { return all[max(0, len(all)-maxWords):] }
 
 func ownerOf(use *flow.Use) []string {
 	if use.Block == nil {
-		return last(words(use.Declaration.Name))
+		return words(use.Declaration.Name)
 	}
 	return ownName(use.Block.Addr)
 }
@@ -79,7 +92,7 @@ func ownName(block addr.Block) []string {
 	if slices.Contains([]string{"this", "main", "default"}, block.Name) && block.Mode != addr.Module {
 		return kindOf(block)
 	}
-	return last(words(block.Name))
+	return words(block.Name)
 }
 
 // kindOf is a block's type without its provider, or its name where the type says nothing.
@@ -107,13 +120,30 @@ func (r *reader) noun() []string {
 		all = words(r.Attribute.Name)
 	}
 	all = last(all[min(1, len(all)-1):])
-	all[len(all)-1] = strings.TrimSuffix(all[len(all)-1], "s")
+	all[len(all)-1] = singular(all[len(all)-1])
 	return all
 }
 
+func singular(noun string) string {
+	switch {
+	case strings.HasSuffix(noun, "sses"):
+		return strings.TrimSuffix(noun, "es")
+	case strings.HasSuffix(noun, "ies"):
+		return strings.TrimSuffix(noun, "ies") + "y"
+	case strings.HasSuffix(noun, "ss"):
+		return noun
+	}
+	return strings.TrimSuffix(noun, "s")
+}
+
 func plural(noun string) string {
-	if strings.HasSuffix(noun, "s") {
+	switch {
+	case strings.HasSuffix(noun, "ss"):
 		return noun + "es"
+	case len(noun) > 1 && strings.HasSuffix(noun, "y") && !strings.ContainsAny(noun[len(noun)-2:], "aeiou"):
+		return strings.TrimSuffix(noun, "y") + "ies"
+	case strings.HasSuffix(noun, "s"):
+		return noun
 	}
 	return noun + "s"
 }

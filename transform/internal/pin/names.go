@@ -156,6 +156,8 @@ func (n *namer) mirrorReference(e syntax.Expr) syntax.Expr {
 		return n.mirror(n.module.Locals[ref.Name].Expr)
 	case ref.Kind == config.ToVariable && !n.holdsObjects(e):
 		return n.fromCallers(ref.Name)
+	case switchAt(n.module, e) != nil:
+		return hclgen.Loop{Item: "_", In: e}.List(func(_, _ hclgen.Expr) hclgen.Expr { return hclgen.String(ref.String()) })
 	}
 	return n.fromCallee(e)
 }

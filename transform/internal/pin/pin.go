@@ -19,6 +19,8 @@ type Environment struct {
 	// Root is evaluated with Inputs, as on an empty state.
 	Root   *eval.Scope
 	Inputs eval.Options
+	// Sampled is set if Root has samples for the inputs that are not given.
+	Sampled bool
 	// Guessed is set where nothing is deployed. It gets code that can take pins, but no pins.
 	Guessed bool
 	// Held says why it can be given no pins, or is empty.

@@ -2,44 +2,53 @@ package pin
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/flow"
+	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
 // prove parses the pinned text afresh and holds it against the unpinned, in every environment. Each table must give its
-// entries, each edited expression must keep its value, and each guard must hold. It refuses the tables that fail.
+// entries, each expression that reads one must keep its value, and each guard must hold. It refuses the tables that fail.
 //
-// An entry from state, or a free number, is meant to differ. Where there are such, the values are compared for the same
-// code with the live choices in their place.
+// An entry from state, or a free number, is meant to differ. Where there is one, nothing may fail that did not before,
+// and the values are compared for the same code with the live choices in the tables.
 func (p *pinner) prove(tables []*table, result *Result) error {
-	worlds := p.worldsOf(result)
+	roots, departs := p.rootsOf(result), map[int]bool{}
 	for _, t := range tables {
-		if slices.ContainsFunc(t.entries, func(e entry) bool { return !t.gives(worlds[e.Environment], e) }) {
-			p.refuse(t, notProven+t.ref.String()+" would not hold them")
+		for _, e := range t.entries {
+			if departs[e.Environment] = departs[e.Environment] || e.departs; t.refusal == "" && !t.gives(roots[e.Environment], e) {
+				p.refuse(t, notProven+t.ref.String()+" would not hold them")
+			}
 		}
 	}
-	if slices.ContainsFunc(tables, func(t *table) bool {
-		return !t.written && slices.ContainsFunc(t.entries, func(e entry) bool { return e.departs })
-	}) {
-		w := p.write(tables, entry.asLive)
-		if w.failed {
-			return nil
-		}
-		live, err := w.result()
-		if err != nil {
-			return err
-		}
-		worlds = p.worldsOf(live)
-	}
-	tables = slices.DeleteFunc(slices.Clone(tables), func(t *table) bool { return t.written })
+	changed := slices.DeleteFunc(slices.Clone(tables), func(t *table) bool { return t.written && len(t.entries) == 0 })
 	for i, environment := range p.Environments {
-		if !environment.Guessed && len(tables) > 0 {
-			p.compare(tables, environment.Root, worlds[i])
+		if departs[i] {
+			p.check(changed, environment.Root, roots[i], stillWorks)
+		} else {
+			p.compare(changed, environment.Root, roots[i])
+		}
+	}
+	fresh := slices.DeleteFunc(changed, func(t *table) bool { return t.written })
+	if len(fresh) == 0 || !slices.Contains(slices.Collect(maps.Values(departs)), true) {
+		return nil
+	}
+	w := p.write(tables, entry.asLive)
+	if w.failed {
+		return nil
+	}
+	live, err := w.result()
+	if err != nil {
+		return err
+	}
+	for i, root := range p.rootsOf(live) {
+		if departs[i] {
+			p.compare(fresh, p.Environments[i].Root, root)
 		}
 	}
 	return nil
@@ -47,27 +56,32 @@ func (p *pinner) prove(tables []*table, result *Result) error {
 
 const notProven = "the pins are not proven, which is a fault of tfmod: "
 
-func (p *pinner) worldsOf(result *Result) []*eval.World {
-	worlds := make([]*eval.World, len(result.Trees))
+// rootsOf evaluates the pinned text as each environment's Root evaluates the unpinned.
+func (p *pinner) rootsOf(result *Result) []*eval.Scope {
+	roots := make([]*eval.Scope, len(result.Trees))
 	for i, tree := range result.Trees {
-		worlds[i] = eval.New(tree, result.Inputs[i])
+		if roots[i] = eval.New(tree, result.Inputs[i]).Root; p.Environments[i].Sampled {
+			roots[i] = trial.Supplied(roots[i])
+		}
 	}
-	return worlds
+	return roots
 }
 
-// counterpart is the scope of another evaluation at the same address, or nil.
-func counterpart(world *eval.World, scope *eval.Scope) *eval.Scope {
+// counterpart is the scope at the same address below another root, or nil.
+func counterpart(root, scope *eval.Scope) *eval.Scope {
 	if scope.Call == nil {
-		return world.Root
+		return root
 	}
-	if call := world.Find(scope.Path); call != nil {
-		return call.Module()
+	if caller := counterpart(root, scope.Call.Scope); caller != nil {
+		if call := caller.Expand(scope.Call.Block.Addr).Instance(scope.Call.Key); call != nil {
+			return call.Module()
+		}
 	}
 	return nil
 }
 
-func (t *table) gives(world *eval.World, e entry) bool {
-	scope := counterpart(world, e.scope())
+func (t *table) gives(root *eval.Scope, e entry) bool {
+	scope := counterpart(root, e.scope())
 	if scope == nil {
 		return false
 	}
@@ -78,55 +92,67 @@ func (t *table) gives(world *eval.World, e entry) bool {
 	return v.Hash() == e.value.Hash()
 }
 
-func (p *pinner) compare(tables []*table, root *eval.Scope, world *eval.World) {
-	refuseAll := func(t *table, why string) {
+func (p *pinner) refuseAll(tables []*table, why string) {
+	for _, t := range tables {
 		if t.refusal == "" {
 			p.refuse(t, why)
 		}
 	}
+}
+
+func (p *pinner) compare(tables []*table, unpinned, pinned *eval.Scope) {
 	crosses := slices.DeleteFunc(slices.Clone(tables), func(t *table) bool {
 		return !slices.ContainsFunc(t.readers, func(r *reader) bool { return r.names != nil && len(r.names.needs) > 0 })
 	})
-	if len(crosses) > 0 && new(config.Graph).Cycle(world.Root.Tree) != nil {
-		for _, t := range crosses {
-			refuseAll(t, "passing the names of its list between modules would make a dependency cycle")
-		}
+	if len(crosses) > 0 && new(config.Graph).Cycle(pinned.Tree) != nil {
+		p.refuseAll(crosses, "passing the names of its list between modules would make a dependency cycle")
 		return
 	}
-	for before := range flow.Scopes(root) {
-		after := counterpart(world, before)
-		for _, t := range tables {
-			if t.module == before.Tree.Module {
-				for _, r := range t.readers {
-					if after == nil || !keeps(before, after, r.Declaration, r.Attribute) {
-						refuseAll(t, notProven+r.Declaration.String()+" would change")
-					}
-				}
-			}
-		}
-	}
+	p.check(tables, unpinned, pinned, alike)
 	// A new output shows wherever a module is read as a whole.
 	if len(crosses) > 0 && !slices.ContainsFunc(tables, func(t *table) bool { return t.refusal != "" }) {
-		if changed := firstChange(root, world); changed != "" {
-			for _, t := range crosses {
-				refuseAll(t, fmt.Sprintf("it needs a new output with the names of its list, and that would change %s, which reads the whole module", changed))
+		if changed := firstChange(unpinned, pinned); changed != "" {
+			p.refuseAll(crosses, fmt.Sprintf("it needs a new output with the names of its list, and that would change %s, which reads the whole module", changed))
+		}
+	}
+}
+
+// relation is what must hold between a value without the new pins and with them.
+type relation func(before, after *eval.Value) bool
+
+func stillWorks(before, after *eval.Value) bool { return before.Failed() || !after.Failed() }
+
+// check refuses each table that one of its readers is worse off with, in any instance of its module.
+func (p *pinner) check(tables []*table, unpinned, pinned *eval.Scope, holds relation) {
+	if len(tables) == 0 {
+		return
+	}
+	for before := range flow.Scopes(unpinned) {
+		after := counterpart(pinned, before)
+		for _, t := range tables {
+			if t.module != before.Tree.Module || t.refusal != "" {
+				continue
+			}
+			at := slices.IndexFunc(t.readers, func(r *reader) bool { return after == nil || !keeps(before, after, r.Use, holds) })
+			if at >= 0 {
+				p.refuse(t, notProven+t.readers[at].Declaration.String()+" would change")
 			}
 		}
 	}
 }
 
-// keeps reports whether an attribute of a declaration has the same value in two scopes, and its guards hold.
-func keeps(before, after *eval.Scope, ref config.Ref, attribute syntax.Argument) bool {
-	if ref.Kind != config.ToBlock {
-		return alike(before.Value(ref), after.Value(ref))
+// keeps reports whether a relation holds for what a use stands in, and no further precondition is broken.
+func keeps(before, after *eval.Scope, use *flow.Use, holds relation) bool {
+	if use.Block == nil {
+		return holds(before.Value(use.Declaration), after.Value(use.Declaration))
 	}
-	old, pinned := before.Expand(ref.Block), after.Expand(ref.Block)
-	if attribute.Is("for_each") {
-		return alike(old.Repeat, pinned.Repeat)
+	old, pinned := before.Expand(use.Block.Addr), after.Expand(use.Block.Addr)
+	if use.Attribute.Is("for_each") {
+		return holds(old.Repeat, pinned.Repeat)
 	}
-	name := flow.ArgumentOf(attribute)
-	return slices.EqualFunc(old.Instances, pinned.Instances, func(a, b *eval.Instance) bool {
-		return a.Key == b.Key && alike(a.Argument(name), b.Argument(name)) && broken(b) <= broken(a)
+	name := flow.ArgumentOf(use.Attribute)
+	return old.Unknown != nil || slices.EqualFunc(old.Instances, pinned.Instances, func(a, b *eval.Instance) bool {
+		return a.Key == b.Key && holds(a.Argument(name), b.Argument(name)) && broken(b) <= broken(a)
 	})
 }
 
@@ -150,14 +176,14 @@ func broken(instance *eval.Instance) int {
 }
 
 // firstChange names an output of the root or a resource that differs, or is empty.
-func firstChange(root *eval.Scope, world *eval.World) string {
+func firstChange(root, pinned *eval.Scope) string {
 	for _, node := range root.Tree.Nodes() {
-		if node.Ref.Kind == config.ToOutput && !alike(spread(root.Value(node.Ref)), spread(world.Root.Value(node.Ref))) {
+		if node.Ref.Kind == config.ToOutput && !alike(spread(root.Value(node.Ref)), spread(pinned.Value(node.Ref))) {
 			return node.Ref.String()
 		}
 	}
 	for before := range flow.Scopes(root) {
-		after := counterpart(world, before)
+		after := counterpart(pinned, before)
 		for _, block := range before.Tree.Module.Ordered {
 			if after == nil || block.Addr.Mode != addr.Module && !slices.EqualFunc(before.Expand(block.Addr).Instances, after.Expand(block.Addr).Instances, sameArguments) {
 				return block.Addr.String()

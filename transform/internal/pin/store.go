@@ -176,7 +176,7 @@ func (s *stores) into(scope *eval.Scope, ref config.Ref, d delivery) error {
 
 func (s *stores) intoNewArgument(call *eval.Instance, name string, d delivery) error {
 	block, called, m := call.Block, call.Module().Tree, call.Scope.Tree.Module
-	outer := s.passedFrom(m, block, name)
+	outer := s.passedFrom(called, name)
 	repeated := block.Repeat() != nil && !flow.IsSwitch(block)
 	if outer.Kind == config.ToLocal && !repeated {
 		l := s.literal(owner{call: block, name: name}, d.table)
@@ -197,11 +197,19 @@ func (s *stores) intoNewArgument(call *eval.Instance, name string, d delivery) e
 	return s.into(call.Scope, outer, d)
 }
 
-// passedFrom names the table from which a call would take a new argument.
-func (p *pinner) passedFrom(m *config.Module, call *config.Block, argument string) config.Ref {
-	id := owner{call: call, name: argument}
+// passedFrom names the table from which a call would take a new argument: as the argument, and for the call too if
+// that would not say whose it is.
+func (p *pinner) passedFrom(called *config.Tree, argument string) config.Ref {
+	id, caller := owner{call: called.Call, name: argument}, called.Parent
 	if _, named := p.passed[id]; !named {
-		p.passed[id] = p.freshTable(m, strings.Join(words(call.Addr.Name), "_")+"_"+strings.TrimPrefix(argument, p.prefix))
+		wanted := strings.TrimPrefix(argument, p.prefix)
+		// The text reads a frozen table before it is declared, so that name may be taken unseen.
+		if p.prefix != flow.Prefix || p.isTaken(caller.Module, argument) || slices.ContainsFunc(caller.Module.Ordered, func(other *config.Block) bool {
+			return other != called.Call && caller.Child(other.Addr) != nil && caller.Child(other.Addr).Module == called.Module
+		}) {
+			wanted = strings.Join(words(called.Call.Addr.Name), "_") + "_" + wanted
+		}
+		p.passed[id] = p.freshTable(caller.Module, wanted)
 	}
 	return p.passed[id]
 }
@@ -279,8 +287,6 @@ func (s *stores) isOptional(t *table) bool {
 }
 
 func (s *stores) write() {
-	locals := map[*hclsyntax.Block][]hclgen.Attribute{}
-	var homes []*literal
 	for _, l := range s.literals {
 		value, optional := s.spell(l)
 		attribute := hclgen.Attribute{Comment: l.tables[0].purpose(), Name: l.name, Value: value}
@@ -299,27 +305,18 @@ func (s *stores) write() {
 			s.pass(l.called, attribute)
 		default:
 			s.optional[declaration{l.module, l.name}] = optional
-			if locals[l.home()] == nil {
-				homes = append(homes, l)
-			}
-			locals[l.home()] = append(locals[l.home()], attribute)
-		}
-	}
-	for _, l := range homes {
-		if block := (hclgen.Block{Type: "locals", Attributes: locals[l.home()]}); l.above != nil {
-			s.in(l.module).AddAbove(l.above, block)
-		} else {
-			s.in(l.module).AddBelow(l.home(), block)
+			s.addLocal(l.home(), attribute)
 		}
 	}
 }
 
-// home is the block that a new local goes above, or else the locals or the output that it goes below.
-func (l *literal) home() *hclsyntax.Block {
+// home is above the block that reads a new local, or else below the locals or the output that does.
+func (l *literal) home() home {
 	if l.above != nil {
-		return l.above.Syntax
+		return homeOf(l.module, l.above)
 	}
 	use := l.tables[0].readers[0].Attribute.SrcRange
 	blocks := l.module.FileOf(use).Body.Blocks
-	return blocks[slices.IndexFunc(blocks, func(b *hclsyntax.Block) bool { return b.Range().ContainsOffset(use.Start.Byte) })]
+	at := slices.IndexFunc(blocks, func(b *hclsyntax.Block) bool { return b.Range().ContainsOffset(use.Start.Byte) })
+	return home{module: l.module, written: blocks[at]}
 }

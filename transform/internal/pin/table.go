@@ -152,8 +152,8 @@ func (p *pinner) obstacle(use *flow.Use) string {
 		return p.Environments[use.Choices[0].Environment].Held
 	case !isEditable(use.Module, file):
 		return "its file is JSON, an override, a link, or one of a pair for two engines"
-	case use.Caught && !use.Repeats && !p.takesPrecondition(use):
-		return "try() or can() would hide a pin that no longer fits"
+	case use.VariesWithinCatcher() && !use.Repeats:
+		return "try() or can() around its loop would hide a pin that no longer fits"
 	case slices.ContainsFunc(use.Choices, func(c flow.Choice) bool { return c.Env.Eval(use.Term).Holds(eval.Secret) }):
 		return "what it chooses is sensitive"
 	}

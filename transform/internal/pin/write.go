@@ -26,11 +26,18 @@ type writer struct {
 	owners   map[*config.Block]*config.Module
 	declared map[*config.Module][]hclgen.Block
 	added    map[declaration]bool
+	// locals holds the new ones by the written block that they go beside, and homes lists those blocks.
+	locals map[*hclsyntax.Block][]hclgen.Attribute
+	homes  []home
+	// repetitions has the new for_each of a block.
+	repetitions map[*config.Block]syntax.Expr
 }
 
 type replacement struct {
 	*reader
 	read syntax.Expr
+	// outer is the guard that goes around the use's Catcher, or nil.
+	outer *guard
 }
 
 func (p *pinner) newWriter(tables []*table) *writer {
@@ -38,6 +45,7 @@ func (p *pinner) newWriter(tables []*table) *writer {
 		pinner: p, tables: tables, edits: map[*config.Module]*hclgen.Edits{}, uses: map[*hclsyntax.Attribute][]replacement{},
 		guards: map[*config.Block][]guard{}, calls: map[*config.Block][]hclgen.Attribute{}, owners: map[*config.Block]*config.Module{},
 		declared: map[*config.Module][]hclgen.Block{}, added: map[declaration]bool{},
+		locals: map[*hclsyntax.Block][]hclgen.Attribute{}, repetitions: map[*config.Block]syntax.Expr{},
 	}
 	w.stores = newStores(w)
 	return w
@@ -78,16 +86,23 @@ func (w *writer) in(m *config.Module) *hclgen.Edits {
 
 func (w *writer) rewriteUses(t *table) {
 	optional := w.stores.isOptional(t)
+	shared := w.shareReads(t)
 	for _, r := range t.readers {
-		var inline *guard
+		var inline, outer *guard
 		switch g := r.guardOf(t.ref, optional); {
 		case g.condition == nil:
+		case !w.takesPrecondition(r.Use) && r.Catcher != nil:
+			outer = &g
 		case !w.takesPrecondition(r.Use):
 			inline = &g
 		case !slices.ContainsFunc(w.guards[r.Block], func(other guard) bool { return syntax.Same(other.condition, g.condition) }):
 			w.guards[r.Block], w.owners[r.Block] = append(w.guards[r.Block], g), t.module
 		}
-		w.uses[r.Attribute.Attribute] = append(w.uses[r.Attribute.Attribute], replacement{r, r.read(t.ref, optional, inline)})
+		read := shared[r]
+		if read == nil {
+			read = r.read(t.ref, optional, inline)
+		}
+		w.uses[r.Attribute.Attribute] = append(w.uses[r.Attribute.Attribute], replacement{r, read, outer})
 		if r.names != nil {
 			w.add(r.names)
 		}
@@ -130,16 +145,35 @@ func (w *writer) pass(called *config.Tree, argument hclgen.Attribute) {
 	}
 }
 
-func (w *writer) flush() {
-	for attribute, replacements := range w.uses {
-		value := hclgen.Replace(attribute.Expr, nil, func(e syntax.Expr, _ syntax.Names) syntax.Expr {
-			if at := slices.IndexFunc(replacements, func(r replacement) bool { return r.Node == e }); at >= 0 {
-				return replacements[at].read
-			}
+// withPins is an expression whose uses read their pins.
+func withPins(e syntax.Expr, replacements []replacement) syntax.Expr {
+	return hclgen.Replace(e, nil, func(e syntax.Expr, _ syntax.Names) syntax.Expr {
+		if at := slices.IndexFunc(replacements, func(r replacement) bool { return r.Node == e }); at >= 0 {
+			return replacements[at].read
+		}
+		at := slices.IndexFunc(replacements, func(r replacement) bool { return r.outer != nil && r.Catcher == e })
+		if at < 0 {
 			return nil
-		})
-		w.in(replacements[0].Module).Set(attribute, attribute.Name, value)
+		}
+		g, rest := replacements[at].outer, slices.Clone(replacements)
+		for i, r := range rest {
+			if r.outer != nil && r.Catcher == e && syntax.Same(r.outer.condition, g.condition) {
+				rest[i].outer = nil
+			}
+		}
+		return g.around(withPins(e, rest))
+	})
+}
+
+func (w *writer) flush() {
+	w.dropUnreadPositions()
+	for attribute, replacements := range w.uses {
+		w.in(replacements[0].Module).Set(attribute, attribute.Name, withPins(attribute.Expr, replacements))
 	}
+	for block, value := range w.repetitions {
+		w.in(w.owners[block]).Set(block.ForEach, block.ForEach.Name, value)
+	}
+	w.writeLocals()
 	for block, guards := range w.guards {
 		preconditions := make([]hclgen.Block, len(guards))
 		for i, g := range guards {

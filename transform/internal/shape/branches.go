@@ -19,13 +19,13 @@ func branches(f *Family) []*Source {
 		return nil
 	}
 	b := &branching{Family: f, d: m.d, parts: map[syntax.Expr]part{}}
-	if b.collect(top); len(b.named) == 0 {
+	if b.collect(top, true); len(b.named) == 0 {
 		return nil
 	}
 	b.findFirst()
 	s := &Source{
 		Items: b.keys(top), Evaluated: config.ExactRef(m.size.number).Kind == config.ToLocal,
-		Noun: "item", Variable: "key", joint: " or ", read: b.read,
+		Noun: "item", Variable: "key", joint: " or ", read: b.read, Picked: b.isPicked(),
 	}
 	for _, p := range b.named {
 		s.parts = append(s.parts, p.Source)
@@ -55,6 +55,8 @@ type branching struct {
 	// parts has the keys of each branch that has a list, and named lists them.
 	parts map[syntax.Expr]part
 	named []part
+	// taken lists those whose branch some input in sight takes.
+	taken []part
 	// singles has the conditions under which there is one instance; numbered is set if a branch has no list.
 	singles  []string
 	numbered bool
@@ -63,15 +65,17 @@ type branching struct {
 	surely bool
 }
 
-func (b *branching) collect(c *hclsyntax.ConditionalExpr) {
+func (b *branching) collect(c *hclsyntax.ConditionalExpr, reached bool) {
 	for i, branch := range []syntax.Expr{c.TrueResult, c.FalseResult} {
-		s := b.d.sizeOf(branch)
+		s, taken := b.d.sizeOf(branch), reached && !b.d.oracle.Never(c.Condition, i == 0)
 		if inner := b.d.choice(s); inner != nil && len(s.guards) == 0 {
-			b.collect(inner)
+			b.collect(inner, taken)
 		} else if syntax.IsInt(branch, 1) {
 			b.singles = append(b.singles, guardsOf(c.Condition, i == 0).ID())
 		} else if p, ok := b.keysOf(s, nil); ok {
-			b.parts[branch], b.named = p, append(b.named, p)
+			if b.parts[branch], b.named = p, append(b.named, p); taken {
+				b.taken = append(b.taken, p)
+			}
 		} else {
 			b.numbered = true
 		}
@@ -88,6 +92,35 @@ func (b *branching) findFirst() {
 			b.surely = !slices.ContainsFunc(b.Members, func(m *Member) bool { return !slices.ContainsFunc(readers, m.implies) })
 		}
 	}
+}
+
+// isPicked reports whether the blocks of a branch's items pick from the family by their own position, as an association
+// picks its route table.
+func (b *branching) isPicked() bool {
+	for _, p := range b.taken {
+		for _, m := range p.members {
+			if slices.ContainsFunc(m.lookups, func(l lookup) bool { return !l.dormant && b.isListedBy(l.list) && m.canBeAtPosition(l.index) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isListedBy reports whether a list holds the instances of a member, whenever that has any.
+func (b *branching) isListedBy(list syntax.Expr) bool {
+	if alternatives, ok := syntax.Call(b.d.resolve(list), "coalescelist", -1); ok && len(alternatives) > 0 {
+		list = alternatives[0]
+	}
+	return slices.Contains(b.Members, b.d.counted(list))
+}
+
+// canBeAtPosition reports whether an index, or a branch of it, is the member's own position.
+func (m *Member) canBeAtPosition(index syntax.Expr) bool {
+	if c, ok := syntax.Bare(index).(*hclsyntax.ConditionalExpr); ok {
+		return m.canBeAtPosition(c.TrueResult) || m.canBeAtPosition(c.FalseResult)
+	}
+	return m.atPosition(index)
 }
 
 // follows reports whether a lookup reads the items of a part, or the blocks that have its keys.

@@ -34,6 +34,8 @@ type Source struct {
 	// Fields describes the items if they are objects that tfmod makes. With Combined, all are needed to tell them apart.
 	Fields   []Field
 	Combined bool
+	// Picked is set if a block that stands for the items picks the instance at its own position, which so belongs to the item.
+	Picked bool
 	// Written is the collection in the configuration whose elements are the items, or nil.
 	Written syntax.Expr
 	// Limit is the number of items that are taken from a collection that may have more, or nil.
