@@ -74,7 +74,7 @@ func (r *run) reportStateErrors() {
 	for _, root := range r.roots {
 		// A root that an earlier run has migrated needs no state any more.
 		served = served || root.Tree != nil && root.deployments == nil && !root.Library && !root.Undeployed && len(root.Tree.Module.Moved)+len(root.ExtraMoved()) > 0
-		if !slices.ContainsFunc(r.reached(root), func(b *block) bool { return b.member != nil && b.status != Skipped && b.status != Pool }) {
+		if !slices.ContainsFunc(root.reached(), func(b *block) bool { return b.member != nil && b.status != Skipped && b.status != Pool }) {
 			continue
 		}
 		for _, d := range root.deployments {
@@ -100,13 +100,7 @@ func (r *run) reportStateErrors() {
 func (m *module) isSensitive(declared *config.Block, argument string) bool {
 	for _, c := range m.callers {
 		for _, d := range c.root.deployments {
-			if d.State == nil {
-				continue
-			}
-			for _, resource := range d.State.Resources {
-				if resource.Block != declared.Addr || len(resource.Objects) == 0 || resource.Module.WithoutKeys().Compare(c.tree.Path) != 0 {
-					continue
-				}
+			for _, resource := range d.resourcesAt(c.tree.Path, declared.Addr) {
 				if v, ok := resource.Objects[0].Attribute(argument); ok && v.HasMark(secret.Mark) {
 					return true
 				}

@@ -12,6 +12,7 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/internal/state"
 	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
@@ -25,22 +26,28 @@ type deployment struct {
 	keys   map[keysOf]map[addr.Key]addr.Key
 	// numbers has the keys that the items of frozen families get instead of their names.
 	numbers map[familyIn]map[addr.Key]addr.Key
+	// stored has the resources in state by their address without keys. It is nil until it is needed.
+	stored map[string][]*state.Resource
 }
 
-// concerns reports whether the blocks of a module are the user's to migrate in this run.
-func (r *run) concerns(m *module) bool {
-	asked := func(m *module) bool {
-		return edit.Within(r.project.Dir, m.Dir) || slices.ContainsFunc(m.callers, func(c caller) bool { return !c.root.Outside })
+func (r *run) markConcerned() {
+	asked := map[string]bool{}
+	for _, m := range r.modules {
+		if m.concerned = slices.ContainsFunc(m.callers, func(c caller) bool { return !c.root.Outside }) || edit.Within(r.project.Dir, m.Dir); m.concerned {
+			for _, file := range m.Files {
+				asked[file.Path] = true
+			}
+		}
 	}
 	// A linked file is rewritten for all the modules that have it, or for none.
-	return asked(m) || slices.ContainsFunc(r.modules, func(other *module) bool {
-		return asked(other) && slices.ContainsFunc(other.Files, func(file *config.File) bool { return m.FileOf(file.Body.SrcRange) != nil })
-	})
+	for _, m := range r.modules {
+		m.concerned = m.concerned || slices.ContainsFunc(m.Files, func(file *config.File) bool { return asked[file.Path] })
+	}
 }
 
 // deploy reads the environments of each root that may reach a positional block. The others cost no engine call.
 func (r *run) deploy(ctx context.Context) error {
-	suspects := map[*config.Module]bool{}
+	suspects, reachesSuspect := map[*config.Module]bool{}, map[*root]bool{}
 	for _, root := range r.roots {
 		if root.Tree == nil {
 			continue
@@ -49,14 +56,13 @@ func (r *run) deploy(ctx context.Context) error {
 			if _, known := suspects[tree.Module]; !known {
 				suspects[tree.Module] = shape.Suspect(tree.Module)
 			}
+			reachesSuspect[root] = reachesSuspect[root] || suspects[tree.Module]
 		}
 	}
-	hasSuspect := func(c caller) bool {
-		return slices.ContainsFunc(slices.Collect(c.root.Tree.All()), func(tree *config.Tree) bool { return suspects[tree.Module] })
-	}
+	hasSuspect := func(c caller) bool { return reachesSuspect[c.root] }
 	for _, m := range r.modules {
 		keyed := slices.ContainsFunc(m.Ordered, func(b *config.Block) bool { return b.ForEach != nil })
-		if !r.concerns(m) || !suspects[m.Module] && (!keyed || !slices.ContainsFunc(m.callers, hasSuspect)) {
+		if !m.concerned || !suspects[m.Module] && (!keyed || !slices.ContainsFunc(m.callers, hasSuspect)) {
 			continue
 		}
 		for _, c := range m.callers {
@@ -104,7 +110,7 @@ func (r *run) readEnvironments(ctx context.Context, root *root) {
 
 func (root *root) add(ctx context.Context, environment *project.Environment, unseen *project.Unseen) {
 	d := &deployment{Environment: environment, unseen: unseen, keys: map[keysOf]map[addr.Key]addr.Key{}, numbers: map[familyIn]map[addr.Key]addr.Key{}}
-	d.inputs = eval.Options{Context: ctx, Variables: environment.Variables, Workspace: environment.Workspace}
+	d.inputs = eval.Options{Context: ctx, Variables: environment.Variables, Workspace: environment.Workspace, Calls: eval.Calls{}}
 	// The data sources of an environment that is out of sight are best guessed from one in sight.
 	if stored := environment.State; stored != nil {
 		d.inputs.Objects = match.DataSources(stored)
@@ -113,6 +119,18 @@ func (root *root) add(ctx context.Context, environment *project.Environment, uns
 	}
 	d.world = eval.New(root.Tree, d.inputs)
 	root.deployments = append(root.deployments, d)
+}
+
+// resourcesAt lists what state has for a block, in all instances of its module.
+func (d *deployment) resourcesAt(module addr.Path, block addr.Block) []*state.Resource {
+	if d.stored == nil && d.State != nil {
+		d.stored = map[string][]*state.Resource{}
+		for _, resource := range d.State.Resources {
+			address := resource.Module.WithoutKeys().Child(resource.Block, addr.Key{}).String()
+			d.stored[address] = append(d.stored[address], resource)
+		}
+	}
+	return d.stored[module.Child(block, addr.Key{}).String()]
 }
 
 // decidesInstances reports whether one of a root's variables has a say in which instances a repeated block has.
@@ -199,7 +217,7 @@ func (r *run) checkLimits() (left bool) {
 		for _, d := range root.deployments {
 			if reason := d.world.Err(); reason != nil {
 				r.fail(reason)
-				for _, b := range r.reached(root) {
+				for _, b := range root.reached() {
 					if left = r.leave(b.Block, reason) || left; b.status == Left {
 						b.reason = reason
 					}

@@ -32,7 +32,7 @@ func (r *run) freezeConflicts(ctx context.Context, root *root) bool {
 			numbered[r.blocks[item.Block].family] = true
 		}
 	}
-	for _, b := range migrated(r.reached(root)) {
+	for _, b := range migrated(root.reached()) {
 		objection := root.outcome.Objections[b.Block]
 		if objection == nil || objection.Code != finding.CodeEnvironmentsConflict || root.frozen[b.family] || !numbered[b.family] {
 			continue
@@ -129,7 +129,7 @@ func (r *run) writeFrozen() (left bool, err error) {
 	var families []*family
 	tables := map[*family]*pin.Frozen{}
 	for _, root := range r.roots {
-		blocks := slices.DeleteFunc(migrated(r.reached(root)), func(b *block) bool { return b.family.table.Name == "" })
+		blocks := slices.DeleteFunc(migrated(root.reached()), func(b *block) bool { return b.family.table.Name == "" })
 		for _, d := range root.deployments {
 			if d.inputs.Variables = d.Variables; len(blocks) == 0 {
 				continue
@@ -206,7 +206,7 @@ func (r *run) frozenInstances(root *root, d *deployment, b *block, environment i
 // checkFrozenKeys leaves the first block that the text with its tables gives other keys than its objects are moved to.
 func (r *run) checkFrozenKeys(root *root, d *deployment) (left bool) {
 	world := eval.New(root.edited, d.inputs)
-	for _, b := range migrated(r.reached(root)) {
+	for _, b := range migrated(root.reached()) {
 		r.instancesOf(root, d, b, func(old, renamed addr.Path) {
 			keys := slices.SortedFunc(maps.Values(d.newKeys(old, b)), addr.Key.Compare)
 			if why := whyUndeclared(world, renamed, b.Addr, keys); why != "" && !left {

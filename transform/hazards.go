@@ -38,12 +38,7 @@ func distinctHazards(all []Hazard) []Hazard {
 		rule string
 		at   Location
 	}
-	seen := map[place]bool{}
-	all = slices.DeleteFunc(all, func(h Hazard) bool {
-		repeated := seen[place{h.Rule, h.At}]
-		seen[place{h.Rule, h.At}] = true
-		return repeated
-	})
+	all = distinctBy(all, func(h Hazard) place { return place{h.Rule, h.At} })
 	slices.SortStableFunc(all, func(a, b Hazard) int { return compareLocations(a.At, b.At) })
 	return all
 }

@@ -3,7 +3,6 @@ package transform
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
@@ -18,7 +17,7 @@ import (
 func (r *run) planMoves(ctx context.Context) (left bool, err error) {
 	edited := r.editedFiles()
 	for _, root := range r.roots {
-		blocks := migrated(r.reached(root))
+		blocks := migrated(root.reached())
 		options := moves.Options{
 			AllowDestroy: r.options.AllowDestroy, StateMv: r.options.StateMv, Current: func(path string) []byte { return edited[path] },
 			Pinned: r.options.Pin, Left: r.leftIn(root),
@@ -52,7 +51,7 @@ func (r *run) planMoves(ctx context.Context) (left bool, err error) {
 			return true, nil
 		}
 		if len(root.outcome.Objections) == 0 {
-			r.checkMoves(root, blocks)
+			r.checkMoves(root)
 		}
 		for declared, objection := range root.outcome.Objections {
 			left = r.leave(declared, r.onBehalfOf(root, objection)) || left
@@ -66,32 +65,38 @@ func (r *run) leftIn(root *root) func(*config.Tree, *config.Block) bool {
 	if root.Tree == nil {
 		return nil
 	}
-	var paths []addr.Path
+	left := map[string]bool{}
 	for tree := range root.Tree.All() {
 		for _, declared := range tree.Module.Ordered {
 			if b := r.blocks[declared]; b != nil && b.status == Left {
-				paths = append(paths, tree.Path.Child(declared.Addr, addr.Key{}))
+				left[tree.Path.Child(declared.Addr, addr.Key{}).String()] = true
 			}
 		}
 	}
-	if paths == nil {
+	if len(left) == 0 {
 		return nil
 	}
 	return func(tree *config.Tree, declared *config.Block) bool {
-		return slices.ContainsFunc(paths, tree.Path.Child(declared.Addr, addr.Key{}).HasPrefix)
+		for path := tree.Path.Child(declared.Addr, addr.Key{}); len(path) > 0; path = path.Parent() {
+			if left[path.String()] {
+				return true
+			}
+		}
+		return false
 	}
 }
 
 // checkMoves holds the state after the moves against the instances, and objects where they do not fit.
-func (r *run) checkMoves(root *root, blocks []*block) {
+func (r *run) checkMoves(root *root) {
 	for _, d := range root.deployments {
 		shifted := map[*config.Block]bool{}
 		for tree := range root.Tree.All() {
 			scopes, _ := d.world.Scopes(tree)
-			for _, b := range blocks {
-				if b.module.Module != tree.Module {
+			for _, declared := range tree.Module.Ordered {
+				if !r.isMigrated(declared) {
 					continue
 				}
+				b := r.blocks[declared]
 				for _, scope := range scopes {
 					if b.Addr.Mode == addr.Managed {
 						r.checkObjects(root, d, scope, b)

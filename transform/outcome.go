@@ -15,15 +15,11 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
-func (r *run) note(note Note) {
-	if !slices.Contains(r.notes, note) {
-		r.notes = append(r.notes, note)
-	}
-}
+func (r *run) note(note Note) { r.notes = append(r.notes, note) }
 
 // result puts together what the passes found.
 func (r *run) result() *Result {
-	result := &Result{Top: r.project.Top, Errors: r.errors}
+	result := &Result{Top: r.project.Top, Errors: distinctReasons(r.errors)}
 	changes, edited := map[string]Change{}, r.editedFiles()
 	described := map[*block]*Block{}
 	for _, b := range r.blocks {
@@ -48,7 +44,7 @@ func (r *run) result() *Result {
 	r.addFrozen(changes)
 	result.Pins = r.addPins(changes)
 	for _, root := range r.roots {
-		if len(r.reached(root)) == 0 || root.Undeployed {
+		if len(root.reached()) == 0 || root.Undeployed {
 			continue
 		}
 		described := Root{Dir: root.Dir, Outside: root.Outside}
@@ -73,7 +69,7 @@ func (r *run) result() *Result {
 	}
 	if !r.scanning {
 		result.Changes = slices.SortedFunc(maps.Values(changes), func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
-		result.Notes = r.notes
+		result.Notes = distinct(r.notes)
 	}
 	sortBlocks(result.Blocks)
 	return result
@@ -89,15 +85,13 @@ func compareLocations(a, b Location) int {
 
 func (r *run) describe(b *block) Block {
 	described := Block{Address: b.Addr.String(), At: b.At(), Status: b.status, Reason: b.reason}
-	var counted []*root
-	for _, c := range b.module.callers {
-		if address := c.tree.Path.Child(b.Addr, addr.Key{}).String(); !slices.Contains(described.Addresses, address) {
-			described.Addresses = append(described.Addresses, address)
-		}
-		if c.root.outcome != nil && !slices.Contains(counted, c.root) {
-			counted, described.Moves = append(counted, c.root), described.Moves+c.root.outcome.Count[b.Block]
+	for i, c := range b.module.callers {
+		described.Addresses = append(described.Addresses, c.tree.Path.Child(b.Addr, addr.Key{}).String())
+		if c.root.outcome != nil && (i == 0 || b.module.callers[i-1].root != c.root) {
+			described.Moves += c.root.outcome.Count[b.Block]
 		}
 	}
+	described.Addresses = distinct(described.Addresses)
 	f := b.family
 	if f == nil {
 		return described

@@ -142,8 +142,16 @@ func (r *run) editedFiles() map[string][]byte {
 	return files
 }
 
+// editedLoader sees the edited files. It stays the same while they do, so that they are parsed once.
+func (r *run) editedLoader() *config.Loader {
+	if files := r.editedFiles(); r.edited.loader == nil || !maps.EqualFunc(files, r.edited.files, bytes.Equal) {
+		r.edited.loader, r.edited.files = r.loader.Edited(files), files
+	}
+	return r.edited.loader
+}
+
 func (r *run) prove() (left bool, err error) {
-	loader := r.loader.Edited(r.editedFiles())
+	loader := r.editedLoader()
 	for _, m := range r.modules {
 		if m.proof != nil || len(migrated(m.blocks)) == 0 {
 			continue
@@ -168,7 +176,7 @@ func (r *run) prove() (left bool, err error) {
 		left = r.refute(proof.Refuted) || left
 	}
 	for _, root := range r.roots {
-		if left || len(migrated(r.reached(root))) == 0 {
+		if left || len(migrated(root.reached())) == 0 {
 			continue
 		}
 		if root.edited, err = loader.Retree(root.Tree, nil); err != nil {

@@ -23,6 +23,8 @@ type positions struct {
 	roots       []*root
 	// pins is nil until they are asked for.
 	pins *pin.Result
+	// byFamily is nil until it is asked for.
+	byFamily map[*family][]Location
 }
 
 // followPositions finds the uses of positions in the rewritten text.
@@ -31,7 +33,7 @@ func (r *run) followPositions(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p := &positions{Request: pin.Request{Loader: r.loader.Edited(r.editedFiles()), Edited: r.editedFiles(), Top: r.project.Top}}
+	p := &positions{Request: pin.Request{Loader: r.editedLoader(), Edited: r.editedFiles(), Top: r.project.Top}}
 	var scopes []*eval.Scope
 	for _, root := range r.roots {
 		if root.Tree == nil || root.Err != nil {
@@ -72,7 +74,7 @@ func (r *run) deploymentsOf(ctx context.Context, root *root) []*deployment {
 func (r *run) treatment(s *selection, keyed *config.Module, declared *config.Block) flow.Treatment {
 	m := r.byDir[keyed.Dir]
 	switch {
-	case m == nil || !r.concerns(m):
+	case m == nil || !m.concerned:
 		return flow.Excluded
 	case declared == nil && (len(s.only) > 0 || s.excludesAllOf(m)):
 		return flow.Excluded
@@ -154,6 +156,20 @@ func (r *run) live() []*flow.Use {
 	}
 	pinned := r.pinnedUses()
 	return slices.DeleteFunc(slices.Clone(r.positions.Flow.Uses), func(use *flow.Use) bool { return use.IsPinned() || pinned[use] })
+}
+
+// positionsIn lists where the members of a family follow a position after this run.
+func (r *run) positionsIn(f *family) []Location {
+	p := r.positions
+	if p.byFamily == nil {
+		p.byFamily = map[*family][]Location{}
+		for _, use := range r.live() {
+			if b := r.blockOf(use); b != nil {
+				p.byFamily[b.family] = append(p.byFamily[b.family], r.locate(use))
+			}
+		}
+	}
+	return p.byFamily[f]
 }
 
 // describePositions adds what follows a position to the migrated blocks. For any other place it gives a hazard.

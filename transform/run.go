@@ -33,6 +33,10 @@ type run struct {
 	modules []*module
 	byDir   map[string]*module
 	blocks  map[*config.Block]*block
+	edited  struct {
+		files  map[string][]byte
+		loader *config.Loader
+	}
 	// positions is nil until the blocks have their keys.
 	positions *positions
 	// frozen is the rewritten text with the tables of the frozen families, or nil.
@@ -46,6 +50,8 @@ type run struct {
 // root is a root module with the environments in which it is deployed.
 type root struct {
 	*project.Root
+	// modules lists the editable ones that it reaches.
+	modules     []*module
 	deployments []*deployment
 	// held lists why none of the blocks that it reaches can be migrated.
 	held    []*Reason
@@ -58,7 +64,9 @@ type root struct {
 // module is a folder of configuration, which is rewritten once for all its callers.
 type module struct {
 	*config.Module
-	callers   []caller
+	// concerned is set if its blocks are the user's to migrate in this run.
+	concerned bool
+	callers   []caller // Those of one root stand together.
 	instances trial.ModuleInstances
 	blocks    []*block
 
@@ -123,6 +131,14 @@ func (r *run) index(roots []*project.Root) {
 			m.callers = append(m.callers, caller{own, tree})
 		}
 	}
+	for _, m := range r.modules {
+		for i, c := range m.callers {
+			if i == 0 || m.callers[i-1].root != c.root {
+				c.root.modules = append(c.root.modules, m)
+			}
+		}
+	}
+	r.markConcerned()
 }
 
 // analyse finds the positional blocks, and a key for each family that may be migrated.
@@ -178,25 +194,31 @@ func migrated(blocks []*block) []*block {
 }
 
 // reached lists the positional blocks of the modules that a root reaches.
-func (r *run) reached(root *root) []*block {
+func (root *root) reached() []*block {
 	var blocks []*block
-	for _, m := range r.modules {
-		if slices.ContainsFunc(m.callers, func(c caller) bool { return c.root == root }) {
-			blocks = append(blocks, m.blocks...)
-		}
+	for _, m := range root.modules {
+		blocks = append(blocks, m.blocks...)
 	}
 	return blocks
 }
 
-func (r *run) fail(reason *Reason) { r.errors = distinctReasons(append(r.errors, reason)) }
+func (r *run) fail(reason *Reason) { r.errors = append(r.errors, reason) }
 
-func distinctReasons(reasons []*Reason) []*Reason {
-	seen := map[Reason]bool{}
-	return slices.DeleteFunc(reasons, func(reason *Reason) bool {
-		repeated := seen[*reason]
-		seen[*reason] = true
+// distinctBy keeps the first of the items that have the same identity.
+func distinctBy[T any, K comparable](items []T, identity func(T) K) []T {
+	seen := map[K]bool{}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		key := identity(item)
+		repeated := seen[key]
+		seen[key] = true
 		return repeated
 	})
+}
+
+func distinct[T comparable](items []T) []T { return distinctBy(items, func(item T) T { return item }) }
+
+func distinctReasons(reasons []*Reason) []*Reason {
+	return distinctBy(reasons, func(reason *Reason) Reason { return *reason })
 }
 
 func reasonOf(err error) *Reason {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/transform/internal/flow"
 	"github.com/tfmod/tfmod/transform/internal/pin"
 	"github.com/tfmod/tfmod/transform/internal/stability"
 )
@@ -138,9 +137,8 @@ var editedAs = map[stability.Kind]string{
 func (r *run) unlisted(causes []stability.Cause, f *family) []Note {
 	var notes []Note
 	for _, c := range causes {
-		listed := slices.ContainsFunc(r.live(), func(use *flow.Use) bool {
-			at := r.locate(use)
-			return slices.Contains(f.blocks, r.blockOf(use)) && at.File == c.Range.Filename && c.Range.Start.Line <= at.Line && at.Line <= c.Range.End.Line
+		listed := slices.ContainsFunc(r.positionsIn(f), func(at Location) bool {
+			return at.File == c.Range.Filename && c.Range.Start.Line <= at.Line && at.Line <= c.Range.End.Line
 		})
 		if !listed && len(notes) < maxCauses {
 			notes = append(notes, Note{Text: fmt.Sprintf("%s of %s changes when %s", c.Argument, c.Block, editedAs[c.Kind]), At: finding.At(c.Range)})

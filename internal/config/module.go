@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -155,7 +156,7 @@ func (b *Block) Silenced() (reason string, silenced bool) {
 	}
 	whole := b.Syntax.Range()
 	src := b.File.Src[commentStart(b.File.Src, whole.Start.Byte):whole.End.Byte]
-	if !ignoreComment.Match(src) {
+	if !bytes.Contains(src, []byte("tfmod:ignore")) {
 		return "", false
 	}
 	tokens, _ := hclsyntax.LexConfig(src, "", hcl.InitialPos)

@@ -100,6 +100,11 @@ func (s *Scope) callBuiltIn(name string, args []*Value) *Value {
 		return sample.With(all.deep & marks)
 	}
 	s.spend(stepsOfCty * (2 + int(all.weight)))
+	call, remembered := s.world.options.Calls.find(name, all)
+	if remembered != nil {
+		s.spend(stepsOfCty * int(remembered.weight))
+		return remembered.With(all.deep & (contagious | Sampled))
+	}
 	result, err := apply(f, args)
 	switch {
 	case errors.Is(err, funcs.ErrFileSize):
@@ -113,6 +118,7 @@ func (s *Scope) callBuiltIn(name string, args []*Value) *Value {
 		return fail("the call of %s() fails", name)
 	}
 	v := FromCty(result)
+	s.world.options.Calls.keep(call, v)
 	s.spend(stepsOfCty * int(v.weight))
 	if v.Len() == 0 {
 		return v.With(all.deep & (contagious | Sampled) &^ sampledIfCollection(v))

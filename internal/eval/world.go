@@ -32,6 +32,8 @@ type Options struct {
 	Outdated func(instance *Instance, attribute string) bool
 	// Alter replaces inputs, to try other ones. It may be nil.
 	Alter Alteration
+	// Calls is shared with other evaluations of the same root. It may be nil.
+	Calls Calls
 	// Identity replaces the hash of an instance's address as what its unknown attributes depend on.
 	Identity func(instance *Instance, address uint64) uint64
 }

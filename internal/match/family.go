@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 )
 
@@ -18,9 +19,9 @@ type sibling struct {
 // siblings lists the members of the family whose pairs do not contradict the group's own.
 func (g *group) siblings() []sibling {
 	var siblings []sibling
-	for _, block := range g.module.tree.Module.Ordered {
+	for _, block := range g.m.family(g.module.tree.Module, g.rekey.Family) {
 		other := g.module.groups[block.Addr]
-		if other == nil || other == g || other.rekey == nil || other.rekey.Family != g.rekey.Family || !other.declared || g.m.Keyed && !g.sameKeys(other) ||
+		if other == nil || other == g || !other.declared || g.m.Keyed && !g.sameKeys(other) ||
 			g.renumbered() && !g.sharesList(other) {
 			continue
 		}
@@ -39,6 +40,19 @@ func (g *group) siblings() []sibling {
 		}
 	}
 	return siblings
+}
+
+func (m *matcher) family(module *config.Module, number int) []*config.Block {
+	if m.families[module] == nil {
+		members := map[int][]*config.Block{}
+		for _, block := range module.Ordered {
+			if rekey := m.Rekeys[block]; rekey != nil {
+				members[rekey.Family] = append(members[rekey.Family], block)
+			}
+		}
+		m.families[module] = members
+	}
+	return m.families[module][number]
 }
 
 func (g *group) sameKeys(other *group) bool {

@@ -37,6 +37,8 @@ type matcher struct {
 	// drafts are scopes made to look into a module instance that has no objects yet.
 	drafts map[*eval.Scope]bool
 	open   int
+	// families lists the members of each family in source order, for the modules in which that was asked.
+	families map[*config.Module]map[int][]*config.Block
 	// renumbers chooses the blocks whose objects may get other numbers. It is nil but in Renumber.
 	renumbers  func(*group) bool
 	renumbered []*group
@@ -46,7 +48,7 @@ type matcher struct {
 func Pair(in Input) (*Result, error) { return newMatcher(in, steps()).run() }
 
 func newMatcher(in Input, steps []step) *matcher {
-	m := &matcher{Input: in, steps: steps, root: &moduleInstance{tree: in.Tree, stored: in.State}, stale: true}
+	m := &matcher{Input: in, steps: steps, root: &moduleInstance{tree: in.Tree, stored: in.State}, stale: true, families: map[*config.Module]map[int][]*config.Block{}}
 	if in.Keyed {
 		m.Rekeys = rekeysOf(in.Tree)
 	}

@@ -55,8 +55,11 @@ func Read(name string, r io.Reader) (*State, error) {
 	if size > maxSize {
 		return nil, about(name, tooLarge())
 	}
-	// One more byte than the file has, so that the first read already meets the end.
-	if err := in.fill(max(int(size)+1, firstChunk)); err != nil {
+	chunk := firstChunk
+	if size > 0 {
+		chunk = int(size) + 1 // So that the first read already meets the end.
+	}
+	if err := in.fill(chunk); err != nil {
 		return nil, about(name, err)
 	}
 	return readDocument(name, in)

@@ -17,6 +17,8 @@ type cargo uint8
 const (
 	position cargo = 1 << iota
 	replica
+	// iterator marks the variable of a dynamic block, whose key is a position while its value need not be.
+	iterator
 )
 
 // names gives the cargo of each loop variable, and of "each".
@@ -125,7 +127,10 @@ func (t *text) referenceCarries(m *config.Module, e *hclsyntax.ScopeTraversalExp
 		return 0
 	}
 	if carried, ok := bound[e.Traversal.RootName()]; ok {
-		return carried
+		if carried&iterator != 0 && addr.StepName(e.Traversal, 1) != "value" {
+			carried |= position
+		}
+		return carried &^ iterator
 	}
 	if syntax.Is(e, "count", "index") {
 		return replica
@@ -163,7 +168,7 @@ func (t *text) declarationCarries(d declaration) cargo {
 			break
 		}
 		given := t.carries(m, e, t.inBlock(m, tree.Call))
-		if !t.followsInto(tree, d.ref.Name) {
+		if given&position != 0 && !t.followsInto(tree, d.ref.Name) {
 			given &^= position
 		}
 		carried |= given

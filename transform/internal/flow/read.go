@@ -87,12 +87,12 @@ func (t *text) readBlock(tree *config.Tree, block *config.Block) {
 		}
 		for i, nested := range attribute.Within {
 			source := nested.Body.Attributes["for_each"]
-			switch iterator := syntax.Iterator(nested); {
-			case iterator == "" || source == nil:
+			switch name := syntax.Iterator(nested); {
+			case name == "" || source == nil:
 			case i == len(attribute.Within)-1:
 				r.consumed = false
 			default:
-				r.bound = r.bound.with(iterator, position|t.carries(m, source.Expr, r.bound))
+				r.bound = r.bound.with(name, iterator|t.carries(m, source.Expr, r.bound))
 				r = r.inside(enclosure{dynamic: nested})
 			}
 		}

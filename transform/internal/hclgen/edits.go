@@ -39,7 +39,7 @@ func (e *Edits) Set(attribute *hclsyntax.Attribute, name string, value Expr) {
 		splices, grown = append(splices, over(span, name)), len(name)-(span.End.Byte-span.Start.Byte)
 	}
 	splices = append(splices, e.inPlace(replacing(attribute.Expr, value), Unwrap(value), !file.JSON, grown)...)
-	e.splices[file] = slices.Concat(e.splices[file], rescueComments(file, attribute, splices), splices)
+	e.splices[file] = append(append(e.splices[file], rescueComments(file, attribute, splices)...), splices...)
 }
 
 // Delete removes text.

@@ -141,3 +141,19 @@ func TestNewFile(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAddedValuesAreFormatted(t *testing.T) {
+	table := func(value hclgen.Expr, key string) hclgen.Expr {
+		return hclgen.Table(hclgen.Field{Name: "a", Value: hclgen.Int(-1)}, hclgen.Field{Name: key, Value: value})
+	}
+	plain := table(hclgen.String("x\ny"), `long "key"`)
+	for _, value := range []hclgen.Expr{plain, table(hclgen.Int(1), "flag 🇩🇪"), table(plain, "nested"), hclgen.Int(1)} {
+		file := &config.File{Content: &config.Content{Path: "pins.tfvars", Body: &hclsyntax.Body{}}}
+		edits := hclgen.NewEdits(&config.Module{Files: []*config.File{file}})
+		edits.AddValues(file, 0, hclgen.Attribute{Name: "x", Value: value}, hclgen.Attribute{Name: "longer", Value: value})
+		files, err := edits.Files()
+		if got := files[file.Path]; err != nil || len(got) == 0 || string(got) != string(hclwrite.Format(got)) {
+			t.Errorf("got %v:\n%s", err, got)
+		}
+	}
+}

@@ -2,13 +2,16 @@ package hclgen
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/edit"
+	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 // AddItems puts fields at the end of a written object, and leaves its items and comments as they are.
@@ -46,7 +49,11 @@ func (e *Edits) AddBelow(written *hclsyntax.Block, blocks ...Block) {
 
 // AddValues puts attributes into a var file, at the start of a line or at its end.
 func (e *Edits) AddValues(file *config.File, at int, attributes ...Attribute) {
-	text := NewFile(e.module, attributes)
+	text := e.body(attributes, nil, "")
+	// Formatting takes 28 kB for each line, and a table may have thousands.
+	if !isPlain(text, attributes) {
+		text = string(hclwrite.Format([]byte(text)))
+	}
 	if at > 0 {
 		text = "\n" + text
 	}
@@ -57,4 +64,16 @@ func (e *Edits) AddValues(file *config.File, at int, attributes ...Attribute) {
 		text += "\n"
 	}
 	e.insert(file, at, text)
+}
+
+// isPlain reports whether attributes are printed as they would be formatted: tables in ASCII, with a line for each constant.
+func isPlain(text string, attributes []Attribute) bool {
+	computed := func(item hclsyntax.ObjectConsItem) bool { _, ok := syntax.Literal(item.ValueExpr); return !ok }
+	for _, a := range attributes {
+		table, ok := a.Value.(*hclsyntax.ObjectConsExpr)
+		if !ok || !isTable(table) || slices.ContainsFunc(table.Items, computed) {
+			return false
+		}
+	}
+	return columns(text) == len(text)
 }
