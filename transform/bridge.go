@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
@@ -72,6 +73,7 @@ func (r *run) bridgeRequest() bridge.Request {
 		m := r.byDir[declared.Dir]
 		return m == nil || r.heldBack(m) != nil
 	}}
+	request.Published = func(declared *config.Module) bool { return r.byDir[declared.Dir].isPublished() }
 	for _, w := range r.wishes {
 		for _, b := range r.byDir[w.Module.Dir].blocks {
 			if b.family != nil && b.family.Family == w.family && b.Count != nil {
@@ -178,6 +180,7 @@ func (c *chooser) chooseBy(request key.Request, s *shape.Source, instances trial
 // wishFor is nil if a caller's items are unfit as keys for another reason than that they are unknown.
 func (c *chooser) wishFor(request key.Request, s *shape.Source) *bridge.Wish {
 	w := &bridge.Wish{Module: request.Module, List: s.Written, Blocks: map[*config.Block]hclgen.Expr{}, Served: map[*config.Tree]bool{}}
+	w.HasObjects = slices.ContainsFunc(request.Members, func(m *shape.Member) bool { return m.Block.Addr.Mode != addr.Data })
 	byCaller := map[*config.Tree]trial.ModuleInstances{}
 	for _, instance := range request.Instances {
 		byCaller[instance.Scope.Tree] = append(byCaller[instance.Scope.Tree], instance)

@@ -61,9 +61,7 @@ func (c *chooser) awake(request key.Request, chosen choice) choice {
 func (c *chooser) request(f *shape.Family) key.Request {
 	m := c.module
 	request := key.Request{Module: m.Module, Family: f, Instances: m.instances, Top: c.project.Top, Sensitive: m.isSensitive}
-	request.Published = !slices.ContainsFunc(m.callers, func(c caller) bool {
-		return !c.root.Library && (!c.root.Undeployed || c.tree.Parent == nil) || c.root.deployments[0].State != nil
-	})
+	request.Published = m.isPublished()
 	wanted := false
 	for _, member := range f.Members {
 		if c.selection.excludes(&block{Block: member.Block, module: m}) != nil {
@@ -79,6 +77,13 @@ func (c *chooser) request(f *shape.Family) key.Request {
 		c.err = cmp.Or(c.err, err)
 	}
 	return request
+}
+
+// isPublished reports whether the module's callers are out of sight, examples aside.
+func (m *module) isPublished() bool {
+	return !slices.ContainsFunc(m.callers, func(c caller) bool {
+		return !c.root.Library && (!c.root.Undeployed || c.tree.Parent == nil) || c.root.deployments != nil && c.root.deployments[0].State != nil
+	})
 }
 
 // screen says why the instances of a member cannot be computed everywhere, or returns nil.

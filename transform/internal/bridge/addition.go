@@ -96,17 +96,23 @@ func (t *tracer) mayEdit(module *config.Module, file *config.File) bool {
 		!slices.ContainsFunc(t.reached[module], func(r reach) bool { return r.ReadOnly }) && !t.Closed(module)
 }
 
-// write puts the additions into their files. Each is whole lines set apart by an empty one, so no other line changes.
+// write puts the additions into their files. They are whole lines set apart by an empty one, so no other line changes.
 func (p *Plan) write() error {
 	p.Files, p.originals = map[string][]byte{}, map[string][]byte{}
 	edits := map[*config.Module]*hclgen.Edits{}
+	arguments := map[*config.Block][]hclgen.Attribute{}
+	for _, a := range p.additions {
+		arguments[a.call] = append(arguments[a.call], a.argument)
+	}
 	for _, a := range p.additions {
 		if edits[a.module] == nil {
 			edits[a.module] = hclgen.NewEdits(a.module)
 		}
 		p.originals[a.file.Path] = a.file.Src
 		if a.call != nil {
-			edits[a.module].AddTo(a.call.Syntax, []hclgen.Attribute{a.argument})
+			if all := arguments[a.call]; all[0].Name == a.name {
+				edits[a.module].AddTo(a.call.Syntax, all)
+			}
 		} else if next := slices.Index(a.file.Body.Blocks, a.after) + 1; next < len(a.file.Body.Blocks) {
 			edits[a.module].AddAbove(&config.Block{File: a.file, Syntax: a.file.Body.Blocks[next]}, *a.block)
 		} else {

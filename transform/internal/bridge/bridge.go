@@ -27,6 +27,8 @@ type Wish struct {
 	List   syntax.Expr
 	// Blocks maps each block to the condition under which it has an instance for each item, which may be nil.
 	Blocks map[*config.Block]hclgen.Expr
+	// HasObjects is false if the blocks are all data sources, which no shift can replace.
+	HasObjects bool
 	// Own gives the key that the callers in Served can have without names. It may be nil.
 	Own    func(item hclgen.Expr) hclgen.Expr
 	Served map[*config.Tree]bool
@@ -40,6 +42,8 @@ type Request struct {
 	Keys func(*config.Block) hclgen.Expr
 	// Closed reports whether a module has callers that cannot be read, or is otherwise not to be changed.
 	Closed func(*config.Module) bool
+	// Published reports whether a module's callers are out of sight, examples aside.
+	Published func(*config.Module) bool
 }
 
 // Plan is the names that were found, with the additions that carry them.

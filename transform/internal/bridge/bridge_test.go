@@ -99,7 +99,8 @@ func find(t *testing.T, files map[string]string) repository {
 			}
 			return nil
 		},
-		Closed: func(*config.Module) bool { return false },
+		Closed:    func(*config.Module) bool { return false },
+		Published: func(*config.Module) bool { return false },
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -25,7 +25,7 @@ func (c context) loop(loop *hclsyntax.ForExpr) Names {
 		return c.filtered(loop, c.instances(loop.CollExpr, block))
 	}
 	if c.isEver(loop.CollExpr, eval.Map, eval.Object) {
-		loop = withKeyVariable(loop, "key")
+		loop = hclgen.WithIndex(loop, "key")
 		return c.byRound(loop, hclgen.Name(loop.KeyVar))
 	}
 	if c.namesItself(loop.CollExpr) {
@@ -103,7 +103,7 @@ func (c context) filtered(loop *hclsyntax.ForExpr, n Names) Names {
 	if !n.useful || c.isEver(loop.CollExpr, eval.Map, eval.Object, eval.Set) {
 		return Names{}
 	}
-	loop, n.own = withKeyVariable(loop, "i"), nil
+	loop, n.own = hclgen.WithIndex(loop, "i"), nil
 	return exactly(rounds(loop, nil, n.Key(hclgen.Name(loop.KeyVar), nil)), n.needs...)
 }
 
@@ -114,12 +114,4 @@ func rounds(loop *hclsyntax.ForExpr, key, value hclgen.Expr) hclgen.Expr {
 		made.KeyVar = loop.KeyVar
 	}
 	return made
-}
-
-func withKeyVariable(loop *hclsyntax.ForExpr, wanted string) *hclsyntax.ForExpr {
-	if loop.KeyVar != "" {
-		return loop
-	}
-	name := syntax.FreshName(wanted, func(name string) bool { return name == loop.ValVar || hclgen.Reads(loop, name) })
-	return &hclsyntax.ForExpr{KeyVar: name, ValVar: loop.ValVar, CollExpr: loop.CollExpr, ValExpr: loop.ValExpr, CondExpr: loop.CondExpr}
 }

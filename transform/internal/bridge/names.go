@@ -20,7 +20,7 @@ type Names struct {
 	own func(item hclgen.Expr) hclgen.Expr
 	// optional is set if keys is null unless a caller sets it.
 	optional bool
-	// useful is set if some caller in sight gets names this way.
+	// useful is set if some caller gets names this way, or one out of sight could.
 	useful bool
 	needs  []*addition
 }

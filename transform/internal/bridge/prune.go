@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -13,6 +14,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
 // Finish takes the changes that were made to the files with their additions, and gives those to the files on
@@ -23,21 +25,16 @@ func (p *Plan) Finish(loader *config.Loader, changes []edit.Change) ([]edit.Chan
 		files[change.Path], byPath[change.Path] = change.New, change
 	}
 	for left := slices.Clone(p.additions); ; {
-		unread, err := findUnread(loader.Edited(maps.Clone(files)), left)
+		edited := loader.Edited(maps.Clone(files))
+		unread, err := findUnread(edited, left)
 		if err != nil {
 			return nil, err
 		}
 		if len(unread) == 0 {
 			break
 		}
-		splices := map[string][]edit.Splice{}
-		for a, span := range unread {
-			splices[a.file.Path] = append(splices[a.file.Path], a.removal(files[a.file.Path], span))
-		}
-		for path, removals := range splices {
-			if files[path], err = edit.Apply(files[path], joined(files[path], removals)); err != nil {
-				return nil, err
-			}
+		if err := remove(edited, files, unread); err != nil {
+			return nil, err
 		}
 		left = slices.DeleteFunc(left, func(a *addition) bool { _, gone := unread[a]; return gone })
 	}
@@ -103,6 +100,30 @@ func readsName(module *config.Module, root, name string) bool {
 	})
 }
 
+// remove takes additions out of the files that the loader reads.
+func remove(loader *config.Loader, files map[string][]byte, unread map[*addition]hcl.Range) error {
+	splices := map[string][]edit.Splice{}
+	for a, span := range unread {
+		splices[a.file.Path] = append(splices[a.file.Path], a.removal(files[a.file.Path], span))
+	}
+	for path, removals := range splices {
+		module, err := loader.Module(filepath.Dir(path))
+		if err != nil {
+			return err
+		}
+		edits := hclgen.NewEdits(module)
+		for _, r := range joined(files[path], removals) {
+			edits.Delete(hcl.Range{Filename: path, Start: hcl.Pos{Byte: r.Start}, End: hcl.Pos{Byte: r.End}})
+		}
+		changed, err := edits.Files()
+		if err != nil {
+			return err
+		}
+		maps.Copy(files, changed)
+	}
+	return nil
+}
+
 // removal deletes the lines of an addition, with its comment.
 func (a *addition) removal(src []byte, span hcl.Range) edit.Splice {
 	start, end := lineStart(src, span.Start.Byte), span.End.Byte+bytes.IndexByte(src[span.End.Byte:], '\n')+1
@@ -116,7 +137,7 @@ func (a *addition) removal(src []byte, span hcl.Range) edit.Splice {
 	return edit.Splice{Start: start, End: end}
 }
 
-// joined merges removals that touch, and extends each that did not end in an empty line to the one above it.
+// joined merges removals that touch, and extends one that ends its file or block to the empty line above it.
 func joined(src []byte, removals []edit.Splice) (merged []edit.Splice) {
 	slices.SortFunc(removals, func(a, b edit.Splice) int { return cmp.Compare(a.Start, b.Start) })
 	for _, r := range removals {
@@ -128,7 +149,7 @@ func joined(src []byte, removals []edit.Splice) (merged []edit.Splice) {
 	}
 	endsInEmptyLine := func(end int) bool { return end > 0 && len(bytes.TrimSpace(src[lineStart(src, end-1):end])) == 0 }
 	for i, r := range merged {
-		if !endsInEmptyLine(r.End) && endsInEmptyLine(r.Start) {
+		if rest := bytes.TrimSpace(src[r.End:]); (len(rest) == 0 || rest[0] == '}') && !endsInEmptyLine(r.End) && endsInEmptyLine(r.Start) {
 			merged[i].Start = lineStart(src, r.Start-1)
 		}
 	}

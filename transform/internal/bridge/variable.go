@@ -19,12 +19,20 @@ type call struct {
 // variable names the items of an input by an optional variable beside it.
 func (c context) variable(list string) Names {
 	n := c.once(c.module, config.Ref{Kind: config.ToVariable, Name: list}, func() Names { return c.addVariable(list) })
+	n.useful = n.useful || n.keys != nil && c.servesCallersOutOfSight(list)
 	if n.own != nil {
 		if n.own = nil; c.wish != nil {
 			n.own = c.wish.Own
 		}
 	}
 	return n
+}
+
+// servesCallersOutOfSight reports whether a variable is worth adding though nobody in sight would set it.
+// It is not if other published modules pass the list on, since each would need one too.
+func (c context) servesCallersOutOfSight(list string) bool {
+	return c.wish != nil && c.wish.HasObjects && c.wish.Module == c.module && c.Published(c.module) &&
+		!slices.ContainsFunc(c.calls(list), func(k call) bool { return k.names.optional && c.Published(k.module) })
 }
 
 func (c context) addVariable(list string) Names {
@@ -75,11 +83,11 @@ func (c context) addVariable(list string) Names {
 	return n
 }
 
-// calls lists those of the context's module that set a variable.
+// calls lists those of the context's module that give a variable any items.
 func (c context) calls(variable string) (calls []call) {
 	seen := map[*config.Block]bool{}
 	for _, r := range c.reached[c.module] {
-		if r.Parent == nil || seen[r.Call] || r.Call.Body.Attributes[variable] == nil {
+		if r.Parent == nil || seen[r.Call] || r.Call.Body.Attributes[variable] == nil || syntax.IsEmpty(r.Call.Body.Attributes[variable].Expr) {
 			continue
 		}
 		seen[r.Call] = true

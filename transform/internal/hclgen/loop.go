@@ -64,6 +64,15 @@ func Rename(loop *hclsyntax.ForExpr, variable, wanted string, avoid ...Expr) *hc
 	return &renamed
 }
 
+// WithIndex gives a loop a first variable if it has none, by a name that hides no other.
+func WithIndex(loop *hclsyntax.ForExpr, wanted string) *hclsyntax.ForExpr {
+	if loop.KeyVar != "" {
+		return loop
+	}
+	name := syntax.FreshName(wanted, func(name string) bool { return name == loop.ValVar || Reads(loop, name) })
+	return &hclsyntax.ForExpr{KeyVar: name, ValVar: loop.ValVar, CollExpr: loop.CollExpr, ValExpr: loop.ValExpr, CondExpr: loop.CondExpr}
+}
+
 // InBody changes the key, value and filter of a loop.
 func InBody(loop *hclsyntax.ForExpr, change func(Expr) Expr) *hclsyntax.ForExpr {
 	children := syntax.Children(loop)

@@ -113,8 +113,11 @@ func (all *items) check(c *Choice) *finding.Reason {
 
 // Latent says why the key would be unknown or sensitive in a module instance that is not deployed today, or returns nil.
 func (c *Choice) Latent(m *shape.Member, instance trial.ModuleInstance) *finding.Reason {
-	rows, _ := m.Rows(instance.Scope, c.Source)
+	rows, problem := m.Rows(instance.Scope, c.Source)
 	instance.Guessed = true
+	if reason := unknownRows(m, instance, problem); reason != nil {
+		return reason
+	}
 	for _, row := range rows {
 		switch v := c.value(instance.Scope, row); {
 		case v.Has(eval.Secret):

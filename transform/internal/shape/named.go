@@ -3,6 +3,7 @@ package shape
 import (
 	"slices"
 
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
@@ -22,7 +23,7 @@ func (f *Family) Named(s *Source, names Names) *Source {
 	named := *s
 	named.Why = "its items are unknown until apply, and these are the names behind them"
 	if named.MayBePositions = names.MayBePositions(); named.MayBePositions {
-		named.Why += "; a caller that has none keeps positions"
+		named.Why = "its items may be unknown until apply, so each caller passes their names; one that passes none keeps positions"
 	}
 	if s.Limit != nil {
 		// A number beside the list lets callers pass one whose very length is unknown, and so would a slice of it be.
@@ -30,7 +31,7 @@ func (f *Family) Named(s *Source, names Names) *Source {
 		named.Guards, named.parts = nil, []*Source{s}
 	}
 	keys, byKey := names.Whole()
-	if byKey == nil || s.Limit != nil || f.Members[0].Loop != nil || slices.ContainsFunc(f.Members, isGuarded) {
+	if byKey == nil || s.Limit != nil || f.Members[0].Loop != nil || slices.ContainsFunc(f.Members, s.needsMoreThanItems) {
 		named.Key = names.Key(hclgen.Name(OldKey), hclgen.Name(Item))
 		return &named
 	}
@@ -40,7 +41,15 @@ func (f *Family) Named(s *Source, names Names) *Source {
 	return &named
 }
 
-func isGuarded(m *Member) bool { return len(m.Guards) > 0 }
+// needsMoreThanItems reports whether a member has a guard, or reads its position other than to find its item or a sibling.
+func (s *Source) needsMoreThanItems(m *Member) bool {
+	item := hclgen.Name(Item)
+	in := Instance{Item: item, Key: item, Sibling: func(*config.Block, hclgen.Expr) hclgen.Expr { return item }}
+	return len(m.Guards) > 0 || slices.ContainsFunc(m.InstanceArguments(), func(argument syntax.Argument) bool {
+		read := hclgen.Replace(argument.Expr, argument.Bound, func(e hclgen.Expr, bound syntax.Names) hclgen.Expr { return m.Read(s, e, bound, in) })
+		return syntax.Contains(read, m.IsPosition)
+	})
+}
 
 // TakesNames reports whether the family's positions are those of a source's written list.
 func (f *Family) TakesNames(s *Source) bool {

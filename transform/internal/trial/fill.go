@@ -15,8 +15,26 @@ import (
 
 // Supplied puts samples in place of the inputs that were not given.
 func Supplied(scope *eval.Scope) *eval.Scope {
+	// A list of ids has no length while the input that counts them is missing, so the caller needs samples first.
+	if call := scope.Call; call != nil && awaitsApply(scope) {
+		if again := Supplied(call.Scope).Expand(call.Block.Addr).Instance(call.Key); again != nil {
+			scope = again.Module()
+		}
+	}
 	used := sync.OnceValue(func() *usage { return usageOf(scope.Tree.Module) })
 	return scope.Fork(filler{used: used}.alter, nil)
+}
+
+// awaitsApply reports whether the whole of a list that a module is given is unknown until apply, and is no plain attribute.
+func awaitsApply(scope *eval.Scope) bool {
+	for name, variable := range scope.Tree.Module.Variables {
+		if t, _ := variable.Type(); !t.IsPrimitiveType() {
+			if v := scope.Value(config.Ref{Kind: config.ToVariable, Name: name}); v.Kind() == eval.Symbol && v.Op() != eval.OpGet && v.Why().UntilApply {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Filled is a short form of the real inputs, with samples also in place of empty collections,

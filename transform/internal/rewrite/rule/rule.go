@@ -15,6 +15,7 @@ func Apply(d *Draft) {
 		pickKey,
 		itemsInAnyOrder,
 		spellKeys,
+		loopOverRange,
 		shareSource,
 		(*Draft).InlineLocals,
 		loopItem,

@@ -23,8 +23,9 @@ func spellKeys(d *Draft) {
 		locals, reads := d.Live()
 		spelled, inLists := map[*Local]bool{}, d.readInLists()
 		for _, l := range locals {
-			if k := l.Keys; k != nil && !l.Block.General && (k.Items != l.Block.Items) == derived && !syntax.Uses(k.Key, shape.OldKey) {
-				plain := k.Condition.Test == nil && d.width(k.Key) <= longKey && l.Block.Source.Limit == nil
+			if k := l.Keys; k != nil && !l.Block.General && (k.Items != l.Block.Items) == derived {
+				byPosition := syntax.Uses(k.Key, shape.OldKey)
+				plain := !byPosition && k.Condition.Test == nil && d.width(k.Key) <= longKey && l.Block.Source.Limit == nil
 				spelled[l] = plain || reads[l] == 1 && !inLists[l] && d.width(k.Key) <= 2*longKey
 			}
 		}
@@ -34,7 +35,12 @@ func spellKeys(d *Draft) {
 				if !derived {
 					variable = l.Block.Variable()
 				}
-				made := runOver(loop, l.Keys.Items.Reference(), variable, func(item hclgen.Expr) hclgen.Expr { return shape.KeyOf(l.Keys.Key, item, nil) })
+				var position hclgen.Expr
+				if syntax.Uses(l.Keys.Key, shape.OldKey) {
+					loop = hclgen.WithIndex(loop, "i")
+					position = hclgen.Name(loop.KeyVar)
+				}
+				made := runOver(loop, l.Keys.Items.Reference(), variable, func(item hclgen.Expr) hclgen.Expr { return shape.KeyOf(l.Keys.Key, item, position) })
 				return l.Keys.Condition.Choose(made, hclgen.Object())
 			}
 			if l, rest := d.LocalOf(e); spelled[l] {
