@@ -71,3 +71,8 @@ func Verbatim(resourceType string) bool {
 	name, _, _ := strings.Cut(resourceType, "_")
 	return resourceType == "terraform_data" || slices.Contains([]string{"null", "random", "time", "tls"}, name)
 }
+
+// ListsNames reports whether an attribute of a data source holds names, which are strings where ids may be numbers.
+func ListsNames(attribute string) bool {
+	return attribute == "names" || strings.HasSuffix(attribute, "_names")
+}

@@ -38,26 +38,27 @@ func (p printer) block(b Block, indent string) string {
 	return text + " {\n" + p.body(b.Attributes, b.Blocks, indent+"  ") + indent + "}\n"
 }
 
-// body sets what has several lines apart by empty ones.
+// body sets apart by empty lines what has several lines, and what aligning would make too long.
 func (p printer) body(attributes []Attribute, blocks []Block, indent string) string {
-	longest := 0
-	for _, a := range attributes {
-		longest = max(longest, columns(a.Name))
-	}
-	var parts []string
-	for _, a := range attributes {
-		value := p.fitted(a.Value, room{indent: indent, before: len(indent) + longest + len(" = ")})
-		parts = append(parts, comment(a.Comment, indent)+indent+a.Name+" = "+value+"\n")
-	}
-	for _, b := range blocks {
-		parts = append(parts, p.block(b, indent))
-	}
 	var out strings.Builder
-	for i, part := range parts {
-		if i > 0 && strings.Count(parts[i-1]+part, "\n") > 2 {
+	var name, value int // The widest of the lines that are aligned.
+	tall := false
+	add := func(part string, apart bool) {
+		if several := strings.Count(part, "\n") > 1; out.Len() > 0 && (apart || tall || several) {
 			out.WriteString("\n")
+			name, value = 0, 0
 		}
 		out.WriteString(part)
+		tall = strings.Count(part, "\n") > 1
+	}
+	for _, a := range attributes {
+		head := indent + a.Name + " = "
+		text := p.fitted(a.Value, room{indent: indent, before: columns(head)})
+		add(comment(a.Comment, indent)+head+text+"\n", max(name, columns(head))+max(value, columns(text)) > width)
+		name, value = max(name, columns(head)), max(value, columns(text))
+	}
+	for _, b := range blocks {
+		add(p.block(b, indent), true)
 	}
 	return out.String()
 }

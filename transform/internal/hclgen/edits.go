@@ -39,7 +39,21 @@ func (e *Edits) Set(attribute *hclsyntax.Attribute, name string, value Expr) {
 		splices, grown = append(splices, over(span, name)), len(name)-(span.End.Byte-span.Start.Byte)
 	}
 	splices = append(splices, e.inPlace(replacing(attribute.Expr, value), Unwrap(value), !file.JSON, grown)...)
+	if name != attribute.Name && slices.ContainsFunc(splices, func(s edit.Splice) bool { return strings.Contains(s.Text, "\n") }) {
+		splices = append(splices, spaceBelow(file, attribute)...)
+	}
 	e.splices[file] = append(append(e.splices[file], rescueComments(file, attribute, splices)...), splices...)
+}
+
+// spaceBelow sets an attribute apart from one that follows on the next line.
+func spaceBelow(file *config.File, attribute *hclsyntax.Attribute) []edit.Splice {
+	end := attribute.SrcRange.End.Byte
+	rest, below, _ := bytes.Cut(file.Src[end:], []byte("\n"))
+	next, _, _ := bytes.Cut(below, []byte("\n"))
+	if next = bytes.TrimSpace(next); len(next) == 0 || next[0] == '}' || bytes.ContainsAny(rest, "}*") {
+		return nil
+	}
+	return []edit.Splice{{Start: end + len(rest) + 1, End: end + len(rest) + 1, Text: "\n"}}
 }
 
 // Delete removes text.

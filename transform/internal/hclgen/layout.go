@@ -80,10 +80,13 @@ func (p printer) fitted(e Expr, r room) string {
 	case *hclsyntax.RelativeTraversalExpr:
 		return p.child(e, 0, r, "", steps(e.Traversal))
 	case *hclsyntax.IndexExpr:
-		if key := p.flat(e.Key); columns(key) > columns(text)/2 {
+		// A key on a line of its own is harder to read than a line that is somewhat long.
+		if columns(p.flat(e.Key)) > width*2/3 {
 			return p.operand(e, 0, e.Collection) + r.bracket("[", []string{p.fitted(e.Key, r.inner())}, "]")
 		}
-		return p.child(e, 0, r, "", "["+p.flat(e.Key)+"]")
+		if columns(p.flat(e.Collection)) > columns(text)/2 {
+			return p.child(e, 0, r, "", "["+p.flat(e.Key)+"]")
+		}
 	}
 	return text
 }

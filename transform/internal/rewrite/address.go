@@ -133,9 +133,6 @@ func (r *rewriter) testAddresses(a *rule.Attribute) {
 
 // foreignRun objects to the targets whose instances a test of another module picks or lists.
 func (r *rewriter) foreignRun(run config.Run) {
-	if run.Dir == r.Module.Dir {
-		return
-	}
 	blocks := []*hclsyntax.Block{run.Block}
 	for _, mock := range run.Mocks {
 		blocks = append(blocks, mock.Body.Blocks...)

@@ -19,7 +19,7 @@ func (r *rewriter) block(file *config.File, block *hclsyntax.Block) {
 	}
 	own := r.declared(file, block)
 	for _, argument := range syntax.Arguments(block.Body) {
-		a := &rule.Attribute{Attribute: argument.Attribute, File: file, In: block, Value: argument.Expr}
+		a := &rule.Attribute{Attribute: argument.Attribute, File: file, In: block, Within: argument.Within, Value: argument.Expr}
 		switch context := config.ContextOf(block, argument); {
 		case own != nil && (argument.Is("count") || argument.Is("for_each")):
 			if concern(a, own); own.Loop == nil {

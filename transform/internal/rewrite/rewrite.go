@@ -9,6 +9,8 @@
 package rewrite
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfmod/tfmod/internal/addr"
@@ -112,7 +114,8 @@ func Module(request Request) (*Result, error) {
 	if r.checkDeclarations(); len(r.Obstacles) > 0 {
 		return &r.Result, nil
 	}
-	for _, given := range request.Targets {
+	// What a family shares is named after the first block that needs it, and stands beside that.
+	for _, given := range slices.SortedStableFunc(slices.Values(request.Targets), func(a, b *Target) int { return len(a.Guards) - len(b.Guards) }) {
 		r.prepare(r.targets[given.Block.Addr])
 	}
 	for _, file := range r.Module.Files {

@@ -100,9 +100,13 @@ func (d *detector) member(block *config.Block) *Member {
 
 // implies reports whether other has instances whenever m has.
 func (m *Member) implies(other *Member) bool {
+	return (other.Loop == nil || other.Loop.Condition == nil) && m.isGuardedBy(other.Guards)
+}
+
+// isGuardedBy reports whether some guards hold whenever m has instances.
+func (m *Member) isGuardedBy(guards Guards) bool {
 	own := append(m.Guards.ids(), m.implied...)
-	unfiltered := other.Loop == nil || other.Loop.Condition == nil
-	return unfiltered && !slices.ContainsFunc(other.Guards.ids(), func(id string) bool { return !slices.Contains(own, id) })
+	return !slices.ContainsFunc(guards.ids(), func(id string) bool { return !slices.Contains(own, id) })
 }
 
 // Atoms gives the guards of the member and of its leaders; see Guards.Atoms.

@@ -6,19 +6,49 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
-// nouns names an element of a collection after the last name in its first reference:
-// in full, as in "public_subnet", and by the one word that was plural, as in "subnet".
-func nouns(list syntax.Expr) (full, short string) {
-	name := ""
+// nameOf is what a collection is called: by the last name in its first reference, unless another says more.
+func nameOf(list syntax.Expr) (name string) {
+	if parts, ok := syntax.Call(list, "concat", -1); ok && len(parts) > 1 {
+		field := splatField(parts[0])
+		if field != "" && !slices.ContainsFunc(parts, func(part syntax.Expr) bool { return splatField(part) != field }) {
+			return field
+		}
+	}
 	syntax.Free(list, nil, func(t *hclsyntax.ScopeTraversalExpr) {
-		if parts := strings.Split(syntax.Canonical(t), "."); name == "" && len(parts) > 1 && parts[0] != "path" {
+		ref, rest := config.RefOf(t.Traversal)
+		switch parts := strings.Split(syntax.Canonical(t), "."); {
+		case name != "" || len(parts) < 2 || parts[0] == "path":
+		case ref.Kind == config.ToBlock && ref.Block.Mode == addr.Data && ownAttribute(rest) == "names":
+			_, name, _ = strings.Cut(ref.Block.Type, "_")
+		default:
 			name, _, _ = strings.Cut(parts[len(parts)-1], "[")
 		}
 	})
-	words := strings.FieldsFunc(strings.ToLower(name), func(c rune) bool { return c == '_' || c == '-' })
+	return name
+}
+
+// splatField is x in L[*].x, or "".
+func splatField(e syntax.Expr) string {
+	if splat, ok := syntax.Bare(e).(*hclsyntax.SplatExpr); ok {
+		if steps := syntax.Traversal(hclgen.Apply(splat, hclgen.Name(Item))); len(steps) == 2 {
+			return addr.StepName(steps, 1)
+		}
+	}
+	return ""
+}
+
+// nouns names an element of a collection: in full, as in "public_subnet", and by the one word that was plural, as in "subnet".
+func nouns(list syntax.Expr) (full, short string) {
+	words := strings.FieldsFunc(strings.ToLower(nameOf(list)), func(c rune) bool { return c == '_' || c == '-' })
+	if at := slices.IndexFunc(words, func(word string) bool { return word == "with" || word == "by" || word == "per" || word == "for" }); at > 0 {
+		words = words[:at]
+	}
 	words = slices.DeleteFunc(words, func(word string) bool {
 		return slices.Contains([]string{"all", "list", "map", "set", "flat", "flattened", "this", "count", "num"}, word)
 	})

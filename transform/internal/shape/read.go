@@ -51,6 +51,9 @@ func (p part) at(m *Member, l lookup, in Instance) hclgen.Expr {
 		}
 	}
 	list := d.resolve(l.list)
+	if inner, guards := unguarded(list); guards != nil && m.isGuardedBy(guards) {
+		list = d.resolve(inner)
+	}
 	if splat, ok := list.(*hclsyntax.SplatExpr); ok {
 		l.list = splat.Source
 		if value := p.at(m, l, in); value != nil {

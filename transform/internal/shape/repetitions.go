@@ -30,7 +30,7 @@ func repetitions(f *Family) []*Source {
 		name := hclgen.Template(hclgen.Name(outer.ValVar), hclgen.String("-"), hclgen.Name(inner.ValVar))
 		items := &hclsyntax.ForExpr{ValVar: outer.ValVar, CollExpr: outer.CollExpr, ValExpr: &hclsyntax.ForExpr{ValVar: inner.ValVar, CollExpr: inner.CollExpr, ValExpr: name}}
 		s := named(list, &Source{
-			Items: hclgen.If(guards.Condition(), hclgen.Call("flatten", items), hclgen.Tuple()), Evaluated: config.ExactRef(list).Kind == config.ToLocal,
+			Items: hclgen.Call("flatten", items), Guards: guards, Evaluated: config.ExactRef(list).Kind == config.ToLocal,
 			parts: []*Source{{Items: list}},
 		})
 		return []*Source{s.keyedByItem("the list repeats its items, so each has the number of its repetition after it")}

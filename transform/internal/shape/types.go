@@ -9,7 +9,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
@@ -173,10 +175,25 @@ func (t *typer) reference(steps hcl.Traversal, bound map[string]cty.Type) cty.Ty
 		current, _ = t.module.Variables[ref.Name].Type()
 	case ref.Kind == config.ToLocal && t.module.Locals[ref.Name] != nil:
 		current = t.of(t.module.Locals[ref.Name].Expr, nil)
+	case ref.Kind == config.ToBlock && ref.Block.Mode == addr.Data && provider.ListsNames(ownAttribute(rest)):
+		return textList
 	default:
 		return unknownType
 	}
 	return stepped(current, rest)
+}
+
+// ownAttribute is the attribute that steps take of a block or of one of its instances, if they take no more.
+func ownAttribute(steps hcl.Traversal) string {
+	if len(steps) == 2 {
+		if _, picks := steps[0].(hcl.TraverseIndex); picks {
+			steps = steps[1:]
+		}
+	}
+	if len(steps) != 1 {
+		return ""
+	}
+	return addr.StepName(steps, 0)
 }
 
 func stepped(current cty.Type, steps hcl.Traversal) cty.Type {

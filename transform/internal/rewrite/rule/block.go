@@ -126,14 +126,6 @@ func (b *Block) rewriteArguments(change func(hclgen.Expr) hclgen.Expr) {
 	}
 }
 
-// ReadEach puts what they stand for in place of TheItem and TheIndex.
-func (b *Block) ReadEach() {
-	for _, a := range b.Arguments {
-		a.Value = hclgen.Substitute(hclgen.Substitute(a.Value, TheItem, b.Item), TheIndex, b.Index)
-	}
-	b.Item, b.Index = nil, nil
-}
-
 // isUniform reports whether a conditional leaves the items as they are. It converts those whose types differ.
 func (d *Draft) isUniform(s *shape.Source) bool {
 	return s.Fields != nil || shape.TypeOf(d.Module, s.Items, nil).IsCollectionType()

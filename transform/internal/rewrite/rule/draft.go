@@ -30,9 +30,10 @@ type Draft struct {
 type Attribute struct {
 	*hclsyntax.Attribute
 	File *config.File
-	// In is the top-level block around it.
-	In    *hclsyntax.Block
-	Value hclgen.Expr
+	// In is the top-level block around it, and Within the nested ones, outermost first.
+	In     *hclsyntax.Block
+	Within []*hclsyntax.Block
+	Value  hclgen.Expr
 	// Concerns lists the blocks whose migration changes it.
 	Concerns []*Block
 }

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -9,6 +10,8 @@ import (
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/shape"
 )
+
+const longName = 30
 
 // NamesOf are what a local that serves one block could be called, given what it holds, such as "keys".
 func NamesOf(b *Block, what string) []string {
@@ -30,7 +33,10 @@ func ItemsNames(b *Block) []string {
 	if b.itemIsKey() && b.Source.Written == nil {
 		return KeysNames(b)
 	}
-	if b.Source.Fields == nil {
+	if b.Source.Noun == "name" || b.Source.Noun == "id" {
+		return NamesOf(b, plural(b.Source.Noun))
+	}
+	if b.Source.Fields == nil && syntax.Traversal(b.Source.Items) == nil {
 		return append([]string{plural(stem(b.Block.Addr))}, NamesOf(b, "items")...)
 	}
 	return append(byNoun(b, plural(b.Source.Noun)), NamesOf(b, "items")...)
@@ -49,9 +55,9 @@ func forEachNames(b *Block) []string {
 	return append(byNoun(b, plural(b.Source.Noun)+"_"+by), stem(b.Block.Addr)+"_"+by, stem(b.Block.Addr)+"_instances")
 }
 
-// byNoun is a name that is made of the source's noun, unless that says nothing.
+// byNoun is a name that is made of the source's noun, unless that says nothing or is long.
 func byNoun(b *Block, name string) []string {
-	if b.Source.Noun == shape.Item {
+	if b.Source.Noun == shape.Item || len(name) > longName {
 		return nil
 	}
 	return []string{name}
@@ -60,7 +66,11 @@ func byNoun(b *Block, name string) []string {
 // stem is a short name for a block, such as "public_subnet".
 func stem(block addr.Block) string {
 	name := strings.ReplaceAll(block.Name, "-", "_")
-	kind := block.Type[strings.LastIndex(block.Type, "_")+1:]
+	words := strings.Split(block.Type, "_")
+	kind := words[len(words)-1]
+	if len(words) > 2 && slices.Contains([]string{"association", "attachment", "block", "file", "group", "member", "rule", "table"}, kind) && !strings.Contains(name, kind) {
+		kind = words[len(words)-2] + "_" + kind
+	}
 	switch {
 	case block.Mode == addr.Module || block.Type == "terraform_data" || block.Type == "null_resource" || strings.Contains(name, kind):
 		return name

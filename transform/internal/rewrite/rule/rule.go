@@ -3,26 +3,41 @@
 // its instances as references saw them, KEYS their keys in that order, and L its source.
 package rule
 
-// Apply runs the rules, in an order in which each finds what it looks for.
+import "github.com/tfmod/tfmod/transform/internal/hclgen"
+
+// rules is the table of all rules, in an order in which each finds what it looks for.
+var rules = []func(*Draft){
+	chooseForEach,
+	rekeyInPlace,
+	readEach,
+	loopInAnyOrder,
+	pickInstance,
+	nthKey,
+	sortedInstances,
+	shareInstances,
+	loopOverKeys,
+	pickKey,
+	itemsInAnyOrder,
+	spellKeys,
+	loopOverRange,
+	shareSource,
+	(*Draft).InlineLocals,
+	loopItem,
+	dynamicItem,
+	searchedItem,
+	dropConversions,
+	shareForEach,
+}
+
+// These choose the for_each of a block that had a count, and of one that had a for_each.
+var (
+	forCounted = []func(choice) bool{forEachLeader, forEachMap, forEachSet, forEachItem}
+	forLooped  = []func(choice) bool{loopAsSet, loopEntry}
+)
+
+// Apply runs the rules.
 func Apply(d *Draft) {
-	for _, rule := range []func(*Draft){
-		chooseForEach,
-		loopInAnyOrder,
-		pickInstance,
-		sortedInstances,
-		shareInstances,
-		loopOverKeys,
-		pickKey,
-		itemsInAnyOrder,
-		spellKeys,
-		loopOverRange,
-		shareSource,
-		(*Draft).InlineLocals,
-		loopItem,
-		searchedItem,
-		dropConversions,
-		shareForEach,
-	} {
+	for _, rule := range rules {
 		rule(d)
 	}
 }
@@ -35,9 +50,9 @@ func chooseForEach(d *Draft) {
 	}
 	for _, b := range d.Blocks {
 		c := choice{Draft: d, Block: b, keysAreRead: reads[b.SharedKeys] > 0}
-		rules := []func(choice) bool{forEachLeader, forEachMap, forEachSet, forEachItem}
+		rules := forCounted
 		if b.Loop != nil {
-			rules = []func(choice) bool{loopAsSet, loopEntry}
+			rules = forLooped
 		}
 		for _, rule := range rules {
 			if b.General || rule(c) {
@@ -45,9 +60,14 @@ func chooseForEach(d *Draft) {
 			}
 		}
 	}
-	rekeyInPlace(d)
+}
+
+// readEach puts what they stand for in place of TheItem and TheIndex.
+func readEach(d *Draft) {
 	for _, b := range d.Blocks {
-		b.ReadEach()
+		for _, a := range b.Arguments {
+			a.Value = hclgen.Substitute(hclgen.Substitute(a.Value, TheItem, b.Item), TheIndex, b.Index)
+		}
 	}
 }
 

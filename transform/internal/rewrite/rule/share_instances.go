@@ -4,13 +4,14 @@ import (
 	"cmp"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
-// shareInstances writes the loop over a block once, where several readers need it.
+// shareInstances writes the loop over a block once, where several readers need it, or a loop reads each instance several times.
 //
 //	INSTANCES[*].id, INSTANCES[*].id                         →  local.subnet_ids, local.subnet_ids
 //	INSTANCES[*].id, INSTANCES[*].arn, INSTANCES[*].cidr     →  local.subnets[*].id, local.subnets[*].arn, …
@@ -24,6 +25,12 @@ func shareInstances(d *Draft) {
 		}
 		readers[l.Local]++
 		attributes[l.Local][l.attribute()]++
+		return nil
+	})
+	d.Rewrite(func(e hclgen.Expr) hclgen.Expr {
+		if loop, ok := e.(*hclsyntax.ForExpr); ok && d.instancesIn(loop.CollExpr) != nil && usesOf(loop) > 1 {
+			readers[d.instancesIn(loop.CollExpr)] += 2
+		}
 		return nil
 	})
 	shared := map[*Local]*Local{}
@@ -45,6 +52,18 @@ func shareInstances(d *Draft) {
 		}
 		return hclgen.With(l.splat, shared[l.Local].Reference(), l.splat.Each)
 	})
+}
+
+// usesOf counts how often a loop reads its item.
+func usesOf(loop *hclsyntax.ForExpr) (n int) {
+	for _, part := range syntax.Children(loop)[1:] {
+		syntax.Free(part, nil, func(reference *hclsyntax.ScopeTraversalExpr) {
+			if reference.Traversal.RootName() == loop.ValVar {
+				n++
+			}
+		})
+	}
+	return n
 }
 
 // eachReader offers each reference to all instances of a block, with the splat that it is the source of.

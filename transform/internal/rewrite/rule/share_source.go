@@ -3,24 +3,31 @@ package rule
 import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
-const longSource = 40
+const longSource, oftenRead = 40, 5
 
 // shareSource gives a source a local of its own, with the guard that its readers then need no more.
 //
 //	G ? { for pair in flatten(…) : … } : {}  →  pairs = G ? flatten(…) : [], { for pair in local.pairs : … }
 //
-// Its items must be objects that tfmod makes, or it must be long and needed twice. The guard must leave them as they are.
+// Its items must be objects that tfmod makes, or it must be long and needed twice; a long reference, often.
+// The guard must leave them as they are.
 func shareSource(d *Draft) {
 	_, reads := d.Live()
-	guarded := map[*Local]Condition{}
+	guarded, aliases := map[*Local]Condition{}, map[*Local]bool{}
 	for _, b := range d.Blocks {
 		items, c := b.Items, b.SharedCondition
 		long := d.width(items.Value) > longSource && syntax.Traversal(items.Value) == nil
 		wanted := b.Source.Fields != nil || long && (reads[items] > 1 || b.Source.Written == nil)
+		if ref, _ := config.RefOf(syntax.Traversal(items.Value)); items.Inline && !b.General && d.width(items.Value) > longSource && reads[items] >= oftenRead &&
+			(ref.Kind == config.ToVariable || ref.Kind == config.ToBlock && ref.Block.Mode == addr.Data) && c.Test == nil {
+			items.Inline, aliases[items] = false, true
+		}
 		if items.Inline && wanted && !b.General && (c.Test == nil || d.isUniform(b.Source) || b.itemIsKey()) {
 			items.Inline, items.Value, guarded[items] = false, c.Choose(items.Value, hclgen.Tuple()), c
 		}
@@ -44,6 +51,6 @@ func shareSource(d *Draft) {
 	locals, _ := d.Live()
 	for _, l := range locals {
 		// It would only be another name.
-		l.Inline = l.Inline || !l.Block.General && syntax.Traversal(l.Value) != nil
+		l.Inline = l.Inline || !l.Block.General && !aliases[l] && syntax.Traversal(l.Value) != nil
 	}
 }

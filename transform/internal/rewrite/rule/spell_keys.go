@@ -16,7 +16,8 @@ const longKey = 48
 //	{ for i, key in KEYS : key => ENTRY }    →  G ? { for i, x in L : x.name => ENTRY } : {}
 //	toset(KEYS)                              →  toset(G ? L : [])
 //
-// They must be short and have no guard, or be needed once. A list keeps a guard out, since a conditional would change its type.
+// They must be short and have no guard, or be needed once, or be a short list as it is.
+// A list keeps a guard out, since a conditional would change its type.
 func spellKeys(d *Draft) {
 	// Keys under more guards are made from those under fewer, and come first.
 	for _, derived := range []bool{true, false} {
@@ -24,9 +25,9 @@ func spellKeys(d *Draft) {
 		spelled, inLists := map[*Local]bool{}, d.readInLists()
 		for _, l := range locals {
 			if k := l.Keys; k != nil && !l.Block.General && (k.Items != l.Block.Items) == derived {
-				byPosition := syntax.Uses(k.Key, shape.OldKey)
-				plain := !byPosition && k.Condition.Test == nil && d.width(k.Key) <= longKey && l.Block.Source.Limit == nil
-				spelled[l] = plain || reads[l] == 1 && !inLists[l] && d.width(k.Key) <= 2*longKey
+				plain := !syntax.Uses(k.Key, shape.OldKey) && k.Condition.Test == nil && d.width(k.Key) <= longKey && l.Block.Source.Limit == nil
+				short := syntax.Is(k.Key, shape.Item) && !derived && d.width(k.Condition.Choose(k.Items.Value, hclgen.Tuple())) <= longKey
+				spelled[l] = plain || (reads[l] == 1 || short) && !inLists[l] && d.width(k.Key) <= 2*longKey
 			}
 		}
 		d.Rewrite(func(e hclgen.Expr) hclgen.Expr {

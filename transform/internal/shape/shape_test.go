@@ -1,0 +1,114 @@
+package shape_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
+	"github.com/tfmod/tfmod/transform/internal/rewrite"
+	"github.com/tfmod/tfmod/transform/internal/rewrite/rewritetest"
+)
+
+const variables = `
+variable "a" {
+  type    = list(string)
+  default = ["a1", "a2"]
+}
+variable "b" {
+  type    = list(string)
+  default = ["b1", "b2"]
+}
+variable "twice" {
+  type    = list(string)
+  default = ["t", "t", "u"]
+}
+variable "again" {
+  type    = list(string)
+  default = ["p", "q", "p"]
+}
+variable "sizes" { default = { x = 1, y = 2 } }
+variable "numbered" { default = { "0" = "x", "1" = "y" } }
+variable "n" { default = 2 }
+variable "m" { default = 3 }
+variable "on" { default = true }
+locals {
+  size    = length(var.a)
+  rounds  = flatten([for zone in var.a : [for n in range(var.n) : zone]])
+  pairs   = setproduct(terraform_data.first[*].id, var.b)
+  ids     = concat(terraform_data.first[*].id, var.b)
+  guarded = var.on ? terraform_data.first[*].id : []
+}
+resource "terraform_data" "first" {
+  count            = length(var.a)
+  triggers_replace = var.a[count.index]
+}
+`
+
+func load(t *testing.T, repeat, value string) *rewritetest.Module {
+	t.Helper()
+	return rewritetest.Load(t, fmt.Sprintf("%sresource \"terraform_data\" \"x\" {\n  %s\n  triggers_replace = %s\n}\n", variables, repeat, value))
+}
+
+// source describes what the positions of terraform_data.x stand for.
+func source(m *rewritetest.Module) string {
+	for _, f := range m.Families {
+		for _, member := range f.Members {
+			if choice := m.Choose(f); member.Block.Addr.Name == "x" && choice != nil {
+				return choice.Source.Describe(func(e hclgen.Expr) string { return hclgen.Text(m.Module, e) })
+			}
+		}
+	}
+	for _, loose := range m.Loose {
+		if loose.Reason != nil {
+			return loose.Reason.Code
+		}
+	}
+	return "none"
+}
+
+// Each source must give a rewrite that is proven in every style.
+func TestShapes(t *testing.T) {
+	for _, c := range []struct{ name, repeat, value, want string }{
+		{"list", "count = length(var.b)", "element(var.b, count.index)", "var.b"},
+		{"list behind a local and a guard", "count = var.on ? local.size : 0", "var.a[count.index]", "var.a"},
+		{"map", "count = length(var.sizes)", "keys(var.sizes)[count.index]", "keys(var.sizes)"},
+		{"numbered map", "count = length(var.numbered)", "var.numbered[count.index]", "var.numbered"},
+		{"index-keyed", "for_each = { for i, v in var.b : i => v }", "each.value", "var.b"},
+		{"repetitions", "count = length(local.rounds)", "local.rounds[count.index]", "local.rounds"},
+		{"setproduct", "count = length(local.pairs)", "[local.pairs[count.index][0], local.pairs[count.index][1]]", "var.a × var.b"},
+		{"concat with a block", "count = length(local.ids)", "local.ids[count.index]", "var.a + var.b"},
+		{"sum", "count = length(var.a) + length(var.b)", "count.index < length(var.a) ? var.a[count.index] : var.b[count.index - length(var.a)]", "var.a + var.b"},
+		{"longest", "count = max(length(var.a), length(var.b))", `[try(var.a[count.index], ""), try(var.b[count.index], "")]`, "var.a, and past its end var.b"},
+		{"product", "count = length(var.a) * length(var.b)", "[var.a[floor(count.index / length(var.b))], var.b[count.index % length(var.b)]]", "var.a × var.b"},
+		{"product of numbers", "count = var.n * var.m", "[floor(count.index / var.m), count.index % var.m]", "range(var.n) × range(var.m)"},
+		{"product by ceil", "count = length(var.a) * length(var.b)", "[element(var.a, ceil(count.index / length(var.b))), element(var.b, count.index)]", "var.a × var.b"},
+		{"prefix", "count = var.n", "var.b[count.index]", "slice(var.b, 0, var.n)"},
+		{"side by side", "count = length(var.twice)", "[var.twice[count.index], var.again[count.index]]", "?"},
+		{"branches", "count = var.on ? length(var.b) : 1", "element(var.b, count.index)", "var.b"},
+		{"either list", "count = var.on ? length(var.a) : length(var.b)", "var.on ? var.a[count.index] : var.b[count.index]", "var.a or var.b"},
+		{"switch", "count = var.on ? 1 : 0", "var.a[count.index]", "none"},
+		{"number", "count = var.n", "count.index", "none"},
+		{"real keys", "for_each = toset(var.b)", "each.key", "none"},
+		{"difference", "count = length(var.a) * 3 - length(var.b)", "element(var.a, count.index)", "no-source"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			m := load(t, c.repeat, c.value)
+			if got := source(m); got != c.want {
+				t.Errorf("got %s, want %s", got, c.want)
+			}
+			for _, style := range []rewrite.Style{rewrite.ByItem, rewrite.ByPosition, rewrite.General} {
+				m.Proven(t, style)
+			}
+		})
+	}
+}
+
+func TestSiblingBehindAGuardedLocal(t *testing.T) {
+	const byKey = "triggers_replace = terraform_data.first[each.key].id"
+	for count, want := range map[string]bool{"count = var.on ? local.size : 0": true, "count = local.size": false} {
+		if got := load(t, count, "local.guarded[count.index]").Proven(t, rewrite.ByItem); strings.Contains(got, byKey) != want {
+			t.Errorf("with %s:\n%s", count, got)
+		}
+	}
+}
