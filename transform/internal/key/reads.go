@@ -232,7 +232,9 @@ func (f *familyReader) member(m *shape.Member) reads {
 		}
 		return flow{{origin: anotherList, how: derived}}, true
 	})
-	t.never = (&trial.Oracle{Instances: f.Instances}).Never
+	if !m.IsPart() {
+		t.never = (&trial.Oracle{Instances: f.Instances}).Never
+	}
 	return f.reads(m.Block, t)
 }
 

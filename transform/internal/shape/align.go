@@ -91,9 +91,12 @@ func (d *detector) unpadded(e syntax.Expr) (syntax.Expr, bool) {
 	return e, false
 }
 
-// counted is the block whose instances a collection is made from, or nil.
+// counted is the block whose instances a collection is made from, also under a guard; or nil.
 func (d *detector) counted(e syntax.Expr) *Member {
 	chain := d.chain(e, false)
+	if inner, guards := unguarded(chain[len(chain)-1]); guards != nil {
+		chain = d.chain(inner, false)
+	}
 	if block := d.block(chain[len(chain)-1]); block != nil {
 		return d.member(block)
 	}

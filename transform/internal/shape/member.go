@@ -98,6 +98,9 @@ func (d *detector) member(block *config.Block) *Member {
 	return m
 }
 
+// IsPart reports whether the member stands for one part of its count, such as a branch that no input in sight takes.
+func (m *Member) IsPart() bool { return m.partial }
+
 // implies reports whether other has instances whenever m has.
 func (m *Member) implies(other *Member) bool {
 	return (other.Loop == nil || other.Loop.Condition == nil) && m.isGuardedBy(other.Guards)

@@ -84,7 +84,7 @@ func TestShapes(t *testing.T) {
 		{"product of numbers", "count = var.n * var.m", "[floor(count.index / var.m), count.index % var.m]", "range(var.n) × range(var.m)"},
 		{"product by ceil", "count = length(var.a) * length(var.b)", "[element(var.a, ceil(count.index / length(var.b))), element(var.b, count.index)]", "var.a × var.b"},
 		{"prefix", "count = var.n", "var.b[count.index]", "slice(var.b, 0, var.n)"},
-		{"side by side", "count = length(var.twice)", "[var.twice[count.index], var.again[count.index]]", "?"},
+		{"side by side", "count = length(var.twice)", "[var.twice[count.index], var.again[count.index]]", "var.twice beside var.again"},
 		{"branches", "count = var.on ? length(var.b) : 1", "element(var.b, count.index)", "var.b"},
 		{"either list", "count = var.on ? length(var.a) : length(var.b)", "var.on ? var.a[count.index] : var.b[count.index]", "var.a or var.b"},
 		{"switch", "count = var.on ? 1 : 0", "var.a[count.index]", "none"},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
@@ -92,10 +93,16 @@ func (c choice) takesIndexField(item []string, converted bool) bool {
 	if !c.Source.ElementType(c.Module).IsObjectType() && c.Source.Fields == nil && (converted || !isField) {
 		return false
 	}
-	return !slices.ContainsFunc(c.Arguments, func(a *Attribute) bool {
-		return syntax.Contains(a.Value, func(e hclgen.Expr) bool {
+	takes := true
+	for _, a := range c.Arguments {
+		syntax.Inspect(a.Value, func(e hclgen.Expr) bool {
 			steps := syntax.Traversal(e)
-			return syntax.StartsWith(steps, item...) && cmp.Or(addr.StepName(steps, len(item)), "index") == "index"
+			if relative, ok := e.(*hclsyntax.RelativeTraversalExpr); ok && syntax.Is(relative.Source, item...) {
+				steps = slices.Concat(syntax.Traversal(relative.Source), relative.Traversal)
+			}
+			takes = takes && (!syntax.StartsWith(steps, item...) || cmp.Or(addr.StepName(steps, len(item)), "index") != "index")
+			return steps == nil
 		})
-	})
+	}
+	return takes
 }

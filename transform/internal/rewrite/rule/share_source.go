@@ -48,8 +48,11 @@ func shareSource(d *Draft) {
 		}
 		return nil
 	})
-	locals, _ := d.Live()
+	locals, readsNow := d.Live()
 	for _, l := range locals {
+		if named := d.whole(l.Value); named != nil && named.Inline && d.width(named.Value) > longSource && readsNow[l] > 1 {
+			continue
+		}
 		// It would only be another name.
 		l.Inline = l.Inline || !l.Block.General && !aliases[l] && syntax.Traversal(l.Value) != nil
 	}
