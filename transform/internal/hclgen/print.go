@@ -200,7 +200,12 @@ func escaped(text string) string {
 	return quoted[1 : len(quoted)-1]
 }
 
-func literal(v cty.Value) string { return string(hclwrite.TokensForValue(v).Bytes()) }
+func literal(v cty.Value) string {
+	if v.Type() == cty.String && !v.IsNull() {
+		return addr.Quote(v.AsString())
+	}
+	return string(hclwrite.TokensForValue(v).Bytes())
+}
 
 func steps(traversal hcl.Traversal) string {
 	var out strings.Builder
