@@ -321,7 +321,13 @@ func (e *editor) fieldChange(it item, fields []field) *edit {
 		if !keys.ok || keys.gained > 0 && (rank(f.name) > 0 || !slices.ContainsFunc(fields, func(other field) bool { return rank(other.name) > 0 && rekeys(other) })) {
 			continue
 		}
-		if before := e.original.plan(changed); !before.invalid && before.touched() > 0 && (keys.gained == 0 || before.destroyed() == 0) {
+		before := e.original.plan(changed)
+		if before.invalid || before.touched() == 0 || keys.gained > 0 && before.destroyed() > 0 {
+			continue
+		}
+		// What names the items of another family is renamed just the same.
+		gainsKeys := func(b *blockPlan) bool { return b.created > before.of(b).created }
+		if rank(f.name) == 0 && before.destroyed() == 0 || !slices.ContainsFunc(e.rewrite.plan(changed).blocks, gainsKeys) {
 			return changed
 		}
 	}

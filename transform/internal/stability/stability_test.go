@@ -207,3 +207,19 @@ resource "terraform_data" "reader" { triggers_replace = terraform_data.pick.id }
 		t.Errorf("got %+v", c)
 	}
 }
+
+// The entry of a list in step may be the key of another block. Changing it is a rename, which says nothing against that key.
+func TestRenamesNoItemOfAnotherFamily(t *testing.T) {
+	const other = "\n}\nresource \"terraform_data\" \"range\" {\n"
+	report := simulate(t, "terraform_data", names+`variable "ranges" { default = ["x", "y", "z"] }`,
+		counted+"\ninput = var.ranges[count.index]"+other+"count = length(var.ranges)",
+		indexed+"triggers_replace = each.key\ninput = var.ranges[each.value]"+other+"for_each = toset(var.ranges)")
+	want := []string{
+		"remove var.names[0] var.ranges[0]: 2/0/0 0/0/0 0/0/0",
+		"insert var.names[0] var.ranges[0]: 3/0/0 0/0/0 0/0/0",
+		"reorder var.names[0] var.names[1] var.ranges[0] var.ranges[1]: 2/0/0 0/0/0 0/0/0",
+	}
+	if diff := cmp.Diff(want, lines(report)); diff != "" {
+		t.Error(diff)
+	}
+}
