@@ -22,20 +22,21 @@ type batch struct {
 	t                     *testing.T
 	engine, dir, planFile string
 	verdicts              []*verdict
+	pin                   bool
 }
 
 // judge tries the scenarios together, and halves them where a command fails for all.
-func judge(t *testing.T, scenarios []*scenario) {
-	b := &batch{t: t, engine: testenv.Tool(t, *engine), planFile: filepath.Join(t.TempDir(), "plan")}
+func judge(t *testing.T, scenarios []*scenario, try func(*batch) error) {
+	b := &batch{t: t, engine: testenv.Tool(t, *engine), planFile: filepath.Join(t.TempDir(), "plan"), pin: scenarios[0].pin}
 	for _, s := range scenarios {
 		b.verdicts = append(b.verdicts, &verdict{scenario: s})
 	}
 	b.dir = enginetest.Repository(t, filesOf(scenarios...))
-	err := b.run()
+	err := try(b)
 	if half := len(scenarios) / 2; err != nil && half > 0 {
 		before := failures.Load()
-		judge(t, scenarios[:half])
-		judge(t, scenarios[half:])
+		judge(t, scenarios[:half], try)
+		judge(t, scenarios[half:], try)
 		if failures.Load() == before {
 			t.Errorf("the scenarios fail only together: %v", err)
 		}
@@ -50,7 +51,7 @@ func judge(t *testing.T, scenarios []*scenario) {
 	}
 }
 
-func (b *batch) run() error {
+func (b *batch) checkPromises() error {
 	b.supply(func(v *verdict) data { return v.other })
 	if _, err := b.tofu("get"); err != nil {
 		return err
@@ -104,12 +105,16 @@ func (b *batch) writeCode(applied bool) {
 
 func (b *batch) supply(which func(*verdict) data) {
 	for _, v := range b.verdicts {
-		files, err := v.values(which(v))
-		if err != nil {
-			b.t.Fatal(err)
-		}
-		enginetest.Write(b.t, b.dir, files)
+		b.supplyOne(v, which(v))
 	}
+}
+
+func (b *batch) supplyOne(v *verdict, d data) {
+	files, err := v.values(d)
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	enginetest.Write(b.t, b.dir, files)
 }
 
 func (b *batch) dryRun() (result *transform.Result, err error) {
@@ -118,14 +123,14 @@ func (b *batch) dryRun() (result *transform.Result, err error) {
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 		}
 	}()
-	options := transform.Options{Inputs: transform.Inputs{Dir: b.dir, NoEngine: true, NoState: b.engine == "", Environ: []string{}}, Pin: b.verdicts[0].pin}
+	options := transform.Options{Inputs: transform.Inputs{Dir: b.dir, NoEngine: true, NoState: b.engine == "", Environ: []string{}}, Pin: b.pin}
 	for _, v := range b.verdicts {
 		if v.skip != "" {
 			options.Skip = append(options.Skip, v.skip)
 		}
 		// Once the apply has destroyed that object or freed that key, a later run is right to migrate its block.
 		for _, block := range v.blocks {
-			if block.Reason != nil && (block.Reason.Code == unmatched || block.Reason.Code == keyInUse) || v.awaitsNumber(block) {
+			if block.Reason != nil && (block.Reason.Code == unmatched || block.Reason.Code == keyInUse) {
 				options.Skip = append(options.Skip, block.Address)
 			}
 		}
@@ -139,17 +144,26 @@ func (b *batch) dryRun() (result *transform.Result, err error) {
 	return result, err
 }
 
-func (b *batch) migrate() error {
+// readReport gives each scenario its blocks.
+func (b *batch) readReport() (*transform.Result, error) {
 	result, err := b.dryRun()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if strings.Contains(encode(result.Blocks, result.Roots, result.Notes, result.Destroys, result.Hazards), secretValue) {
-		return errors.New("the result holds a secret")
+		return nil, errors.New("the result holds a secret")
 	}
 	for _, v := range b.verdicts {
 		v.blocks = slices.DeleteFunc(slices.Clone(result.Blocks), func(block transform.Block) bool { return !v.owns(block.Address) })
 		v.checkMigrated()
+	}
+	return result, nil
+}
+
+func (b *batch) migrate() error {
+	result, err := b.readReport()
+	if err != nil {
+		return err
 	}
 	return edit.Write(result.Top, []string{b.dir}, result.Changes)
 }
@@ -190,23 +204,18 @@ func (b *batch) applyMigration() error {
 	return err
 }
 
+// checkRemoval holds the report's first figure against a plan, also where an edit was pending or a block is held back.
 func (b *batch) checkRemoval() error {
-	b.supply(func(v *verdict) data {
-		if v.stability() == nil {
-			return v.today
-		}
-		return v.today.withoutFirst()
-	})
-	plan, err := b.plan()
-	if err != nil {
-		return fmt.Errorf("the rewrite, without the first item: %w", err)
-	}
+	removals := map[*verdict]transform.Edit{}
 	for _, v := range b.verdicts {
-		if v.stability() != nil {
-			v.checkStability(plan)
+		if edits := v.edits(); len(edits) > 0 {
+			removals[v] = edits[0]
 		}
 	}
-	return nil
+	if b.pin {
+		return b.checkRound(pinned, removals, false)
+	}
+	return b.checkRound(rewrite, removals, false)
 }
 
 func (v *verdict) fault(format string, args ...any) {
@@ -219,7 +228,7 @@ func (b *batch) report(v *verdict) {
 	}
 	failures.Add(1)
 	var text strings.Builder
-	fmt.Fprintf(&text, "-seed %d -cases 1 -offline-cases 1 (%s):\n", v.seed, strings.Join(v.traits, "; "))
+	fmt.Fprintf(&text, "-run %s -seed %d -cases 1 (%s):\n", strings.Split(b.t.Name(), "/")[0], v.seed, strings.Join(v.traits, "; "))
 	for _, fault := range v.faults[:min(len(v.faults), 4)] {
 		fmt.Fprintf(&text, "* %s\n", fault)
 	}

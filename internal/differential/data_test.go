@@ -17,8 +17,8 @@ type data struct {
 	items, more []item
 	on, also    bool
 	limit       int // The number that takes a prefix of the list.
-	// dropped holds the first item where it was removed from the main list alone, and all else stays in place.
-	dropped []item
+	// edited has other values for some inputs, by name.
+	edited map[string]cty.Value
 }
 
 var plainNames = []string{
@@ -112,12 +112,6 @@ func (s *scenario) edit(d data, edit string) data {
 		d.items = slices.Insert(slices.Delete(d.items, at, at+1), next, fresh)
 	}
 	return s.arranged(d)
-}
-
-// withoutFirst is the removal that the stability check simulates.
-func (d data) withoutFirst() data {
-	d.dropped, d.items = d.items[:1], d.items[1:]
-	return d
 }
 
 func tuple[T any](items []T, spell func(T) cty.Value) cty.Value {

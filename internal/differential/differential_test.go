@@ -6,6 +6,7 @@
 package differential
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"slices"
@@ -15,11 +16,10 @@ import (
 )
 
 var (
-	cases        = flag.Int("cases", 40, "the number of configurations to generate")
-	offlineCases = flag.Int("offline-cases", 200, "the number of configurations to migrate without an engine")
-	firstSeed    = flag.Int("seed", 1, "the seed of the first configuration; the others count up from it")
-	batchSize    = flag.Int("batch", 12, "the number of configurations that share a root")
-	engine       = flag.String("engine", "tofu", "the program that judges: tofu or terraform")
+	cases     = flag.Int("cases", 0, "the number of configurations to generate; by default as many as each test can afford in CI")
+	firstSeed = flag.Int("seed", 1, "the seed of the first configuration; the others count up from it")
+	batchSize = flag.Int("batch", 12, "the number of configurations that share a root")
+	engine    = flag.String("engine", "tofu", "the program that judges: tofu or terraform")
 )
 
 var (
@@ -36,10 +36,34 @@ func tally(checked []string) {
 	}
 }
 
+func logTotals(t *testing.T) {
+	for _, what := range sortedKeys(totals) {
+		t.Logf("%5d %s", totals[what], what)
+	}
+	clear(totals)
+}
+
+func seeds(byDefault int) (all []int) {
+	for i := range cmp.Or(*cases, byDefault) {
+		all = append(all, *firstSeed+i)
+	}
+	return all
+}
+
+func judgeInBatches(t *testing.T, name string, all []*scenario, try func(*batch) error) {
+	for scenarios := range slices.Chunk(all, *batchSize) {
+		t.Run(fmt.Sprint(name, " from ", scenarios[0].seed), func(t *testing.T) {
+			t.Parallel()
+			judge(t, scenarios, try)
+		})
+	}
+}
+
 func TestPromises(t *testing.T) {
+	t.Cleanup(func() { logTotals(t) })
 	// --pin applies to a whole root.
 	groups := map[string][]*scenario{}
-	for seed := *firstSeed; seed < *firstSeed+*cases; seed++ {
+	for _, seed := range seeds(40) {
 		s, group := generate(seed), "plain"
 		if s.pin {
 			group = "pinned"
@@ -47,16 +71,20 @@ func TestPromises(t *testing.T) {
 		groups[group] = append(groups[group], s)
 	}
 	for _, group := range sortedKeys(groups) {
-		for scenarios := range slices.Chunk(groups[group], *batchSize) {
-			t.Run(fmt.Sprint(group, " from ", scenarios[0].seed), func(t *testing.T) {
-				t.Parallel()
-				judge(t, scenarios)
-			})
-		}
+		judgeInBatches(t, group, groups[group], (*batch).checkPromises)
 	}
-	t.Cleanup(func() {
-		for _, what := range sortedKeys(totals) {
-			t.Logf("%5d %s", totals[what], what)
-		}
-	})
+}
+
+// Each edit that the report names is made and planned: on the original, on the rewrite and on the pinned rewrite.
+func TestFigures(t *testing.T) {
+	t.Cleanup(func() { logTotals(t) })
+	var scenarios []*scenario
+	for _, seed := range seeds(12) {
+		s := generate(seed)
+		// The figures are about a deployment that is in use, with no edit pending, and with nothing held back.
+		s.applied.on = true
+		s.today, s.edited, s.skip = s.applied, false, ""
+		scenarios = append(scenarios, s)
+	}
+	judgeInBatches(t, "edits", scenarios, (*batch).checkFigures)
 }

@@ -2,8 +2,10 @@ package differential
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os/exec"
+	"regexp"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -38,6 +40,45 @@ func (b *batch) plan(args ...string) (*tfjson.Plan, error) {
 
 func (b *batch) planFromNothing() (*tfjson.Plan, error) {
 	return b.plan("-state=" + b.planFile + ".absent")
+}
+
+// action is what a plan does to one object.
+type action struct {
+	// block is the object's address without keys.
+	block, verb string
+}
+
+var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
+
+// planActions reads a plan from the engine's log, which saves a second process and tells the errors apart.
+func (b *batch) planActions() (actions []action, errs []string, err error) {
+	log, failure := b.tofu("plan", "-refresh=false", "-lock=false", "-json")
+	for line := range strings.Lines(log) {
+		var entry struct {
+			Type   string
+			Change struct {
+				Resource struct{ Addr string }
+				Action   string
+			}
+			Diagnostic struct {
+				tfjson.Diagnostic
+				Address string
+			}
+		}
+		if err := json.Unmarshal([]byte(line), &entry); err != nil {
+			return nil, nil, errors.Join(err, failure)
+		}
+		if entry.Type == "planned_change" {
+			actions = append(actions, action{instanceKey.ReplaceAllString(entry.Change.Resource.Addr, ""), entry.Change.Action})
+		}
+		if d := entry.Diagnostic; d.Severity == tfjson.DiagnosticSeverityError {
+			errs = append(errs, encode(d.Summary, d.Detail, d.Address, d.Range))
+		}
+	}
+	if len(errs) == 0 && failure != nil {
+		return nil, nil, failure
+	}
+	return actions, errs, nil
 }
 
 // changes is the part of a plan that concerns one scenario.

@@ -2,7 +2,6 @@ package differential
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -36,6 +35,7 @@ func (s *scenario) drawFamily() {
 		s.note("member: reads its neighbour")
 		s.shifts = true
 		neighbour := s.pick("element(R[*].ATTR, KEY + 1)", "KEY > 0 ? R[KEY - 1].ATTR : null", "R[(KEY + 1) % length(R)].ATTR", "R[0].ATTR")
+		s.chained = strings.Contains(neighbour, "KEY")
 		s.member("terraform_data.@link", s.repeat, fmt.Sprintf("triggers_replace = [%s, %s]", s.here(s.identity), s.about(neighbour)))
 	}
 	if s.chance(6) {
@@ -106,7 +106,7 @@ func (s *scenario) positional() string {
 			spares = []string{"spare", "another"}
 		}
 		return s.element(s.input("labels", "list(string)", func(d data) cty.Value {
-			d.on, d.items = true, slices.Concat(d.dropped, d.items)
+			d.on = true
 			return tuple(append(s.instancesFor(d), spares...), func(id string) cty.Value { return cty.StringVal("label " + id) })
 		}), s.position)
 	}

@@ -1,17 +1,20 @@
 package differential
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
 
+var leadName = regexp.MustCompile(`@host\b`)
+
 // code is the files that do not depend on the data: as they were last applied, or as they are today.
 func (s *scenario) code(applied bool) map[string]string {
 	body := s.body.String()
 	if s.renamed && applied {
-		body = strings.ReplaceAll(body, "@host", "@former")
+		body = leadName.ReplaceAllString(body, "@former")
 	} else if s.renamed {
 		body += "moved {\nfrom = terraform_data.@former\nto = " + lead + "\n}\n"
 	}
@@ -36,7 +39,7 @@ func (s *scenario) code(applied bool) map[string]string {
 func (s *scenario) values(d data) (map[string]string, error) {
 	files := map[string]string{}
 	for _, in := range s.inputs {
-		value := in.value(d)
+		value := in.valueIn(d)
 		assignment := in.name + " = " + string(hclwrite.TokensForValue(value).Bytes()) + "\n"
 		switch in.storage {
 		case "file":

@@ -2,7 +2,6 @@ package differential
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/google/go-cmp/cmp"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -17,6 +16,8 @@ type verdict struct {
 	faults []string
 	// checked names the promises that were put to the test.
 	checked []string
+	// objectsOfItem counts, by block, the objects that go with the item that the report's edits are about.
+	objectsOfItem map[string]int
 }
 
 func (v *verdict) block(address string) transform.Block {
@@ -56,11 +57,6 @@ func (v *verdict) checkMigrated() {
 
 const unmatched, keyInUse = "unmatched-object", "key-in-use"
 
-// awaitsNumber reports whether a block's items hold a product's number, which is a position until the product is migrated.
-func (v *verdict) awaitsNumber(b transform.Block) bool {
-	return slices.Contains(v.traits, "shape: number times list") && b.Address == v.prefixed("terraform_data.@record") && b.Status == transform.Left
-}
-
 // mayStay knows the blocks that the scenario itself denies a key.
 func (v *verdict) mayStay(b transform.Block) bool {
 	switch {
@@ -71,13 +67,8 @@ func (v *verdict) mayStay(b transform.Block) bool {
 	case b.Reason.Code == keyInUse, b.Reason.Code == unmatched && v.awkward && !v.counted():
 		return v.awkward && !v.counted() // The names "0" and "1" are old keys too.
 	case b.Reason.Code == unmatched:
-		// Only the lead, which a skip holds back, knows which item the removed object stood for.
-		return v.skip != "" && v.block(v.prefixed(lead)).Status != transform.Migrated && missing(v.instancesFor(v.applied), v.instancesFor(v.today)) > 0
-	case b.Reason.Code == "not-proven":
-		// A conditional around uneven objects converts their fields, which the list itself does not.
-		return slices.Contains(v.traits, "shape: uneven objects") && strings.HasPrefix(v.list, "(")
-	case b.Reason.Code == "positional-key":
-		return v.awaitsNumber(b)
+		// Only the skipped lead knows which item the removed object stood for.
+		return v.skip == v.prefixed(lead) && missing(v.instancesFor(v.applied), v.instancesFor(v.today)) > 0
 	}
 	return false
 }
@@ -172,45 +163,4 @@ func (s *scenario) planned(plan *tfjson.Plan) (lines []string) {
 	}
 	slices.Sort(lines)
 	return lines
-}
-
-// stability is the report on the lead's family, if a real removal can be held against it.
-func (v *verdict) stability() *transform.Stability {
-	if v.pinned() && missing(v.instancesFor(v.today.withoutFirst()), v.instancesFor(v.today)) > 0 {
-		return nil // A spare item would come into use, and it has no pin.
-	}
-	for _, b := range v.blocks {
-		if b.Stability != nil && slices.Contains(b.Stability.Family, v.prefixed(lead)) {
-			return b.Stability
-		}
-	}
-	return nil
-}
-
-func (v *verdict) checkStability(plan *tfjson.Plan) {
-	var disturbed []*tfjson.ResourceChange
-	for _, change := range v.changes(plan) {
-		if actions := change.Change.Actions; actions.Update() || actions.Replace() {
-			disturbed = append(disturbed, change)
-		}
-	}
-	if reported := v.stability(); reported.After > 0 {
-		// The simulation may err on the safe side, as with can(R[1]), but it has to name a place.
-		if len(reported.Causes) == 0 && !slices.ContainsFunc(v.blocks, func(b transform.Block) bool { return len(b.Positional) > 0 || b.Status != transform.Migrated }) {
-			v.fault("a removal is said to disturb %d objects, but no cause is given", reported.After)
-		}
-		if len(disturbed) == 0 {
-			v.checked = append(v.checked, "removals said to disturb, which do not")
-		} else {
-			v.checked = append(v.checked, "removals said to disturb, which do")
-		}
-		return
-	}
-	v.checked = append(v.checked, "removals said to disturb nothing")
-	for _, change := range disturbed {
-		// A list of all the instances has to lose the one that is removed.
-		if change.Name != v.prefixed("@roster") {
-			v.fault("a removal is said to disturb nothing, but: %s", describe(change))
-		}
-	}
 }

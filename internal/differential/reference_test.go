@@ -41,6 +41,13 @@ var byKey = references{
 	picks: []string{"R[FIRST].ATTR", "R[SECOND].ATTR", "values(R)[1].ATTR", `"to ${R[FIRST].ATTR}"`, "<<EOT\nprimary ${R[FIRST].ATTR}\nEOT"},
 }
 
+// summaries are those of the values that are about all instances, or how many there are, so that no pin can hold them.
+var summaries = []string{
+	"length(R)", `join(",", R[*].ATTR)`, `join(",", values(R)[*].ATTR)`, `"%{for one in R}${one.ATTR};%{endfor}"`,
+	`"%{for position, key in R}${position}=${key.ATTR} %{endfor}"`, "<<-EOT\n    %{for i, one in R~}\n    ${i}: ${one.ATTR}\n    %{endfor~}\n  EOT",
+	"can(R[SECOND])", "contains(keys(R), SECOND)", `lookup(R, BEYOND, null) == null`, `try(R[BEYOND].ATTR, "none")`,
+}
+
 func (s *scenario) drawReferences() {
 	forms := byKey
 	if s.counted() {
@@ -65,7 +72,9 @@ func (s *scenario) drawReferences() {
 	}
 	if s.chance(4) {
 		s.note("reader: one value")
-		s.write("resource \"terraform_data\" \"@reader\" {\ntriggers_replace = %s\n}", s.reference(s.pick(single...)))
+		form := s.pick(single...)
+		s.readerSumsUp = slices.Contains(summaries, form)
+		s.write("resource \"terraform_data\" \"@reader\" {\ntriggers_replace = %s\n}", s.reference(form))
 	}
 	if s.chance(5) {
 		s.note("reader: all")

@@ -29,10 +29,14 @@ type scenario struct {
 	members []string
 	// shifts is set if a member needs its position, so that an edit may rightly change other objects.
 	shifts bool
+	// chained is set if a member reads the item before or after its own.
+	chained bool
 	// attribute is how the lead is read: by its id, or by argumentPath, which leads to its item.
 	attribute, argumentPath string
 	// downstream is a module that counts over what the lead gives it, or "".
 	downstream string
+	// readerSumsUp is set if the reader's value is about the whole list.
+	readerSumsUp bool
 
 	storage string
 	// inModule puts the blocks in a child module, of which there are so many copies.
@@ -50,6 +54,13 @@ type scenario struct {
 type input struct {
 	name, storage string
 	value         func(data) cty.Value
+}
+
+func (in input) valueIn(d data) cty.Value {
+	if value, ok := d.edited[in.name]; ok {
+		return value
+	}
+	return in.value(d)
 }
 
 // relayModule hands a list back through an output.

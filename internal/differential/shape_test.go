@@ -72,7 +72,7 @@ var shapes = map[string]func(*scenario) shape{
 	},
 	"filtered": func(s *scenario) shape {
 		ref := s.input("items", namedObjects, func(d data) cty.Value {
-			return tuple(slices.Insert(slices.Clone(d.items), min(1-len(d.dropped), len(d.items)), item{serial: len(plainNames) - 1}), s.named)
+			return tuple(slices.Insert(slices.Clone(d.items), min(1, len(d.items)), item{serial: len(plainNames) - 1}), s.named)
 		})
 		return shape{list: s.local("wanted", "[for one in "+ref+" : one if one.size > 0]"), unfiltered: ref, identity: "ITEM.name", mutable: "ITEM.size"}
 	},
@@ -122,14 +122,13 @@ var shapes = map[string]func(*scenario) shape{
 		return shape{count: fmt.Sprintf("length(%s) * length(%s)", a, b), identity: identity, instances: product}
 	},
 	"number times list": func(s *scenario) shape {
-		list, sides := s.names("list(string)"), s.input("sides", "number", func(data) cty.Value { return number(2) })
-		side, name := "floor(INDEX / length("+list+"))", "INDEX % length("+list+")"
+		list, hosts := s.names("list(string)"), s.input("hosts", "number", func(data) cty.Value { return number(2) })
+		host, name := "floor(INDEX / length("+list+"))", "INDEX % length("+list+")"
 		if s.chance(2) {
-			side, name = "INDEX % "+sides, "floor(INDEX / "+sides+")"
+			host, name = "INDEX % "+hosts, "floor(INDEX / "+hosts+")"
 		}
-		identity := fmt.Sprintf(`"${%s} on ${%s}"`, s.element(list, name), side)
-		mutable := s.element(`["north", "south", "west"]`, side)
-		return shape{count: fmt.Sprintf("%s * length(%s)", sides, list), identity: identity, mutable: mutable, instances: func(d data) []string {
+		identity := fmt.Sprintf(`"${%s} on ${%s}"`, s.element(list, name), s.element(`["north", "south", "west"]`, host))
+		return shape{count: fmt.Sprintf("%s * length(%s)", hosts, list), identity: identity, instances: func(d data) []string {
 			return product(data{items: d.items, more: []item{{serial: 0}, {serial: 1}}})
 		}}
 	},
