@@ -12,6 +12,17 @@ pinned_version() {
     pre-commit) echo 4.7.0 ;;
     jq) echo 1.8.2 ;;
     golangci-lint) echo 2.12.2 ;;
+    moto_server) echo 5.1.22 ;;
+    terraform-provider-archive) echo 2.8.0 ;;
+    terraform-provider-aws) echo 6.46.0 ;;
+    terraform-provider-azurerm) echo 4.74.0 ;;
+    terraform-provider-github) echo 5.45.0 ;;
+    terraform-provider-google) echo 7.33.0 ;;
+    terraform-provider-local) echo 2.9.0 ;;
+    terraform-provider-null) echo 3.3.0 ;;
+    terraform-provider-random) echo 3.9.0 ;;
+    terraform-provider-time) echo 0.14.0 ;;
+    terraform-provider-tls) echo 4.3.0 ;;
   esac
 }
 
@@ -21,20 +32,23 @@ sha256() {
   if have sha256sum; then sha256sum "$@"; else shasum -a 256 "$@"; fi
 }
 
+# conda_create PREFIX ARGUMENT...
+conda_create() {
+  micromamba create --yes --quiet --root-prefix "$tools/mamba" --override-channels --channel conda-forge --prefix "$@" >&2
+}
+
 # from_conda_forge PROGRAM VERSION PREFIX
 from_conda_forge() {
-  local package=$1
-  if [ "$1" = tofu ]; then package=opentofu; fi
+  local program=$3/env/bin/$1
   have micromamba || return
-  if [ "$1" = pre-commit ] || [ "$1" = jq ]; then
-    # These need their dependencies, whose programs stay off PATH.
-    micromamba create --yes --quiet --root-prefix "$tools/mamba" --prefix "$3/env" \
-      --override-channels --channel conda-forge "$1==$2" >&2 && mkdir "$3/bin" && ln -s "../env/bin/$1" "$3/bin/"
-    return
-  fi
-  # Without --no-deps, terragrunt would bring a terraform of any version.
-  micromamba create --yes --quiet --no-deps --root-prefix "$tools/mamba" --prefix "$3" \
-    --override-channels --channel conda-forge "$package==$2" >&2
+  # Dependencies stay off PATH: terragrunt, for one, would bring a terraform of any version.
+  case $1 in
+    tofu) conda_create "$3/env" --no-deps "opentofu==$2" ;;
+    pre-commit | jq) conda_create "$3/env" "$1==$2" ;;
+    moto_server) conda_create "$3/env" "moto==$2" flask flask-cors ;;
+    terraform-provider-*) conda_create "$3/env" --no-deps "$1==$2" && program=$(find "$3/env/plugins" -type f -name "$1_v*") ;;
+    *) conda_create "$3/env" --no-deps "$1==$2" ;;
+  esac && mkdir "$3/bin" && ln -s "../${program#"$3/"}" "$3/bin/$1"
 }
 
 # from_tofu_release PROGRAM VERSION PREFIX

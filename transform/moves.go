@@ -25,6 +25,10 @@ func (r *run) planMoves(ctx context.Context) (left bool, err error) {
 		if root.outcome = nil; len(blocks) == 0 && options.Left == nil || root.Undeployed || root.Err != nil || len(root.deployments) == 0 || r.isPublished(root) {
 			continue
 		}
+		// It has failed already, and matching would take as long again to meet the same limit.
+		if slices.ContainsFunc(root.deployments, func(d *deployment) bool { return d.world.Err() != nil }) {
+			continue
+		}
 		if len(blocks) > 0 {
 			options.Edited = root.edited
 		}

@@ -53,6 +53,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"frozen":     positive(frozenCommand),
 	"hangup":     positive(hangupCommand),
 	"backend":    positive(backendCommand),
+	"aws":        positive(awsCommand),
 	"commit":     positive(commitCommand),
 	"replace":    positive(replaceCommand),
 	"repeat":     positive(repeatCommand),

@@ -42,6 +42,7 @@ func (env Env) call(e *hclsyntax.FunctionCallExpr) *Value {
 		args = append(args[:len(args)-1], last.Items()...)
 	}
 	if structural := structurals[name]; structural != nil {
+		env.Scope.spend(stepsToSearch(name, args))
 		if result := structural(args); result != nil {
 			env.Scope.spend(stepsOfStructural(name, args, result))
 			return result
@@ -99,7 +100,7 @@ func (s *Scope) callBuiltIn(name string, args []*Value) *Value {
 	if sample := sampleContent(name, args); sample != nil {
 		return sample.With(all.deep & marks)
 	}
-	s.spend(stepsOfCty * (2 + int(all.weight)))
+	s.spend(stepsOfBuiltIn(name, all))
 	call, remembered := s.world.options.Calls.find(name, all)
 	if remembered != nil {
 		s.spend(stepsOfCty * int(remembered.weight))
@@ -127,6 +128,14 @@ func (s *Scope) callBuiltIn(name string, args []*Value) *Value {
 		v = adopt(v, all, name)
 	}
 	return v.With(all.deep & marks)
+}
+
+func stepsOfBuiltIn(name string, args *Value) int {
+	steps := stepsOfCty * (3 + int(args.weight))
+	if name == "regex" || name == "regexall" || name == "replace" && args.Len() > 1 && strings.HasPrefix(args.items[1].text, "/") {
+		steps += stepsOfPattern
+	}
+	return steps
 }
 
 func sampledIfCollection(v *Value) Flags {

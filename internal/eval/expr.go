@@ -56,6 +56,9 @@ func (env Env) Eval(e syntax.Expr) *Value {
 	w.depth++
 	v := env.memoised(e)
 	w.depth--
+	if v.kind == Symbol {
+		env.Scope.spend(stepsOfSymbol)
+	}
 	if v.pastLimit {
 		return w.refuse(v, e.Range())
 	}
@@ -113,6 +116,7 @@ func (env Env) compute(e syntax.Expr) *Value {
 	case *hclsyntax.UnaryOpExpr:
 		return env.operate(e.Op, env.Eval(e.Val))
 	case *hclsyntax.TupleConsExpr:
+		env.Scope.spend(stepsOfElement)
 		return Sequence(Tuple, env.all(e.Exprs))
 	case *hclsyntax.ObjectConsExpr:
 		env.Scope.spend(stepsOfElement * (1 + len(e.Items)))
@@ -128,7 +132,7 @@ func (env Env) compute(e syntax.Expr) *Value {
 		return env.splat(e, env.Eval(e.Source))
 	case *hclsyntax.TemplateExpr:
 		v := template(env.all(e.Parts))
-		env.Scope.spend(len(e.Parts) + int(v.weight))
+		env.Scope.spend(stepsOfElement*len(e.Parts) + int(v.weight))
 		return v
 	case *hclsyntax.TemplateJoinExpr:
 		parts := env.Eval(e.Tuple)

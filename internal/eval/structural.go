@@ -41,6 +41,17 @@ func stepsOfStructural(name string, args []*Value, result *Value) int {
 	return stepsOfElement * (1 + elements/2)
 }
 
+// stepsToSearch is what it costs to hash the elements of a list, the first time that one is looked for.
+func stepsToSearch(name string, args []*Value) int {
+	if name != "contains" && name != "index" || len(args) != 2 || !args[0].IsSequence() {
+		return 0
+	}
+	if args[0].shared.positions != nil {
+		return stepsOfElement
+	}
+	return stepsOfElement * (2 + 2*args[0].Len())
+}
+
 func unary(f func(*Value) *Value) func([]*Value) *Value {
 	return func(args []*Value) *Value {
 		if len(args) != 1 {

@@ -8,6 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
@@ -61,7 +62,7 @@ func argumentsFed(s moduleBlock, flow *flow) []string {
 		if len(attribute.Within) > 0 {
 			name = config.NestedType(attribute.Within[0])
 		}
-		if s.block.IsMeta(name) || changesInPlace(name) || changesInPlace(attribute.Name) || slices.Contains(names, name) {
+		if s.block.IsMeta(name) || changesInPlace(s, attribute) || slices.Contains(names, name) {
 			continue
 		}
 		if flow.into(s.tree, attribute.Expr, attribute.Bound) || eachIsFed && syntax.Uses(attribute.Expr, "each") {
@@ -73,13 +74,17 @@ func argumentsFed(s moduleBlock, flow *flow) []string {
 	return names
 }
 
-// changesInPlace knows, for want of a schema, the arguments that providers update without a replacement.
-func changesInPlace(argument string) bool {
-	switch argument[strings.LastIndexByte(argument, '_')+1:] {
-	case "tag", "tags", "labels", "annotations", "description", "policy", "policies", "environment", "variables", "settings", "hash", "message", "version":
-		return true
+func changesInPlace(s site, argument syntax.Argument) bool {
+	var path []string
+	for i, nested := range argument.Within {
+		if i == 0 || argument.Within[i-1].Type != "dynamic" {
+			path = append(path, config.NestedType(nested))
+		}
 	}
-	return slices.Contains([]string{"policy_document", "policy_data", "display_name", "filename"}, argument)
+	if !argument.In("dynamic") {
+		path = append(path, argument.Name)
+	}
+	return s.tree.Module.Providers.LikelyEffectOf(s.block.Addr.Type, strings.Join(path, ".")) == provider.InPlace
 }
 
 // tracer finds the data sources that values are computed from. It visits each value once.

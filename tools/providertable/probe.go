@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -20,7 +19,7 @@ const (
 )
 
 // maxCrashes ends the probes of a type that its provider cannot plan with made-up values.
-const maxCrashes = 2
+const maxCrashes = 20
 
 // planner is the one call that probes make.
 type planner interface {
@@ -48,7 +47,10 @@ type change struct{ from, to, attempt int }
 
 func (p *prober) run() {
 	p.effects, p.adds = map[*node]effect{}, map[*node]string{}
-	p.makeUpState()
+	p.takeLegalValues()
+	if p.makeUpState(); p.crashes > 0 {
+		return
+	}
 	levels := p.root.levels()
 	arguments := slices.DeleteFunc(slices.Concat(levels...), func(n *node) bool {
 		return !n.settable || n.children != nil || n.isBlock || n.path == "id" || within(n.path, "timeouts")
@@ -108,6 +110,9 @@ func (p *prober) divide(nodes []*node, c change, found map[*node]effect) {
 		return
 	}
 	effects, err := p.try(nodes, c)
+	for err != nil && p.learnLegalValues(err) {
+		effects, err = p.try(nodes, c)
+	}
 	groups := map[effect][]*node{}
 	for _, n := range nodes {
 		groups[effects[n]] = append(groups[effects[n]], n)
@@ -133,27 +138,32 @@ func (p *prober) divide(nodes []*node, c change, found map[*node]effect) {
 // maySpellBetter is false for a change that is ignored within a block, which is mostly so for the sake of a sibling.
 func (p *prober) maySpellBetter(n *node, err error) bool {
 	holdsText := n.valueType == cty.String || n.valueType.IsCollectionType() && n.valueType.ElementType() == cty.String
-	return p.plannable && holdsText && (err != nil || n.path == n.name())
+	return p.plannable && holdsText && n.legal == nil && (err != nil || n.path == n.name())
 }
 
 // ids are the forms of id that some provider parses while it plans.
 var ids = []string{"probe", "2030-01-01T00:00:00Z", "arn:aws:iam::123456789012:role/probe"}
 
-// makeUpState finds an id that the provider takes, and the defaults without which every plan would replace the object.
+// makeUpState finds an id and arguments that the provider takes.
 func (p *prober) makeUpState() {
-	config := p.root.configuration(nil, 1, 0)
 	for _, id := range ids {
 		p.given = map[string]cty.Value{"id": cty.StringVal(id)}
-		planned, replacing, err := p.plan(config, config)
-		for _, path := range replacing {
-			if v := valueAt(planned, path); !strings.Contains(path, ".") && v.IsWhollyKnown() {
-				p.given[path] = v
-			}
+		err := p.planUnchanged()
+		for err != nil && p.crashes == 0 && (p.learnLegalValues(err) || p.respell(err) || p.requireMentioned(err)) {
+			err = p.planUnchanged()
 		}
 		if p.plannable = err == nil; p.plannable || p.crashes > 0 {
 			return
 		}
+		slog.Debug("not plannable", "type", p.typeName, "error", err)
 	}
+}
+
+func (p *prober) planUnchanged() error {
+	config := p.root.configuration(nil, 1, 0)
+	planned, replacing, err := p.plan(config, config)
+	p.give(replacing, config, config, planned)
+	return err
 }
 
 // try plans one change of all the nodes, and gives the effects that the plan shows beyond doubt.
@@ -162,6 +172,9 @@ func (p *prober) try(nodes []*node, c change) (map[*node]effect, error) {
 	planned, replacing, err := p.plan(before, after)
 	if err != nil {
 		return nil, err
+	}
+	if p.give(replacing, before, after, planned) {
+		return p.try(nodes, c)
 	}
 	effects := map[*node]effect{}
 	for _, n := range nodes {
@@ -184,11 +197,34 @@ func (p *prober) try(nodes []*node, c change) (map[*node]effect, error) {
 		case effects[n] == replaces:
 		case len(replacing) == 0 && !valueAt(planned, n.path).RawEquals(valueAt(before, n.path)):
 			effects[n] = inPlace
-		case len(replacing) > 0 && len(nodes) == 1:
-			effects[n] = replaces // The provider names the set around it, or an attribute that follows from it.
+		case len(nodes) == 1 && slices.ContainsFunc(replacing, func(path string) bool { return p.standsFor(path, n) }):
+			effects[n] = replaces
 		}
 	}
 	return effects, nil
+}
+
+// standsFor is true of the set around an argument, and of an attribute that the provider may derive from it.
+// Whether another argument replaces the object depends on whether that one is set, so it proves nothing.
+func (p *prober) standsFor(path string, n *node) bool {
+	named := p.root.find(path)
+	return within(n.path, path) || named != nil && !named.settable
+}
+
+// give adds to the made-up state the defaults and computed values whose lack replaces the object, and reports whether there were any.
+func (p *prober) give(replacing []string, before, after, planned cty.Value) bool {
+	lacked := false
+	for _, n := range p.root.children {
+		if _, given := p.given[n.path]; given || !slices.Contains(replacing, n.path) || !before.GetAttr(n.path).IsNull() || !after.GetAttr(n.path).IsNull() {
+			continue
+		}
+		if v := valueAt(planned, n.path); v.IsWhollyKnown() {
+			p.given[n.path], lacked = v, true
+		} else if !n.settable {
+			p.given[n.path], lacked = n.sample(1, 0), true
+		}
+	}
+	return lacked
 }
 
 func holdsAny(path string, nodes []*node) bool {

@@ -87,10 +87,10 @@ func (n *node) configuration(probed []*node, version, attempt int) cty.Value {
 		v := child.unset()
 		switch {
 		case itself && child.children == nil:
-			v = sample(child.valueType, child.name(), version, attempt)
+			v = child.sample(version, attempt)
 		case itself && version == 1, !inside && !child.required:
 		case child.children == nil:
-			v = sample(child.valueType, child.name(), 1, 0)
+			v = child.sample(1, 0)
 		default:
 			v = holding(child.valueType, child.configuration(probed, version, attempt))
 		}

@@ -36,6 +36,10 @@ type node struct {
 	children  []*node
 
 	isBlock, required, settable, computed, sensitive bool
+
+	// legal lists values that the provider takes. Without any, text is made up, starting from a spelling.
+	legal    []string
+	spelling int
 }
 
 func (b block) node(path string) *node {
@@ -95,14 +99,37 @@ func join(path, name string) string { return strings.TrimPrefix(path+"."+name, "
 // within reports whether path is outer or lies inside it.
 func within(path, outer string) bool { return path == outer || strings.HasPrefix(path, outer+".") }
 
-// maxNodes cuts off the few schemas that nest thousands of blocks, such as that of a web ACL.
-const maxNodes = 600
+// find gives the node at a path inside n, or nil.
+func (n *node) find(path string) *node {
+	for _, child := range n.children {
+		if child.path == path {
+			return child
+		} else if within(path, child.path) {
+			return child.find(path)
+		}
+	}
+	return nil
+}
+
+func (n *node) size() int {
+	size := 1
+	for _, child := range n.children {
+		size += child.size()
+	}
+	return size
+}
+
+// A few schemas nest thousands of blocks, such as that of a web ACL, where one plan takes seconds.
+const (
+	maxNodes = 600
+	hugeSize = 10_000 // Of such a schema, only the first level is listed.
+)
 
 // levels lists the nodes by depth, as far as maxNodes allows whole levels.
 func (n *node) levels() [][]*node {
 	var levels [][]*node
 	for level, total := n.children, 0; len(level) > 0; {
-		if total += len(level); total > maxNodes && len(levels) > 0 {
+		if total += len(level); len(levels) > 0 && (total > maxNodes || n.size() > hugeSize) {
 			break
 		}
 		levels = append(levels, level)
