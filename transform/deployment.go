@@ -23,6 +23,8 @@ type deployment struct {
 	unseen *project.Unseen
 	inputs eval.Options
 	world  *eval.World
+	// supplied is the root with samples for its missing inputs. It is nil until it is needed.
+	supplied *eval.Scope
 	keys   map[keysOf]map[addr.Key]addr.Key
 	// numbers has the keys that the items of frozen families get instead of their names.
 	numbers map[familyIn]map[addr.Key]addr.Key
@@ -155,18 +157,25 @@ func (r *run) guesses(root *root, d *deployment) bool {
 	return r.scanning || root.Undeployed || root.Library && d.State == nil || d.StateErr != nil
 }
 
+// withSamples makes inputs up at the root, so that a module gets what its callers would make of them, such as ids.
+func (d *deployment) withSamples() *eval.Scope {
+	if d.supplied == nil {
+		d.supplied = trial.Supplied(d.world.Root)
+	}
+	return d.supplied
+}
+
 func (r *run) instances(m *module) trial.ModuleInstances {
 	var instances trial.ModuleInstances
 	for _, c := range m.callers {
 		for _, d := range c.root.deployments {
-			scopes, unknown := d.world.Scopes(c.tree)
-			guessed := r.guesses(c.root, d)
+			top, guessed := d.world.Root, r.guesses(c.root, d)
+			if guessed {
+				top = d.withSamples()
+			}
+			scopes, unknown := top.Scopes(c.tree)
 			for _, scope := range scopes {
-				instance := trial.ModuleInstance{Scope: scope, Name: r.instanceName(c.root, d, scope), Guessed: guessed}
-				if guessed {
-					instance.Scope = trial.Supplied(scope)
-				}
-				instances = append(instances, instance)
+				instances = append(instances, trial.ModuleInstance{Scope: scope, Name: r.instanceName(c.root, d, scope), Guessed: guessed})
 			}
 			if unknown != nil && !guessed {
 				instances = append(instances, trial.ModuleInstance{Scope: d.world.Phantom(c.tree), Name: r.instanceName(c.root, d, d.world.Root), Unknown: unknown})

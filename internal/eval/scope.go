@@ -24,6 +24,7 @@ type Scope struct {
 	invariants map[syntax.Expr]*Value
 
 	alter   Alteration
+	below   Alteration // For the modules that this one calls, at any depth.
 	assumed map[string]*Value
 	resolve func(config.Ref) *Value
 }
@@ -35,6 +36,9 @@ func (w *World) newScope(tree *config.Tree, call *Instance) *Scope {
 	}
 	if call != nil {
 		s.Path, s.steps = call.Path(), call.Scope.steps
+		if s.below = call.Scope.below; s.below != nil {
+			s.alter = s.alter.then(s.below)
+		}
 	} else {
 		s.steps = new(int)
 	}
@@ -48,7 +52,7 @@ func (s *Scope) World() *World { return s.world }
 // be nil. The keys of assumed are syntax.Atom texts, and such an expression has the given value.
 func (s *Scope) Fork(alter Alteration, assumed map[string]*Value) *Scope {
 	fork := s.world.newScope(s.Tree, s.Call)
-	fork.assumed, fork.steps = assumed, new(int)
+	fork.assumed, fork.below, fork.steps = assumed, s.below, new(int)
 	fork.alter = func(scope *Scope, leaf Leaf, v *Value) *Value {
 		if v = s.altered(leaf, v); alter != nil {
 			return alter(scope, leaf, v)
@@ -68,6 +72,21 @@ func (s *Scope) Fork(alter Alteration, assumed map[string]*Value) *Scope {
 	return fork
 }
 
+// ForkTree is a Fork that also alters the modules below.
+func (s *Scope) ForkTree(alter Alteration) *Scope {
+	fork := s.Fork(alter, nil)
+	fork.below = s.below.then(alter)
+	return fork
+}
+
+// then applies another alteration after one that may be nil.
+func (first Alteration) then(second Alteration) Alteration {
+	if first == nil {
+		return second
+	}
+	return func(scope *Scope, leaf Leaf, v *Value) *Value { return second(scope, leaf, first(scope, leaf, v)) }
+}
+
 // Assume is the scope with some expressions, named as for Fork, replaced. What it refers to is not affected.
 func (s *Scope) Assume(assumed map[string]*Value) *Scope {
 	variant := s.Variant(s.Tree.Module, s.Value)
@@ -80,7 +99,7 @@ func (s *Scope) Variant(edited *config.Module, resolve func(config.Ref) *Value) 
 	tree := *s.Tree
 	tree.Module = edited
 	variant := s.world.newScope(&tree, s.Call)
-	variant.assumed, variant.resolve, variant.steps = s.assumed, resolve, new(int)
+	variant.assumed, variant.below, variant.resolve, variant.steps = s.assumed, s.below, resolve, new(int)
 	return variant
 }
 

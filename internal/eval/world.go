@@ -83,10 +83,15 @@ func New(root *config.Tree, options Options) *World {
 // Scopes lists the instances of one of the root's modules. If the instances of a call
 // above it cannot be computed, the list is incomplete, and unknown says why.
 func (w *World) Scopes(tree *config.Tree) (scopes []*Scope, unknown *Value) {
+	return w.Root.Scopes(tree)
+}
+
+// Scopes is that of a World, for its root or a fork of that.
+func (s *Scope) Scopes(tree *config.Tree) (scopes []*Scope, unknown *Value) {
 	if tree.Parent == nil {
-		return []*Scope{w.Root}, nil
+		return []*Scope{s}, nil
 	}
-	parents, unknown := w.Scopes(tree.Parent)
+	parents, unknown := s.Scopes(tree.Parent)
 	for _, parent := range parents {
 		expansion := parent.Expand(tree.Call.Addr)
 		if expansion.Unknown != nil {

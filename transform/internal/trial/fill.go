@@ -2,8 +2,8 @@ package trial
 
 import (
 	"strconv"
-	"sync"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/addr"
@@ -11,9 +11,10 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/bridge"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
-// Supplied puts samples in place of the inputs that were not given.
+// Supplied puts samples in place of the inputs that were not given, also in the modules below.
 func Supplied(scope *eval.Scope) *eval.Scope {
 	// A list of ids has no length while the input that counts them is missing, so the caller needs samples first.
 	if call := scope.Call; call != nil && awaitsApply(scope) {
@@ -21,8 +22,7 @@ func Supplied(scope *eval.Scope) *eval.Scope {
 			scope = again.Module()
 		}
 	}
-	used := sync.OnceValue(func() *usage { return usageOf(scope.Tree.Module) })
-	return scope.Fork(filler{used: used}.alter, nil)
+	return scope.ForkTree(filler{used: usages{}}.alter)
 }
 
 // awaitsApply reports whether the whole of a list that a module is given is unknown until apply, and is no plain attribute.
@@ -40,7 +40,7 @@ func awaitsApply(scope *eval.Scope) bool {
 // Filled is a short form of the real inputs, with samples also in place of empty collections,
 // and with conditions, named by their syntax.Atom, assumed.
 func Filled(scope *eval.Scope, conditions map[string]bool) *eval.Scope {
-	return scope.Fork(chain(shorten, filler{empties: true}.alter), assume(conditions))
+	return scope.Fork(chain(shorten, filler{empties: true, assumed: conditions}.alter), assume(conditions))
 }
 
 func assume(conditions map[string]bool) map[string]*eval.Value {
@@ -84,8 +84,9 @@ func IsInput(scope *eval.Scope, leaf eval.Leaf) bool {
 
 type filler struct {
 	empties bool
+	assumed map[string]bool
 	// used is nil if types alone decide.
-	used func() *usage
+	used usages
 }
 
 func (f filler) alter(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
@@ -99,16 +100,37 @@ func (f filler) alter(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Va
 	if variable := scope.Tree.Module.Variables[leaf.Ref.Name]; leaf.Ref.Kind == config.ToVariable && variable != nil {
 		t, _ = variable.Type()
 	}
-	if f.used != nil && !v.Known() && (t == cty.String || t == cty.DynamicPseudoType) {
-		if used := f.used().types[leaf]; used == cty.Number || used == cty.Bool {
-			t = used
+	// A caller that only hands an input on has made up a string for it.
+	if f.used != nil && (!v.Known() || v.IsString() && v.Has(eval.Sampled)) && (t == cty.String || t == cty.DynamicPseudoType) {
+		if used := f.used.of(scope.Tree.Module).types[leaf]; used == cty.Number || used == cty.Bool {
+			if t = used; v.Known() {
+				v = eval.Input(name).With(v.Marks())
+			}
 		}
+	}
+	if f.isAssumedSet(leaf, v) {
+		v = eval.Input(name).With(v.Marks())
 	}
 	filled := f.fill(v, t, name)
 	if filled != v {
 		return filled.With(v.Marks())
 	}
 	return filled
+}
+
+// isAssumedSet reports whether a variable is null or "", though a condition that is assumed says that it is not.
+func (f filler) isAssumedSet(leaf eval.Leaf, v *eval.Value) bool {
+	text, _ := v.Text()
+	if len(f.assumed) == 0 || leaf.Ref.Kind != config.ToVariable || v.Kind() != eval.Null && (!v.IsString() || text != "") {
+		return false
+	}
+	unset := hclgen.Null()
+	if v.IsString() {
+		unset = hclgen.String("")
+	}
+	atom, _ := syntax.Atom(hclgen.Binary(hclgen.Declared(leaf.Ref), hclsyntax.OpEqual, unset))
+	truth, assumed := f.assumed[atom]
+	return assumed && !truth
 }
 
 // sampleCount is below the length of a sample list, which it may have to index.

@@ -17,8 +17,15 @@ type usage struct {
 	types  map[eval.Leaf]cty.Type
 }
 
-func usageOf(module *config.Module) *usage {
+// usages has those that were needed so far.
+type usages map[*config.Module]*usage
+
+func (all usages) of(module *config.Module) *usage {
+	if all[module] != nil {
+		return all[module]
+	}
 	u := &usage{module, map[eval.Leaf]cty.Type{}}
+	all[module] = u
 	for _, block := range module.Ordered {
 		if block.Count != nil {
 			u.expect(block.Count.Expr, cty.Number)
