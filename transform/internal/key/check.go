@@ -2,6 +2,7 @@ package key
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/eval"
@@ -81,6 +82,8 @@ func (all *items) sensitive(text string) *finding.Reason {
 
 // check returns why a key is not usable in some module instance, or nil.
 func (all *items) check(c *Choice) *finding.Reason {
+	// A caller whose branch of a count has no names keeps its numbers, if another caller gains by it.
+	mayBeNumbers := all.source.MayBePositions || all.hasOwnKey(c) && all.Members[0].Loop == nil && slices.ContainsFunc(all.batches, c.names)
 	for _, b := range all.batches {
 		seen := make(map[string]int, len(b.rows))
 		for i, row := range b.rows {
@@ -97,8 +100,8 @@ func (all *items) check(c *Choice) *finding.Reason {
 				continue
 			case !ok:
 				return all.reason(finding.CodeInvalidKey, chooseOne, "the key %s is null, missing or not a string for %s%s", c.Text, row.Instance.Path(), in(b.instance))
-			case v.Has(eval.Positional) && !c.Source.MayBePositions:
-				return all.reason(finding.CodePositionalKey, chooseOne, "the key %s is itself computed from a position", c.Text)
+			case v.Has(eval.Positional) && !mayBeNumbers:
+				return all.positional(c)
 			case duplicate && v.Has(eval.Sampled):
 				// Made-up values prove nothing either way.
 			case duplicate:
@@ -109,6 +112,21 @@ func (all *items) check(c *Choice) *finding.Reason {
 		}
 	}
 	return nil
+}
+
+func (all *items) hasOwnKey(c *Choice) bool { return c.expr == all.source.Key }
+
+// names reports whether no key in a batch is a position.
+func (c *Choice) names(b batch) bool {
+	return !slices.ContainsFunc(b.rows, func(row shape.Row) bool { return c.value(b.instance.Scope, row).Has(eval.Positional) })
+}
+
+func (all *items) positional(c *Choice) *finding.Reason {
+	if all.hasOwnKey(c) {
+		return all.reason(finding.CodePositionalKey, "repeat it over a list with a name for each instance, or keep it as it is",
+			"with the inputs in sight, its instances have numbers and no names")
+	}
+	return all.reason(finding.CodePositionalKey, chooseOne, "the key %s is itself computed from a position", c.Text)
 }
 
 // Latent says why the key would be unknown or sensitive in a module instance that is not deployed today, or returns nil.

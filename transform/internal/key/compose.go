@@ -53,6 +53,8 @@ func (p part) spell() hclgen.Expr {
 	e, fallback := p.path.from(p.base), hclgen.String("")
 	if v, ok := syntax.Literal(p.fallback); ok {
 		fallback = hclgen.Value(v)
+	} else if p.fallback == oldKey {
+		fallback = oldKey
 	}
 	switch {
 	case p.isList():

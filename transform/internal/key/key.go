@@ -55,18 +55,23 @@ func Choose(r Request) (*Choice, *finding.Reason) {
 	if r.Given != "" {
 		return r.given(r.Family.SourceOf(cmp.Or(r.GivenFor, r.Members[0])))
 	}
-	var first *finding.Reason
+	var first, unread *finding.Reason
 	for i, source := range r.Family.Sources {
-		choice, reason := r.itemsOf(source).choose()
+		all := r.itemsOf(source)
+		choice, reason := all.choose()
 		if choice != nil && choice.alone {
 			return r.completed(choice, r.Family.Sources[i+1:])
 		}
 		if choice != nil {
 			return choice, nil
 		}
-		first = cmp.Or(first, reason)
+		if reason.Code == finding.CodeNoKey && !all.isRead() {
+			unread = cmp.Or(unread, reason)
+		} else {
+			first = cmp.Or(first, reason)
+		}
 	}
-	return nil, first
+	return nil, cmp.Or(first, unread)
 }
 
 // completed adds to a bare item the lists that are read beside it, if they too say what an object is: a user alone is no membership.
@@ -90,7 +95,7 @@ func (r Request) completed(bare *Choice, others []*shape.Source) (*Choice, *find
 func IsPool(r Request) bool {
 	return r.Given == "" && !slices.ContainsFunc(r.Family.Sources, func(source *shape.Source) bool {
 		all := r.itemsOf(source)
-		return all.isRead() && !all.furnishesNumberedObjects() || source.Limit == nil && len(source.Fields) == 0 && all.followsAnotherList()
+		return all.isRead() && !all.furnishesNumberedObjects() || !all.isCountedByNumber(source) && len(source.Fields) == 0 && all.followsAnotherList()
 	})
 }
 
@@ -109,16 +114,21 @@ func (all *items) counting() (*shape.Source, part) {
 	return counted, own
 }
 
+// isCountedByNumber reports whether the count would stay as it is if the source's list were edited.
+func (r Request) isCountedByNumber(source *shape.Source) bool {
+	return source.Limit != nil || source.Written != nil && r.Family.IsNumbered()
+}
+
 // furnishesNumberedObjects reports whether a number counts the objects and names some, and the item is an address or the like.
 func (all *items) furnishesNumberedObjects() bool {
 	counted, own := all.counting()
-	return counted.Limit != nil && len(own.steps()) == 0 && all.numberedApart(own) != nil
+	return all.isCountedByNumber(counted) && len(own.steps()) == 0 && all.numberedApart(own) != nil
 }
 
 // isRead reports whether the objects stand for the items. Where a number counts them, the item must replace them for that.
 func (all *items) isRead() bool {
 	counted, own := all.counting()
-	if counted.Limit == nil {
+	if !all.isCountedByNumber(counted) {
 		return counted.Picked || own.reads.any(func(r read) bool { return !r.dormant })
 	}
 	return !all.isTableOfNumbers(counted) && own.reads.any(func(r read) bool {

@@ -11,6 +11,7 @@ import (
 )
 
 // example is a block that counts over var.items, unless it has a count of its own. In its body, ITEM is the element.
+// If the child has a block called "inner", the example is about that.
 type example struct {
 	about string
 	// items is the variable's default. Without one, the module has no caller.
@@ -55,7 +56,7 @@ func (e example) migrate(t *testing.T) transform.Block {
 		t.Fatal(err)
 	}
 	for _, block := range result.Blocks {
-		if block.Address == resource+".this" {
+		if block.Address == resource+".this" || strings.HasSuffix(block.Address, ".inner") {
 			return block
 		}
 	}
@@ -111,6 +112,8 @@ func TestNameIsEnough(t *testing.T) {
 			body: `triggers_replace = split(":", ITEM)[0]; input = element(split(":", ITEM), 1)`, want: `split(":", item)[0]`},
 		example{about: "in a document that the block decodes", items: `["name: a\nsize: 1", "name: b\nsize: 1"]`,
 			body: `triggers_replace = yamldecode(ITEM).name; input = ITEM`, want: `yamldecode(item).name`},
+		example{about: "with the old key for an item that has none", items: `[{name="a"}, {name="b"}]`,
+			body: `for_each = { for i, x in var.items : i => x }; triggers_replace = try(each.value.name, each.key)`, want: `try(item.name, key)`},
 		example{about: "not a caption", items: `[{name="A. Lee", email="a"}, {name="B. Roy", email="b"}]`,
 			body: `triggers_replace = ITEM.email; input = { display_name = ITEM.name }`, want: `item.email`},
 		example{about: "not the id of a target", items: `[{cidr="a", id="x"}, {cidr="b", id="y"}]`,
@@ -205,10 +208,38 @@ func TestCountedByANumber(t *testing.T) {
 		example{about: "the item replaces", items: `["a", "b"]`, more: number, body: `count = local.n; triggers_replace = ITEM`, want: `item`},
 		example{about: "the item changes in place", items: `["a", "b"]`, more: number,
 			body: `count = local.n; triggers_replace = "host-${count.index}"; input = { code = ITEM }`, want: "pool"},
+		example{about: "the list is made from a pool", items: `[]`, more: number + `resource "acme_host" "pool" { count = local.n }`,
+			body: `count = local.n; triggers_replace = "alarm-${count.index}"; input = sort(acme_host.pool[*].id)[count.index]`, want: "pool"},
+		example{about: "a pool is a factor", items: `["a", "b"]`, more: number + `resource "acme_host" "pool" { count = local.n }`,
+			body: `count = length(acme_host.pool) * length(var.items); ` +
+				`triggers_replace = [acme_host.pool[floor(count.index / length(var.items))].id, element(var.items, count.index)]`,
+			want: `"${item.pool}/${item.item}"`},
 		example{about: "an address would also replace a numbered disk", items: `["10.0.0.1", "10.0.0.2"]`,
 			more: number + `resource "acme_disk" "data" {; count = local.n; name = "data-${count.index}"; host = terraform_data.this[count.index].input; }; ` +
 				`resource "acme_backup" "data" {; count = local.n; name = "backup-${count.index}"; description = acme_disk.data[count.index].id; }`,
 			body: `count = local.n; triggers_replace = { address = ITEM }`, want: "pool"},
+	)
+}
+
+func TestBranchWithoutNames(t *testing.T) {
+	const child = `variable "zones" {}; variable "spread" {}; resource "terraform_data" "inner" {; ` +
+		`count = var.spread ? length(var.zones) : length(var.zones) + 1; triggers_replace = element(var.zones, count.index); }`
+	const numbered = `count = 1; source = "./child"; zones = var.items; spread = false`
+	check(t,
+		example{about: "keeps its numbers if another caller has names", items: `["a", "b"]`, resource: "module", body: numbered, child: child,
+			more: `module "other" {; source = "./child"; zones = var.items; spread = true; }`, want: `item`},
+		example{about: "is no gain alone", items: `["a", "b"]`, resource: "module", body: numbered, child: child, want: "positional-key"},
+	)
+}
+
+func TestInputIsMadeUpAtTheRoot(t *testing.T) {
+	const child = `variable "hosts" {}; variable "on" {}; resource "terraform_data" "inner" {; ` +
+		`count = var.on ? length(var.hosts) : 0; triggers_replace = var.hosts[count.index]; }`
+	const call, more = `count = 1; source = "./child"; on = var.on; hosts = `, `variable "on" {}; resource "acme_host" "all" { for_each = toset(var.items) }`
+	check(t,
+		example{about: "names are handed on", resource: "module", child: child, more: more, body: call + `var.items`, want: `item`},
+		example{about: "ids that a caller looks up by them are unknown", resource: "module", child: child, more: more,
+			body: call + `[for name in var.items : acme_host.all[name].id]`, want: "unknown-key"},
 	)
 }
 
@@ -231,6 +262,10 @@ func TestModuleWithoutACaller(t *testing.T) {
 			body: `count = length(local.all); triggers_replace = local.all[count.index].name`, want: `item.name`},
 		example{about: "a switch that is declared a string", itemType: "list(string)", more: `variable "on" { type = string }`,
 			body: `count = var.on ? length(var.items) : 0; triggers_replace = ITEM`, want: `item`},
+		example{about: "an item that is only there if it is set", itemType: "list(string)",
+			more: `variable "on" { default = false }; variable "extra" {; type = string; default = null; }; ` +
+				`locals { all = concat(var.items, var.extra != null ? [var.extra] : []) }`,
+			body: `count = var.on ? length(local.all) : 0; triggers_replace = local.all[count.index]`, want: `item`},
 		example{about: "ids may be unknown", itemType: "list(object({ subnet_id = string }))", body: `triggers_replace = ITEM.subnet_id`,
 			want: "unknown-key", remedy: `--key 'terraform_data.this=item.subnet_id'`},
 		example{about: "a number beside its list means that the items may be unknown", itemType: "list(string)", more: `variable "n" { type = string }`,

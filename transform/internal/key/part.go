@@ -13,6 +13,7 @@ import (
 	"github.com/tfmod/tfmod/internal/secret"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
 // part is the item or a piece of it, with what it holds and what it reaches.
@@ -29,6 +30,9 @@ type part struct {
 	// isRow is set for a sequence whose length is fixed, even if no member is read by its index.
 	isRow bool
 }
+
+// oldKey is the fallback of a name for which a for_each takes the position: an item without one keeps the key that it had.
+var oldKey = hclgen.Name(shape.OldKey)
 
 func (all *items) item() part {
 	return part{name: all.source.Noun, base: all.root, values: all.some(), typed: all.source.ElementType(all.Module), reads: all.reads.of(theItem), isRow: all.isProduct()}
@@ -72,6 +76,9 @@ func (all *items) child(outer part, next step) part {
 		p.typed = t.ElementType()
 	}
 	p.missing = p.missing || outer.missing || outer.null
+	if p.numbered && (p.missing || p.null) && all.Family.Members[0].Loop != nil && (slices.Contains(names, p.name) || p.reads.any(read.namesObject)) {
+		p.numbered, p.fallback = false, oldKey
+	}
 	return p
 }
 

@@ -112,6 +112,19 @@ func (f *Family) splitUnserved() *Family {
 	return rest
 }
 
+// IsNumbered reports whether the count is a plain number, which no list decides.
+func (f *Family) IsNumbered() bool {
+	return !slices.ContainsFunc(f.Members, func(m *Member) bool { return m.Loop != nil || m.d.measures(m.head().size.number) })
+}
+
+// head is the first of a chain of leaders.
+func (m *Member) head() *Member {
+	for m.Leader != nil {
+		m = m.d.members[m.Leader]
+	}
+	return m
+}
+
 // SourceOf is the source that a member itself counts over or reads, or else the family's first.
 func (f *Family) SourceOf(m *Member) *Source {
 	for _, list := range slices.Concat(m.size.lists, m.ownLists()) {
@@ -126,10 +139,7 @@ func (f *Family) SourceOf(m *Member) *Source {
 
 // loose words what is wrong with a member that no source serves. A plain number is no finding.
 func (m *Member) loose() []Loose {
-	head := m
-	for head.Leader != nil {
-		head = m.d.members[head.Leader]
-	}
+	head := m.head()
 	measured := m.Loop == nil && m.d.measures(head.size.number)
 	_, chosen := m.d.resolve(head.size.number).(*hclsyntax.ConditionalExpr)
 	readsList := slices.ContainsFunc(m.lookups, func(l lookup) bool { return m.d.counted(l.list) == nil })

@@ -104,7 +104,11 @@ func (f *Family) factor(s size) part {
 	case len(s.lists) > 0 || s.leader == nil && (d.measures(s.number) || d.mayBeFraction(s.number)):
 		return part{}
 	}
-	return part{Source: named(s.number, &Source{Items: hclgen.Call("range", s.number), Limit: s.number})}
+	number := s.number
+	if s.leader != nil && s.leader.Count != nil && len(s.guards) == 0 {
+		number = s.leader.Count.Expr // Unlike a length, it shows whether the numbers can shift.
+	}
+	return part{Source: named(s.number, &Source{Items: hclgen.Call("range", number), Limit: number})}
 }
 
 // mayBeFraction reports whether a number comes from a division. range() would round it up, and the product does not.
