@@ -10,6 +10,7 @@ import (
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/bridge"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 	"github.com/tfmod/tfmod/transform/internal/key"
@@ -135,7 +136,7 @@ func (r *run) scopesOf(root *root) func(*config.Tree) []*eval.Scope {
 // wish is a list of a family that has no key for want of names.
 type wish struct {
 	*bridge.Wish
-	family *shape.Family
+	family *shape.Family // Nil if the list is only a factor of its count.
 }
 
 // withNames gives a family whose items are unknown the names that were found for them, or else asks for some.
@@ -144,6 +145,9 @@ func (c *chooser) withNames(request key.Request, chosen choice) choice {
 		return chosen
 	}
 	f := request.Family
+	if f.Sources[0].Combined {
+		return c.withNamedFactors(request, chosen)
+	}
 	lists := slices.DeleteFunc(slices.Clone(f.Sources), func(s *shape.Source) bool { return !f.TakesNames(s) })
 	// If another list says in part what the objects are, the names of the ids need not tell them apart.
 	if slices.ContainsFunc(lists, func(s *shape.Source) bool {
@@ -152,11 +156,8 @@ func (c *chooser) withNames(request key.Request, chosen choice) choice {
 		return chosen
 	}
 	for _, s := range lists {
-		for _, e := range c.extensions {
-			if names := e.Names(request.Module, s.Written); names != nil {
-				f.Sources = append([]*shape.Source{f.Named(s, names)}, f.Sources...)
-				return c.awake(request, c.chooseBy(request, f.Sources[0], request.Instances))
-			}
+		if names := c.namesOf(s.Written); names != nil {
+			return c.chooseNamed(request, f.Named(s, names))
 		}
 	}
 	for _, s := range lists {
@@ -165,6 +166,42 @@ func (c *chooser) withNames(request key.Request, chosen choice) choice {
 		}
 	}
 	return chosen
+}
+
+// withNamedFactors is withNames for a product.
+func (c *chooser) withNamedFactors(request key.Request, chosen choice) choice {
+	product := request.Family.Sources[0]
+	names, missing := make([]shape.Names, len(product.Fields)), false
+	for i, field := range product.Fields {
+		if field.Written == nil || field.Key != nil || field.Items != field.Written {
+			continue
+		}
+		names[i] = c.namesOf(field.Written)
+		if names[i] == nil && slices.ContainsFunc(request.Instances, func(instance trial.ModuleInstance) bool {
+			return instance.Scope.Eval(field.Written).Why().UntilApply
+		}) {
+			missing, c.wishes = true, append(c.wishes, wish{Wish: &bridge.Wish{Module: request.Module, List: field.Written}})
+		}
+	}
+	if missing || !slices.ContainsFunc(names, func(n shape.Names) bool { return n != nil }) {
+		return chosen
+	}
+	return c.chooseNamed(request, product.NamedFactors(names))
+}
+
+// namesOf gives those that have been found for a list of the module, or nil.
+func (c *chooser) namesOf(list syntax.Expr) shape.Names {
+	for _, e := range c.extensions {
+		if names := e.Names(c.module.Module, list); names != nil {
+			return names
+		}
+	}
+	return nil
+}
+
+func (c *chooser) chooseNamed(request key.Request, named *shape.Source) choice {
+	request.Family.Sources = slices.Insert(request.Family.Sources, 0, named)
+	return c.awake(request, c.chooseBy(request, named, request.Instances))
 }
 
 // chooseBy chooses as if the family had one source, and its module only some callers.

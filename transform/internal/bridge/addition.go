@@ -50,7 +50,7 @@ func describe(list, suffix string) string {
 
 // companion is the name of the variable or output beside a list. It exists if an earlier run has added it.
 func companion(module *config.Module, kind, list, suffix string) (name string, exists bool) {
-	name = syntax.FreshName(list+suffix, func(name string) bool {
+	name = syntax.FreshName(strings.ReplaceAll(list, ".", "_")+suffix, func(name string) bool {
 		if exists = false; kind == "output" && module.Outputs[name] == nil {
 			return false
 		}

@@ -29,12 +29,39 @@ func (c context) function(call *hclsyntax.FunctionCallExpr) Names {
 		return c.concatenation(args)
 	case call.Name == "flatten":
 		return c.flattened(args[0])
+	case call.Name == "try" && len(args) == 2 && syntax.IsEmpty(args[1]):
+		return c.attempt(args[0])
+	case call.Name == "coalescelist":
+		return c.firstFilled(args)
+	case call.Name == "setproduct" && !slices.ContainsFunc(args, func(factor syntax.Expr) bool { return c.isEver(factor, eval.Set) }):
+		keys, all := c.parts(args...)
+		all.keys = hclgen.Loop{Item: "parts", In: hclgen.Call(call.Name, keys...)}.List(func(_, parts hclgen.Expr) hclgen.Expr {
+			return hclgen.Call("join", hclgen.String("/"), parts)
+		})
+		return all
 	case call.Name == "slice" && len(args) == 3, call.Name == "reverse":
 		keys, all := c.parts(args[0])
 		all.keys = hclgen.Call(call.Name, slices.Concat(keys, args[1:])...)
 		return all
 	}
 	return Names{}
+}
+
+// attempt names the items of try(list, []). The list may fail where its keys do not.
+func (c context) attempt(list syntax.Expr) Names {
+	c.wish = nil
+	n := mapped(c.names(list))
+	if n.exact = false; n.keys != nil && config.ExactRef(n.keys).Kind != config.ToVariable {
+		n.keys = hclgen.Call("try", n.keys, hclgen.Tuple())
+	}
+	return n
+}
+
+// firstFilled takes the keys of the first list that has items.
+func (c context) firstFilled(lists []syntax.Expr) Names {
+	keys, all := c.parts(lists...)
+	all.keys = hclgen.Call("coalescelist", keys...)
+	return all
 }
 
 // entries names the values of a map, or the instances of a block with for_each.
@@ -47,6 +74,9 @@ func (c context) entries(mapping syntax.Expr) Names {
 
 // flattened reads flatten([a, b]) as concat(a, b), and flatten(a) as a, if their items are no lists.
 func (c context) flattened(nested syntax.Expr) Names {
+	if n := c.nested(nested); n.useful {
+		return n
+	}
 	lists := []syntax.Expr{nested}
 	if tuple, ok := syntax.Bare(nested).(*hclsyntax.TupleConsExpr); ok {
 		lists = tuple.Exprs

@@ -56,9 +56,9 @@ func (n *Names) Keys(list hclgen.Loop) hclgen.Expr {
 	return list.List(n.Key)
 }
 
-// Whole gives all the keys in order and the list by key, if the configuration has both; or else nil.
+// Whole gives all the keys in order, and the list by key. Each is nil unless the configuration has it.
 func (n *Names) Whole() (keys, byKey hclgen.Expr) {
-	if n.byKey == nil || !n.exact {
+	if !n.exact {
 		return nil, nil
 	}
 	return n.keys, n.byKey

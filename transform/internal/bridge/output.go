@@ -15,26 +15,33 @@ import (
 // output names the items of module.m.list by outputs beside it, or else by what the caller passed to the module.
 func (c context) output(list syntax.Expr) Names {
 	instance, call, output := c.splitOutput(list)
-	if call == nil {
+	if call == nil || call.Addr.Mode != addr.Module {
 		return Names{}
 	}
+	n := c.outputOf(call, output)
+	if !n.useful {
+		return c.passed(instance, call, output)
+	}
+	if n.keys = beside(instance, n.keys); n.byKey != nil {
+		n.byKey = beside(instance, n.byKey)
+	}
+	return n
+}
+
+// outputOf is addOutputs in the module of a call.
+func (c context) outputOf(call *config.Block, output string) Names {
 	child := c.reached[c.module][0].Child(call.Addr)
 	if child == nil || child.Module.Outputs[output] == nil {
 		return Names{}
 	}
-	n := c.once(child.Module, config.Ref{Kind: config.ToOutput, Name: output}, func() Names {
+	return c.once(child.Module, config.Ref{Kind: config.ToOutput, Name: output}, func() Names {
 		return context{tracer: c.tracer, module: child.Module}.addOutputs(output)
 	})
-	if !n.useful {
-		return c.passed(instance, call, output)
-	}
-	beside := func(name hclgen.Expr) hclgen.Expr {
-		return hclgen.Attr(instance, syntax.Traversal(name).RootName())
-	}
-	if n.keys = beside(n.keys); n.byKey != nil {
-		n.byKey = beside(n.byKey)
-	}
-	return n
+}
+
+// beside reads an output of a call's instance, given as a bare name.
+func beside(instance, output hclgen.Expr) hclgen.Expr {
+	return hclgen.Attr(instance, syntax.Traversal(output).RootName())
 }
 
 // splitOutput takes module.m.output and module.m[key].output apart.

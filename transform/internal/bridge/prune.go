@@ -85,7 +85,7 @@ func readsName(module *config.Module, root, name string) bool {
 		}
 		if relative, ok := e.(*hclsyntax.RelativeTraversalExpr); ok {
 			steps = relative.Traversal
-		} else if !syntax.StartsWith(steps, "module") {
+		} else if syntax.StartsWith(steps, "var") {
 			return false
 		}
 		for i := range steps {

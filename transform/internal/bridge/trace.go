@@ -123,15 +123,18 @@ func (c context) byForm(list syntax.Expr) Names {
 }
 
 func (c context) reference(list syntax.Expr) Names {
-	switch ref := config.ExactRef(list); {
-	case ref.Kind == config.ToVariable:
-		return c.variable(ref.Name)
-	case ref.Kind == config.ToBlock && c.module.Blocks[ref.Block] != nil:
+	ref, rest := config.RefOf(syntax.Traversal(list))
+	switch fields, named := fieldNames(rest); {
+	case ref.Kind == config.ToVariable && named:
+		return c.variable(input{ref.Name, fields})
+	case ref.Kind == config.ToBlock && len(rest) == 0 && c.module.Blocks[ref.Block] != nil:
 		return c.instances(list, c.module.Blocks[ref.Block])
-	case ref.Kind == config.ToLocal:
+	case ref.Kind == config.ToLocal && named:
 		// The other engine reads another definition from a twin file.
 		if local := c.module.Locals[ref.Name]; local != nil && !c.module.FileOf(local.SrcRange).Twin {
-			return c.names(local.Expr)
+			if definition := fieldOf(local.Expr, fields); definition != nil {
+				return c.names(definition)
+			}
 		}
 		return Names{}
 	}

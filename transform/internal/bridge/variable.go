@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
@@ -16,9 +17,19 @@ type call struct {
 	served, deployed bool
 }
 
+// input is a variable, or a field of one.
+type input struct {
+	variable string
+	fields   []string
+}
+
+func (in input) String() string {
+	return strings.Join(append([]string{in.variable}, in.fields...), ".")
+}
+
 // variable names the items of an input by an optional variable beside it.
-func (c context) variable(list string) Names {
-	n := c.once(c.module, config.Ref{Kind: config.ToVariable, Name: list}, func() Names { return c.addVariable(list) })
+func (c context) variable(list input) Names {
+	n := c.once(c.module, config.Ref{Kind: config.ToVariable, Name: list.String()}, func() Names { return c.addVariable(list) })
 	n.useful = n.useful || n.keys != nil && c.servesCallersOutOfSight(list)
 	if n.own != nil {
 		if n.own = nil; c.wish != nil {
@@ -30,17 +41,17 @@ func (c context) variable(list string) Names {
 
 // servesCallersOutOfSight reports whether a variable is worth adding though nobody in sight would set it.
 // It is not if other published modules pass the list on, since each would need one too.
-func (c context) servesCallersOutOfSight(list string) bool {
+func (c context) servesCallersOutOfSight(list input) bool {
 	return c.wish != nil && c.wish.HasObjects && c.wish.Module == c.module && c.Published(c.module) &&
 		!slices.ContainsFunc(c.calls(list), func(k call) bool { return k.names.optional && c.Published(k.module) })
 }
 
-func (c context) addVariable(list string) Names {
-	file, declared := declarationOf(c.module, "variable", list)
+func (c context) addVariable(list input) Names {
+	file, declared := declarationOf(c.module, "variable", list.variable)
 	if declared == nil || !c.mayEdit(c.module, file) {
 		return Names{}
 	}
-	name, exists := companion(c.module, "variable", list, keysSuffix)
+	name, exists := companion(c.module, "variable", list.String(), keysSuffix)
 	n := Names{keys: hclgen.Name("var", name), optional: true}
 	calls := c.calls(list)
 	// A deployed caller that spells its items out would have to spell them twice, so for it they are the default.
@@ -58,7 +69,7 @@ func (c context) addVariable(list string) Names {
 	}
 	variable := &addition{module: c.module, file: file, after: declared, name: name, block: &hclgen.Block{
 		Type: "variable", Labels: []string{name}, Attributes: []hclgen.Attribute{
-			{Name: "description", Value: hclgen.String(describe(list, keysSuffix) + " By default " + fallback + ".")},
+			{Name: "description", Value: hclgen.String(describe(list.String(), keysSuffix) + " By default " + fallback + ".")},
 			{Name: "type", Value: hclgen.Call("list", hclgen.Name("string"))},
 			{Name: "default", Value: hclgen.Null()},
 		},
@@ -83,16 +94,22 @@ func (c context) addVariable(list string) Names {
 	return n
 }
 
-// calls lists those of the context's module that give a variable any items.
-func (c context) calls(variable string) (calls []call) {
+// calls lists those of the context's module that give an input any items.
+func (c context) calls(list input) (calls []call) {
 	seen := map[*config.Block]bool{}
 	for _, r := range c.reached[c.module] {
-		if r.Parent == nil || seen[r.Call] || r.Call.Body.Attributes[variable] == nil || syntax.IsEmpty(r.Call.Body.Attributes[variable].Expr) {
+		if r.Parent == nil || seen[r.Call] || r.Call.Body.Attributes[list.variable] == nil {
+			continue
+		}
+		argument := fieldOf(r.Call.Body.Attributes[list.variable].Expr, list.fields)
+		if syntax.IsEmpty(argument) {
 			continue
 		}
 		seen[r.Call] = true
 		k := call{context: context{c.tracer, r.Parent.Module, r.Call, c.wish}}
-		k.names = k.context.names(r.Call.Body.Attributes[variable].Expr)
+		if argument != nil {
+			k.names = k.context.names(argument)
+		}
 		if c.wish != nil && c.wish.Own != nil {
 			through := slices.DeleteFunc(slices.Clone(c.reached[c.wish.Module]), func(below reach) bool { return !passes(below.Tree, r.Call) })
 			k.served = len(through) > 0 && !slices.ContainsFunc(through, func(below reach) bool { return !c.wish.Served[below.Tree] })
