@@ -34,7 +34,6 @@ func (r *run) followPositions(ctx context.Context) error {
 		return err
 	}
 	p := &positions{Request: pin.Request{Loader: r.editedLoader(), Edited: r.editedFiles(), Top: r.project.Top}}
-	var scopes []*eval.Scope
 	for _, root := range r.roots {
 		if root.Tree == nil || root.Err != nil {
 			continue
@@ -43,21 +42,46 @@ func (r *run) followPositions(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if !flow.Suspect(keyed) {
+		if !flow.Suspect(keyed, r.options.Pin) {
 			continue
 		}
 		for _, d := range r.deploymentsOf(ctx, root) {
-			scope, sampled := eval.New(keyed, d.inputs).Root, r.guesses(root, d) || root.deployments == nil
-			if sampled {
-				scope = trial.Supplied(scope)
+			own := p.add(root, d, keyed, pin.Environment{Inputs: d.inputs, Sampled: r.guesses(root, d) || root.deployments == nil})
+			if !root.Library || d.State != nil {
+				continue
 			}
-			p.Environments = append(p.Environments, pin.Environment{Root: scope, Inputs: d.inputs, Sampled: sampled})
-			p.deployments, p.roots, scopes = append(p.deployments, d), append(p.roots, root), append(scopes, scope)
+			if inputs, filled := withItems(own, d.inputs); filled {
+				p.add(root, d, keyed, pin.Environment{Inputs: inputs, Sampled: true, Guessed: true})
+			}
 		}
+	}
+	scopes := make([]*eval.Scope, len(p.Environments))
+	for i, e := range p.Environments {
+		scopes[i] = e.Root
 	}
 	p.Flow = flow.Follow(scopes, func(m *config.Module, keyed *config.Block) flow.Treatment { return r.treatment(selection, m, keyed) })
 	r.positions = p
 	return ctx.Err()
+}
+
+func (p *positions) add(root *root, d *deployment, keyed *config.Tree, e pin.Environment) *eval.Scope {
+	e.Root = e.Evaluate(keyed, e.Inputs)
+	p.Environments, p.deployments, p.roots = append(p.Environments, e), append(p.deployments, d), append(p.roots, root)
+	return e.Root
+}
+
+// withItems stands in for the callers of a published module, which fill the lists that are empty by default.
+func withItems(module *eval.Scope, inputs eval.Options) (_ eval.Options, filled bool) {
+	samples, variables := trial.Filled(module, nil), map[string]cty.Value{}
+	maps.Copy(variables, inputs.Variables)
+	for name := range module.Tree.Module.Variables {
+		ref := config.Ref{Kind: config.ToVariable, Name: name}
+		if v := module.Value(ref); v.IsSequence() && v.Len() == 0 && samples.Value(ref).Known() {
+			variables[name], filled = samples.Value(ref).Cty(), true
+		}
+	}
+	inputs.Variables = variables
+	return inputs, filled
 }
 
 // deploymentsOf reads a root's environments only to pin it, or where that takes no engine call. Else samples stand in.

@@ -153,6 +153,13 @@ func (u *Use) chooseKey() {
 			u.Obstacle = "its items have no names to pin them by"
 		}
 	}
+	// Another setting is another choice, so it must not find this one's pin.
+	if !u.IsPinned() && u.Route == Constant && isSetting(u.Module, u.Index) {
+		if _, ok := keyText(u.Choices[0].Env, u.Index); !ok {
+			u.Obstacle = "its position is not known"
+		}
+		u.Key = u.Index
+	}
 	if u.Key == nil {
 		return
 	}

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
@@ -241,7 +242,7 @@ func (c *classifier) readsOwn(u *Use, choices []Choice) bool {
 		}
 		return !slices.ContainsFunc(append([]*eval.Value{v}, v.Items()...), func(part *eval.Value) bool {
 			text, ok := part.Text()
-			return ok && text != "" && (strings.Contains(key.Text(), text) || strings.Contains(key.Text(), url.QueryEscape(text)))
+			return ok && (text != "" || part == v) && (strings.Contains(key.Text(), text) || strings.Contains(key.Text(), url.QueryEscape(text)))
 		})
 	})
 }
@@ -277,10 +278,14 @@ func (c *classifier) isShared(u *Use, first Choice, list *eval.Value, items int,
 	locations := locationName.MatchString(syntax.Canonical(u.List)) || locationName.MatchString(u.Attribute.Name)
 	wraps := u.wraps || u.takesRemainder()
 	size := list.Len()
-	if padding, ok := list.At(size - 1).Text(); ok && padding == "" {
+	last, known := list.At(size - 1).Text()
+	padded := known && last == ""
+	if padded {
 		size--
 	}
 	switch {
+	case padded && size < items:
+		return false // The items past its end get nothing.
 	case slices.ContainsFunc(origins, func(origin string) bool { return strings.HasPrefix(origin, dataOrigin) }):
 		return true
 	case size < items:
@@ -290,7 +295,7 @@ func (c *classifier) isShared(u *Use, first Choice, list *eval.Value, items int,
 	case !isChoiceOfNames(list):
 		return false
 	case size > items:
-		return moves || wraps
+		return moves || wraps && !AreAddresses(list)
 	}
 	return slices.ContainsFunc(c.uses, func(other *Use) bool {
 		return other.List != nil && other.moving && other.Items != u.Items && len(origins) > 0 &&
@@ -305,6 +310,16 @@ func isChoiceOfNames(list *eval.Value) bool {
 		repeated := seen[item.Hash()]
 		seen[item.Hash()] = true
 		return repeated || item.Kind() == eval.Primitive && (!item.IsString() || isNumber(item))
+	})
+}
+
+// AreAddresses reports whether a list holds IP addresses or ranges, and nothing else.
+func AreAddresses(list *eval.Value) bool {
+	return list.Len() > 0 && !slices.ContainsFunc(list.Items(), func(item *eval.Value) bool {
+		text, _ := item.Text()
+		address, _, _ := strings.Cut(text, "/")
+		_, err := netip.ParseAddr(address)
+		return err != nil
 	})
 }
 

@@ -120,15 +120,25 @@ func (r reader) pinnedHere(e syntax.Expr) *reading {
 	if !ok || loop.KeyExpr == nil || loop.CondExpr != nil || !syntax.Is(loop.KeyExpr, loop.KeyVar) || !syntax.Same(loop.CollExpr, block.ForEach.Expr) {
 		return nil
 	}
-	p := r.pinned(m, syntax.Bare(loop.ValExpr))
-	if p == nil || p.key == nil || p.live == nil || p.names != nil {
+	p := r.pinned(m, unguarded(loop.ValExpr))
+	if p == nil || p.key == nil || p.names != nil {
 		return nil
 	}
 	inBlock := func(e syntax.Expr) syntax.Expr {
 		return hclgen.Substitute(hclgen.Substitute(e, loop.KeyVar, hclgen.Name("each", "key")), loop.ValVar, hclgen.Name("each", "value"))
 	}
-	p.key, p.live = inBlock(p.key), inBlock(p.live)
+	if p.key = inBlock(p.key); p.live != nil {
+		p.live = inBlock(p.live)
+	}
 	return p
+}
+
+// unguarded is an expression without the conditions that stop a plan.
+func unguarded(e syntax.Expr) syntax.Expr {
+	if conditional, ok := syntax.Bare(e).(*hclsyntax.ConditionalExpr); ok && refuses(conditional.FalseResult) {
+		return unguarded(conditional.TrueResult)
+	}
+	return syntax.Bare(e)
 }
 
 func (t *text) pinnedInCall(m *config.Module, function string, first, second syntax.Expr) *reading {

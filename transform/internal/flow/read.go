@@ -370,7 +370,21 @@ func (r reader) mayChoose(p pick) bool {
 		_, literal = syntax.Int(right)
 		literal = literal && r.measures(left)
 	}
-	return literal && !reads(p.list, r.use.around, anyLevel)
+	return (literal || isSetting(r.use.Module, p.index)) && !reads(p.list, r.use.around, anyLevel)
+}
+
+// isSetting reports whether an index is a variable for a number, and so a constant that people may edit.
+func isSetting(m *config.Module, index syntax.Expr) bool {
+	ref := config.ExactRef(index)
+	variable := m.Variables[ref.Name]
+	if ref.Kind != config.ToVariable || variable == nil {
+		return false
+	}
+	if declared, _ := variable.Type(); declared != cty.DynamicPseudoType || variable.Default == nil {
+		return declared == cty.Number
+	}
+	_, whole := syntax.Int(variable.Default)
+	return whole
 }
 
 func (r reader) describePick(use *Use, p pick) {

@@ -22,6 +22,8 @@ type entry struct {
 	rank int
 	// open is set while it needs a free number, which may be value.
 	open bool
+	// exists is set if state has an object with that value.
+	exists bool
 	// departs is set if the text without it gives another value, or none.
 	departs bool
 }
@@ -65,6 +67,11 @@ func (p *pinner) choose(tables []*table) {
 		}
 	}
 	p.giveNumbers(tables)
+	for _, t := range tables {
+		if t.readers[0].exclusive {
+			t.giveAddresses()
+		}
+	}
 	for _, t := range tables {
 		for i, e := range t.entries {
 			if t.isNumber() && e.value != nil {
@@ -112,7 +119,7 @@ func (p *pinner) gather(t *table) {
 			if t.isNumber() && stored == nil && t.held(scope).Kind() != eval.Null {
 				e.value = nil
 			}
-			e.open = t.isNumber() && (e.value == nil || !exists)
+			e.open, e.exists = t.isNumber() && (e.value == nil || !exists), stored != nil || exists && p.Environments[c.Environment].Objects != nil && FollowsState(r.Use)
 			switch {
 			case known && e.live != nil && found[scope][at].live != nil && e.live.Hash() != found[scope][at].live.Hash():
 				p.refuse(t, "the expressions that share "+t.ref.String()+" choose differently for these inputs")

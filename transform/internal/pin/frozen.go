@@ -35,7 +35,7 @@ type FrozenInstance struct {
 
 // FrozenName names the table of a block.
 func FrozenName(block addr.Block, taken func(string) bool) string {
-	return syntax.FreshName(match.FrozenPrefix+strings.Join(ownName(block), "_")+"_keys", taken)
+	return syntax.FreshName(match.FrozenPrefix+strings.Join(last(ownName(block)), "_")+"_keys", taken)
 }
 
 // Freeze stores tables for a Request without a Flow. The result is nil if one has been refused.

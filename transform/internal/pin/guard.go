@@ -38,11 +38,28 @@ func (r *reader) guardOf(table config.Ref, optional bool) guard {
 	if r.Key == nil && !optional {
 		return guard{fits, hclgen.String(name + left + "change what tfmod pinned.")}
 	}
-	fits, left = hclgen.Call("try", fits, hclgen.Value(cty.True)), left+"delete the pin and run tfmod migrate --pin."
+	left += "delete the pin and run tfmod migrate --pin."
 	if r.Key == nil {
-		return guard{fits, hclgen.String(name + left)}
+		return guard{hclgen.If(isSet(pin), fits, hclgen.Value(cty.True)), hclgen.String(name + left)}
 	}
-	return guard{fits, about("The pin of ", " in "+name+left)}
+	return guard{hclgen.Call("try", fits, hclgen.Value(cty.True)), about("The pin of ", " in "+name+left)}
+}
+
+// vacancyGuard stops a new item from picking an address that is pinned to another. It is zero for any other pick.
+func (r *reader) vacancyGuard(table config.Ref) guard {
+	if !r.exclusive {
+		return guard{}
+	}
+	taken := hclgen.Call("contains", hclgen.Call("values", reference(table)), r.live)
+	return guard{
+		hclgen.Binary(hclgen.Call("can", r.entryOf(table)), hclsyntax.OpLogicalOr, hclgen.Call("try", hclgen.Not(taken), hclgen.Value(cty.True))),
+		hclgen.Template(r.Key, hclgen.String(" would take an address that "+table.String()+" gives to another item. Run tfmod migrate --pin.")),
+	}
+}
+
+// guards lists those that a reader needs.
+func (r *reader) guards(table config.Ref, optional bool) []guard {
+	return slices.DeleteFunc([]guard{r.guardOf(table, optional), r.vacancyGuard(table)}, func(g guard) bool { return g.condition == nil })
 }
 
 // optionsName names the list that a pin must be in, where possible as the one that people edit.
@@ -55,31 +72,42 @@ func (r *reader) optionsName() string {
 
 func isSet(e syntax.Expr) syntax.Expr { return hclgen.Binary(e, hclsyntax.OpNotEqual, hclgen.Null()) }
 
-// read is what stands for the use. Where its guard cannot be a precondition, it is part of that.
-func (r *reader) read(table config.Ref, optional bool, inline *guard) syntax.Expr {
+// read is what stands for the use, with the guards that cannot be preconditions.
+func (r *reader) read(table config.Ref, optional bool, inline []guard) syntax.Expr {
 	pin := r.entryOf(table)
 	if r.isNumber() {
-		if inline != nil {
-			pin = hclgen.Call("try", pin, inline.refusal())
+		if len(inline) > 0 {
+			pin = hclgen.Call("try", pin, inline[0].refusal())
 		}
 		if optional {
 			return hclgen.If(isSet(reference(table)), pin, r.live)
 		}
 		return pin
 	}
-	read := r.with(pin)
 	if optional || r.Key != nil {
-		read = r.or(pin)
+		return guarded(r.or(pin), inline)
 	}
-	if inline != nil {
-		return inline.around(read)
-	}
-	return read
+	return guarded(r.with(pin), inline)
 }
 
 func (g guard) refusal() syntax.Expr { return hclgen.Call(flow.Refusal, g.message) }
 
-func (g guard) around(e syntax.Expr) syntax.Expr { return hclgen.If(g.condition, e, g.refusal()) }
+func guarded(e syntax.Expr, guards []guard) syntax.Expr {
+	for _, g := range guards {
+		e = hclgen.If(g.condition, e, g.refusal())
+	}
+	return e
+}
+
+// adding is a list of guards with those that it lacks.
+func adding(guards []guard, more ...guard) []guard {
+	for _, g := range more {
+		if !slices.ContainsFunc(guards, func(other guard) bool { return syntax.Same(other.condition, g.condition) }) {
+			guards = append(guards, g)
+		}
+	}
+	return guards
+}
 
 func (g guard) precondition() hclgen.Block {
 	return hclgen.Block{Type: "precondition", Attributes: []hclgen.Attribute{{Name: "condition", Value: g.condition}, {Name: "error_message", Value: g.message}}}

@@ -50,6 +50,9 @@ func (p *pinner) instanceReader(use *flow.Use) (r *reader, refusal string) {
 	}
 	r.with = func(pin syntax.Expr) syntax.Expr { return r.at(hclgen.Call("index", names, pin)) }
 	r.or = func(pin syntax.Expr) syntax.Expr {
+		if r.Key == nil {
+			return r.at(hclgen.If(isSet(pin), hclgen.Call("index", names, pin), use.Index))
+		}
 		return r.at(hclgen.Call("try", hclgen.Call("index", names, pin), use.Index))
 	}
 	return r, ""
@@ -134,9 +137,5 @@ func withValue(loop *hclsyntax.ForExpr, value syntax.Expr) *hclsyntax.ForExpr {
 
 // namesEach reports whether each element of a list has a name of its own.
 func namesEach(names, list *eval.Value) bool {
-	seen := map[uint64]bool{}
-	for _, name := range names.Items() {
-		seen[name.Hash()] = true
-	}
-	return list.Len() > 0 && isPlain(names) && len(seen) == list.Len() && names.Len() == list.Len()
+	return list.Len() > 0 && isPlain(names) && len(hashes(names.Items())) == list.Len() && names.Len() == list.Len()
 }

@@ -27,9 +27,7 @@ func (p *pinner) name(tables []*table) {
 
 // joined names what an owner has one or several of, and says no word twice.
 func joined(owner, noun []string, several bool) string {
-	owner = last(slices.DeleteFunc(owner, func(word string) bool {
-		return slices.Contains(noun, word) || slices.Contains(noun, strings.TrimSuffix(word, "s"))
-	}))
+	owner = slices.DeleteFunc(owner, func(word string) bool { return slices.Contains(noun, word) || slices.Contains(noun, singular(word)) })
 	if several {
 		noun[len(noun)-1] = plural(noun[len(noun)-1])
 	}
@@ -80,11 +78,18 @@ func words(name string) []string {
 
 func last(all []string) []string { return all[max(0, len(all)-maxWords):] }
 
+// ownerOf shortens a long name, unless its last words would not tell it from another block's.
 func ownerOf(use *flow.Use) []string {
 	if use.Block == nil {
-		return words(use.Declaration.Name)
+		return last(words(use.Declaration.Name))
 	}
-	return ownName(use.Block.Addr)
+	name := ownName(use.Block.Addr)
+	if len(name) <= maxWords+1 || slices.ContainsFunc(use.Module.Ordered, func(other *config.Block) bool {
+		return other != use.Block && other.Addr.Type == use.Block.Addr.Type && slices.Equal(last(ownName(other.Addr)), last(name))
+	}) {
+		return name
+	}
+	return last(name)
 }
 
 // ownName is a block's name, or its type where the name says nothing.
@@ -119,7 +124,12 @@ func (r *reader) noun() []string {
 	if all[0] == "data" && len(all) > 2 || all[0] == "a list" {
 		all = words(r.Attribute.Name)
 	}
-	all = last(all[min(1, len(all)-1):])
+	all = all[min(1, len(all)-1):]
+	owner := ownerOf(r.Use)
+	if telling := slices.DeleteFunc(slices.Clone(all), func(word string) bool { return word == "list" || slices.Contains(owner, word) }); len(telling) > 0 {
+		all = telling
+	}
+	all = last(all)
 	all[len(all)-1] = singular(all[len(all)-1])
 	return all
 }

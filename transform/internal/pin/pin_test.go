@@ -23,6 +23,7 @@ func numbered(name, list, argument string) string {
 const (
 	gateways   = "resource \"terraform_data\" \"gateway\" {\n  for_each = toset(var.zones)\n}\n\n"
 	gatewayIDs = "[for zone in var.zones : terraform_data.gateway[zone].id]"
+	old        = "terraform {\n  required_version = \"~> 0.14.0\"\n}\n\n"
 	switched   = "resource \"terraform_data\" \"own\" {\n  count = length(var.names) > 99 ? 1 : 0\n}\n\n"
 )
 
@@ -34,7 +35,13 @@ var picks = map[string]string{
 	"a joined list":  gateways + switched + numbered("host", "names", "element(concat(terraform_data.own[*].id, "+gatewayIDs+"), #)"),
 	"a pool":         gateways + resource("host", "count = 5", "element("+gatewayIDs+", count.index)"),
 	"a constant":     gateways + resource("host", "", "terraform_data.gateway[var.zones[0]].id"),
-	"within try":     gateways + "locals {\n  first = try(var.zones[0], \"none\")\n}\n\n" + resource("host", "", "local.first"),
+	"a setting":      gateways + "variable \"chosen\" {\n  default = 0\n}\n\n" + resource("host", "", "terraform_data.gateway[var.zones[var.chosen]].id"),
+	"a padded constant": "resource \"terraform_data\" \"gateway\" {\n  for_each = toset(var.zones)\n  input    = \"in ${each.key}\"\n}\n\n" +
+		resource("host", "", `coalescelist([for zone in var.zones : terraform_data.gateway[zone].input], [""])[0]`),
+	"twice, with no precondition": old + numbered("host", "names", `"${element(var.zones, #)}-${element(var.zones, #)}"`),
+	"a constant in a module": "module \"hosts\" {\n  source = \"./hosts\"\n  zones  = var.zones\n}\n-- hosts/main.tf --\nvariable \"zones\" {}\n" +
+		gateways + "locals {\n  ids = " + gatewayIDs + "\n}\n\n" + resource("host", "", "local.ids[0]"),
+	"within try": gateways + "locals {\n  first = try(var.zones[0], \"none\")\n}\n\n" + resource("host", "", "local.first"),
 	"in a loop": "locals {\n  hosts = { for i, name in var.names : name => element(var.zones, i) }\n}\n\n" +
 		resource("host", "for_each = local.hosts", "each.value"),
 	"in a module": "module \"hosts\" {\n  source = \"./hosts\"\n  names  = var.names\n  zones  = var.zones\n}\n" +
@@ -47,9 +54,11 @@ var numbers = map[string]string{
 		numbered("private", "names", `cidrsubnet("10.0.0.0/16", 8, # + length(var.others))`),
 	"ranges of two sizes": numbered("public", "others", `cidrsubnet("10.0.0.0/16", 8, # + 4)`) +
 		numbered("private", "names", `cidrsubnet("10.0.0.0/16", 6, # + 2)`),
-	"priorities": numbered("allow", "others", "100 + #") + numbered("deny", "names", "104 + #"),
-	"a search":   resource("host", "for_each = toset(var.names)", "index(var.names, each.key)"),
-	"in a local": "locals {\n  hosts = { for i, name in var.names : name => \"host-${i}\" }\n}\n\n" + resource("host", "for_each = local.hosts", "each.value"),
+	"a number twice, with no precondition": old + numbered("host", "names", `"${cidrsubnet("10.0.0.0/16", 8, #)}-${#}"`),
+	"an address from a longer list":        "locals {\n  spare = [for n in range(40) : \"10.0.${n}.0/24\"]\n}\n\n" + numbered("host", "names", "local.spare[#]"),
+	"priorities":                           numbered("allow", "others", "100 + #") + numbered("deny", "names", "104 + #"),
+	"a search":                             resource("host", "for_each = toset(var.names)", "index(var.names, each.key)"),
+	"in a local":                           "locals {\n  hosts = { for i, name in var.names : name => \"host-${i}\" }\n}\n\n" + resource("host", "for_each = local.hosts", "each.value"),
 }
 
 // edit removes, inserts or reorders an item. No zone is removed, since items may have picked it.
@@ -124,12 +133,14 @@ func TestANewItemWithoutANumberStopsThePlan(t *testing.T) {
 
 func TestTheText(t *testing.T) {
 	for name, c := range map[string]struct{ src, want string }{
-		"a pick is said once":      {picks["a value, twice"], `"${local.host_zones[each.key]}-${local.host_zones[each.key]}"`},
-		"an unread position goes":  {numbers["a range"], "for_each = toset(var.names)"},
-		"a read position stays":    {numbered("host", "names", `"${#}-${element(var.zones, #)}"`), "name => { index = i }"},
-		"a guard goes around try":  {picks["within try"], `? try(local.pinned_first_zone, "none")`},
-		"a switch needs no name":   {picks["an alternative"], "try(index(var.zones, local.pinned_host_gateways[each.key]), each.value.index)"},
-		"the owner stays in names": {gateways + numbered("database_gateway", "names", "element("+gatewayIDs+", #)"), "pinned_database_gateways"},
+		"a pick is said once":        {picks["a value, twice"], `"${local.host_zones[each.key]}-${local.host_zones[each.key]}"`},
+		"a long number is said once": {numbers["a number twice, with no precondition"], `8, local.host_numbers[each.key])}-${local.host_numbers[each.key]}"`},
+		"a setting has its own pin":  {picks["a setting"], "try(local.pinned_host_gateways[var.chosen], var.zones[var.chosen])"},
+		"an unread position goes":    {numbers["a range"], "for_each = toset(var.names)"},
+		"a read position stays":      {numbered("host", "names", `"${#}-${element(var.zones, #)}"`), "name => { index = i }"},
+		"a guard goes around try":    {picks["within try"], `? try(local.pinned_first_zone, "none")`},
+		"a switch needs no name":     {picks["an alternative"], "try(index(var.zones, local.pinned_host_gateways[each.key]), each.value.index)"},
+		"the owner stays in names":   {gateways + numbered("database_gateway", "names", "element("+gatewayIDs+", #)"), "pinned_database_gateways"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			checkout := newCheckout(t, c.src, lists)

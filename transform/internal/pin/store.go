@@ -145,7 +145,9 @@ func (t *table) purpose() string {
 	}
 	r := t.readers[0]
 	who := r.Declaration.String()
-	if r.Key != nil {
+	if r.Key != nil && r.Route == flow.Constant {
+		who += " for each value of " + config.ExactRef(r.Key).String()
+	} else if r.Key != nil {
 		who = "each " + who
 	}
 	if r.Key != nil && r.InLoop {

@@ -36,6 +36,8 @@ type reader struct {
 	options syntax.Expr
 	// isKey is set if a pin is the key of an instance, and so a string.
 	isKey bool
+	// exclusive is set if the options are addresses, and each item has one to itself.
+	exclusive bool
 	// with is what stands for Node, given a pin. or does so for one that may be missing.
 	with, or func(pin syntax.Expr) syntax.Expr
 	// at is what stands for Node, given a position among the options. It is nil where a pin is read as it is.
@@ -112,6 +114,12 @@ func (p *pinner) tables() []*table {
 	tables = slices.DeleteFunc(tables, func(t *table) bool {
 		return !t.written && !slices.ContainsFunc(t.readers, func(r *reader) bool { return r.Taken })
 	})
+	for _, t := range tables {
+		exclusive := !slices.ContainsFunc(t.readers, func(r *reader) bool { return !t.picksOwnAddresses(r) })
+		for _, r := range t.readers {
+			r.exclusive = exclusive
+		}
+	}
 	p.name(tables)
 	p.refuseOverlapping(tables)
 	return tables

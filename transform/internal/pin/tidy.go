@@ -1,6 +1,7 @@
 package pin
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,15 +15,16 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
-// shareReads gives a local to a pick that blocks with one for_each make more than once, and returns what stands for each.
+// shareReads gives a local to a long read that blocks with one for_each make more than once, and returns what stands for each.
 //
 //	try(var.pinned_zones[each.key], element(var.zones, each.value.index))  →  local.zones[each.key]
-func (w *writer) shareReads(t *table) map[*reader]syntax.Expr {
+func (w *writer) shareReads(t *table, optional bool) map[*reader]syntax.Expr {
 	shared := map[*reader]syntax.Expr{}
-	for rest := slices.DeleteFunc(slices.Clone(t.readers), func(r *reader) bool { return !w.canShare(r) }); len(rest) > 0; {
+	for rest := slices.DeleteFunc(slices.Clone(t.readers), func(r *reader) bool { return !w.canShare(r, optional) }); len(rest) > 0; {
 		first := rest[0]
 		isAlike := func(r *reader) bool {
-			return syntax.Same(r.Block.ForEach.Expr, first.Block.ForEach.Expr) && syntax.Same(r.List, first.List)
+			return syntax.Same(r.Block.ForEach.Expr, first.Block.ForEach.Expr) && w.guardsInLocal(r) == w.guardsInLocal(first) &&
+				syntax.Same(cmp.Or(r.List, r.Term), cmp.Or(first.List, first.Term))
 		}
 		alike := slices.DeleteFunc(slices.Clone(rest), func(r *reader) bool { return !isAlike(r) })
 		// A local is always evaluated, so one of the reads must be too.
@@ -30,20 +32,33 @@ func (w *writer) shareReads(t *table) map[*reader]syntax.Expr {
 		if rest = slices.DeleteFunc(rest, isAlike); len(alike) < 2 || always < 0 {
 			continue
 		}
-		name := strings.TrimPrefix(t.ref.Name, flow.Prefix)
-		picks := w.newLocal(first, name, hclgen.Loop{Index: "key", Item: "item", In: w.namedRepetition(alike)}.Map(func(key, item hclgen.Expr) (_, _ hclgen.Expr) {
-			return key, hclgen.Call("try", hclgen.Index(reference(t.ref), key), inLoop(alike[always].live, key, item))
+		bare := *alike[always]
+		var guards []guard
+		if direct(&bare, same); w.guardsInLocal(&bare) {
+			guards = bare.guards(t.ref, optional)
+		}
+		loop := hclgen.Loop{Index: "key", Item: "item", In: w.namedRepetition(alike)}
+		chosen := w.newLocal(first, strings.TrimPrefix(t.ref.Name, flow.Prefix), loop.Map(func(key, item hclgen.Expr) (_, _ hclgen.Expr) {
+			return key, inLoop(bare.read(t.ref, optional, guards), key, item)
 		}))
 		for _, r := range alike {
-			shared[r] = r.with(hclgen.Index(picks, r.Key))
+			shared[r] = r.with(hclgen.Index(chosen, r.Key))
 		}
 	}
 	return shared
 }
 
-func (w *writer) canShare(r *reader) bool {
-	return r.Route != flow.Number && r.at == nil && r.Key != nil && syntax.Is(r.Key, "each", "key") && w.takesPrecondition(r.Use) &&
-		!w.hasPinsInRepetition(r.Block) && !syntax.Uses(inLoop(r.live, hclgen.Null(), hclgen.Name("item")), "each")
+// guardsInLocal reports whether a shared read has its guards with it. A missing number fails before any precondition is checked.
+func (w *writer) guardsInLocal(r *reader) bool { return r.isNumber() || !w.takesPrecondition(r.Use) }
+
+func (w *writer) canShare(r *reader, optional bool) bool {
+	if r.at != nil || r.Key == nil || !syntax.Is(r.Key, "each", "key") || r.InLoop || w.hasPinsInRepetition(r.Block) {
+		return false
+	}
+	isShort := r.isNumber() && !optional && w.takesPrecondition(r.Use)
+	return !isShort && !slices.ContainsFunc([]syntax.Expr{r.live, cmp.Or(r.options, r.live)}, func(e syntax.Expr) bool {
+		return syntax.Uses(inLoop(e, hclgen.Null(), hclgen.Name("item")), "each")
+	})
 }
 
 func (w *writer) hasPinsInRepetition(block *config.Block) bool {

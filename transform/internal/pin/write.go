@@ -36,8 +36,8 @@ type writer struct {
 type replacement struct {
 	*reader
 	read syntax.Expr
-	// outer is the guard that goes around the use's Catcher, or nil.
-	outer *guard
+	// outer holds the guards that go around the use's Catcher.
+	outer []guard
 }
 
 func (p *pinner) newWriter(tables []*table) *writer {
@@ -86,23 +86,24 @@ func (w *writer) in(m *config.Module) *hclgen.Edits {
 
 func (w *writer) rewriteUses(t *table) {
 	optional := w.stores.isOptional(t)
-	shared := w.shareReads(t)
+	shared := w.shareReads(t, optional)
 	for _, r := range t.readers {
-		var inline, outer *guard
-		switch g := r.guardOf(t.ref, optional); {
-		case g.condition == nil:
-		case !w.takesPrecondition(r.Use) && r.Catcher != nil:
-			outer = &g
-		case !w.takesPrecondition(r.Use):
-			inline = &g
-		case !slices.ContainsFunc(w.guards[r.Block], func(other guard) bool { return syntax.Same(other.condition, g.condition) }):
-			w.guards[r.Block], w.owners[r.Block] = append(w.guards[r.Block], g), t.module
+		next, guards := replacement{reader: r, read: shared[r]}, r.guards(t.ref, optional)
+		switch {
+		case next.read != nil && w.guardsInLocal(r):
+		case w.takesPrecondition(r.Use):
+			if len(guards) > 0 {
+				w.guards[r.Block], w.owners[r.Block] = adding(w.guards[r.Block], guards...), t.module
+			}
+		case r.Catcher != nil:
+			next.outer = adding(nil, guards...)
+		default:
+			next.read = r.read(t.ref, optional, guards)
 		}
-		read := shared[r]
-		if read == nil {
-			read = r.read(t.ref, optional, inline)
+		if next.read == nil {
+			next.read = r.read(t.ref, optional, nil)
 		}
-		w.uses[r.Attribute.Attribute] = append(w.uses[r.Attribute.Attribute], replacement{r, read, outer})
+		w.uses[r.Attribute.Attribute] = append(w.uses[r.Attribute.Attribute], next)
 		if r.names != nil {
 			w.add(r.names)
 		}
@@ -151,17 +152,17 @@ func withPins(e syntax.Expr, replacements []replacement) syntax.Expr {
 		if at := slices.IndexFunc(replacements, func(r replacement) bool { return r.Node == e }); at >= 0 {
 			return replacements[at].read
 		}
-		at := slices.IndexFunc(replacements, func(r replacement) bool { return r.outer != nil && r.Catcher == e })
-		if at < 0 {
+		if !slices.ContainsFunc(replacements, func(r replacement) bool { return r.outer != nil && r.Catcher == e }) {
 			return nil
 		}
-		g, rest := replacements[at].outer, slices.Clone(replacements)
-		for i, r := range rest {
-			if r.outer != nil && r.Catcher == e && syntax.Same(r.outer.condition, g.condition) {
-				rest[i].outer = nil
+		var guards []guard
+		inner := slices.Clone(replacements)
+		for i, r := range inner {
+			if r.Catcher == e {
+				guards, inner[i].outer = adding(guards, r.outer...), nil
 			}
 		}
-		return g.around(withPins(e, rest))
+		return guarded(withPins(e, inner), guards)
 	})
 }
 

@@ -1,0 +1,58 @@
+package pin
+
+import (
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/transform/internal/flow"
+)
+
+// A range or an address that is picked from a longer list is pinned by its value, but serves one item as a number does.
+// A new item may pick by its position only what no pin holds.
+
+// picksOwnAddresses reports whether a reader picks from addresses, none of which two items have.
+func (t *table) picksOwnAddresses(r *reader) bool {
+	if r.Route != flow.Pick || r.Key == nil || r.options == nil || r.isKey || r.at != nil {
+		return false
+	}
+	for choices := range r.ByScope() {
+		env := choices[0].Env
+		chosen := t.held(env.Scope).Items()
+		if len(chosen) == 0 {
+			for _, c := range choices {
+				chosen = append(chosen, c.Env.Eval(r.live))
+			}
+		}
+		if !flow.AreAddresses(r.optionsIn(env)) || len(hashes(chosen)) < len(chosen) {
+			return false
+		}
+	}
+	return true
+}
+
+func hashes(values []*eval.Value) map[uint64]bool {
+	seen := map[uint64]bool{}
+	for _, v := range values {
+		seen[v.Hash()] = true
+	}
+	return seen
+}
+
+// giveAddresses gives the first free address to each new item whose own is taken. If there is none, the list wraps as it did before.
+func (t *table) giveAddresses() {
+	for entries := range byScope(t.entries) {
+		taken := hashes(t.held(entries[0].scope()).Items())
+		for _, e := range entries {
+			taken[e.value.Hash()] = taken[e.value.Hash()] || e.exists
+		}
+		options := t.readers[0].optionsIn(entries[0].Env).Items()
+		for i, e := range entries {
+			if !e.exists && taken[e.value.Hash()] {
+				if free := slices.IndexFunc(options, func(option *eval.Value) bool { return !taken[option.Hash()] }); free >= 0 {
+					entries[i].value, entries[i].departs = options[free], true
+				}
+			}
+			taken[entries[i].value.Hash()] = true
+		}
+	}
+}
