@@ -25,7 +25,7 @@ type deployment struct {
 	world  *eval.World
 	// supplied is the root with samples for its missing inputs. It is nil until it is needed.
 	supplied *eval.Scope
-	keys   map[keysOf]map[addr.Key]addr.Key
+	keys     map[keysOf]map[addr.Key]addr.Key
 	// numbers has the keys that the items of frozen families get instead of their names.
 	numbers map[familyIn]map[addr.Key]addr.Key
 	// stored has the resources in state by their address without keys. It is nil until it is needed.

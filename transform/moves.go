@@ -3,6 +3,7 @@ package transform
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"

@@ -2,8 +2,11 @@ package transform
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
@@ -42,7 +45,7 @@ func (r *run) followPositions(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if !flow.Suspect(keyed, r.options.Pin) {
+		if !flow.Suspect(keyed) {
 			continue
 		}
 		for _, d := range r.deploymentsOf(ctx, root) {

@@ -74,7 +74,7 @@ func argumentsFed(s moduleBlock, flow *flow) []string {
 	return names
 }
 
-func changesInPlace(s site, argument syntax.Argument) bool {
+func changesInPlace(s moduleBlock, argument syntax.Argument) bool {
 	var path []string
 	for i, nested := range argument.Within {
 		if i == 0 || argument.Within[i-1].Type != "dynamic" {

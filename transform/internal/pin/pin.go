@@ -12,6 +12,7 @@ import (
 	"github.com/tfmod/tfmod/internal/state"
 	"github.com/tfmod/tfmod/transform/internal/flow"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
+	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
 // Environment is one deployment of a root that has its keys.
@@ -32,6 +33,15 @@ type Environment struct {
 	PinFile  string
 	// Apart is set if the root's pins must be variables, since its code also serves others.
 	Apart bool
+}
+
+// Evaluate gives a root's scope under the inputs, with samples if the environment has them.
+func (e Environment) Evaluate(root *config.Tree, inputs eval.Options) *eval.Scope {
+	scope := eval.New(root, inputs).Root
+	if e.Sampled {
+		return trial.Supplied(scope)
+	}
+	return scope
 }
 
 // Request is the work for roots that share modules.

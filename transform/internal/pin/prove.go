@@ -9,7 +9,6 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/transform/internal/flow"
-	"github.com/tfmod/tfmod/transform/internal/trial"
 )
 
 // prove parses the pinned text afresh and holds it against the unpinned, in every environment. Each table must give its
@@ -60,9 +59,7 @@ const notProven = "the pins are not proven, which is a fault of tfmod: "
 func (p *pinner) rootsOf(result *Result) []*eval.Scope {
 	roots := make([]*eval.Scope, len(result.Trees))
 	for i, tree := range result.Trees {
-		if roots[i] = eval.New(tree, result.Inputs[i]).Root; p.Environments[i].Sampled {
-			roots[i] = trial.Supplied(roots[i])
-		}
+		roots[i] = p.Environments[i].Evaluate(tree, result.Inputs[i])
 	}
 	return roots
 }
