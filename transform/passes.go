@@ -119,7 +119,7 @@ func (r *run) checkSharedFiles() (left bool) {
 			for _, other := range r.modules {
 				for _, declared := range other.rewritten.Touched[file.Path] {
 					objections[declared] = &Reason{
-						Code: "shared-file", At: Location{File: file.Path}, Remedy: "see why the other module's block is left, or give each module its own copy of the file",
+						Code: finding.CodeSharedFile, At: Location{File: file.Path}, Remedy: "see why the other module's block is left, or give each module its own copy of the file",
 						Cause: "the file is shared through a symbolic link with " + r.name(m.Dir) + ", which cannot take the same rewrite",
 					}
 				}

@@ -36,6 +36,7 @@ func (r *run) followPositions(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	treat := func(m *config.Module, keyed *config.Block) flow.Treatment { return r.treatment(selection, m, keyed) }
 	p := &positions{Request: pin.Request{Loader: r.editedLoader(), Edited: r.editedFiles(), Top: r.project.Top}}
 	for _, root := range r.roots {
 		if root.Tree == nil || root.Err != nil {
@@ -45,7 +46,7 @@ func (r *run) followPositions(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if !flow.Suspect(keyed) {
+		if !flow.Suspect(keyed, treat) {
 			continue
 		}
 		for _, d := range r.deploymentsOf(ctx, root) {
@@ -62,7 +63,7 @@ func (r *run) followPositions(ctx context.Context) error {
 	for i, e := range p.Environments {
 		scopes[i] = e.Root
 	}
-	p.Flow = flow.Follow(scopes, func(m *config.Module, keyed *config.Block) flow.Treatment { return r.treatment(selection, m, keyed) })
+	p.Flow = flow.Follow(scopes, treat)
 	r.positions = p
 	return ctx.Err()
 }
@@ -101,6 +102,8 @@ func (r *run) deploymentsOf(ctx context.Context, root *root) []*deployment {
 func (r *run) treatment(s *selection, keyed *config.Module, declared *config.Block) flow.Treatment {
 	m := r.byDir[keyed.Dir]
 	switch {
+	case m == nil && r.options.Pin && len(s.only) == 0:
+		return flow.Foreign
 	case m == nil || !m.concerned:
 		return flow.Excluded
 	case declared == nil && (len(s.only) > 0 || s.excludesAllOf(m)):

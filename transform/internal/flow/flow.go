@@ -105,17 +105,20 @@ const (
 	Followed   Treatment = iota
 	Positional           // Its own instances are named by position, so only its constant picks count.
 	Excluded
+	Foreign // It cannot be edited, so what would need a pin is only named.
 )
 
+// Treat is given a nil block for a module's locals and outputs. If it is nil itself, only pinned uses are found.
+type Treat func(*config.Module, *config.Block) Treatment
+
 // Follow finds the uses in the environments that the root scopes stand for. Equal modules must be the same value.
-// treat is given a nil block for a module's locals and outputs. If it is nil itself, only pinned uses are found.
-func Follow(roots []*eval.Scope, treat func(*config.Module, *config.Block) Treatment) *Flow {
+func Follow(roots []*eval.Scope, treat Treat) *Flow {
 	f := &Flow{scopes: map[*config.Module][]Choice{}}
 	trees := make([]*config.Tree, len(roots))
 	for i, root := range roots {
 		trees[i] = root.Tree
 	}
-	text := read(trees)
+	text := read(trees, treat)
 	if len(text.uses) == 0 {
 		return f
 	}
@@ -127,8 +130,15 @@ func Follow(roots []*eval.Scope, treat func(*config.Module, *config.Block) Treat
 	c := &classifier{flow: f, origins: map[originOf][]string{}}
 	for _, use := range text.uses {
 		treatment := Excluded
-		if treat != nil && !text.trees[use.Module][0].ReadOnly {
+		if treat != nil {
 			treatment = treat(use.Module, use.Block)
+		}
+		if text.trees[use.Module][0].ReadOnly {
+			if treatment != Foreign || use.IsPinned() || use.Block == nil || use.Block.ForEach == nil {
+				treatment = Excluded
+			} else {
+				treatment, use.Obstacle = Followed, "its module takes no pins; its authors add them with `tfmod migrate --pin`"
+			}
 		}
 		if use.Block == nil && reads(use.Term, use.around, instanceLevel) {
 			continue // A local has no each or count, and the engine says so.
@@ -151,7 +161,9 @@ func Follow(roots []*eval.Scope, treat func(*config.Module, *config.Block) Treat
 }
 
 // Suspect reports whether the text of a root lets a position reach an argument.
-func Suspect(root *config.Tree) bool { return len(read([]*config.Tree{root}).uses) > 0 }
+func Suspect(root *config.Tree, treat Treat) bool {
+	return len(read([]*config.Tree{root}, treat).uses) > 0
+}
 
 // Scopes visits a module instance and all below it.
 func Scopes(scope *eval.Scope) iter.Seq[*eval.Scope] {

@@ -30,7 +30,7 @@ type text struct {
 	needed   map[config.Node]bool
 }
 
-func read(roots []*config.Tree) *text {
+func read(roots []*config.Tree, treat Treat) *text {
 	t := &text{trees: map[*config.Module][]*config.Tree{}, cargoes: map[declaration]cargo{}, followed: map[declaration]bool{}, tables: map[declaration]bool{}}
 	var own []*config.Tree
 	for i, root := range roots {
@@ -39,7 +39,10 @@ func read(roots []*config.Tree) *text {
 		}
 		t.roots = append(t.roots, root)
 		for tree := range root.All() {
-			if t.trees[tree.Module] = append(t.trees[tree.Module], tree); len(t.trees[tree.Module]) == 1 && (!tree.ReadOnly || takesPins(tree.Module)) {
+			if t.trees[tree.Module] = append(t.trees[tree.Module], tree); len(t.trees[tree.Module]) > 1 {
+				continue
+			}
+			if !tree.ReadOnly || takesPins(tree.Module) || treat != nil && treat(tree.Module, nil) == Foreign {
 				own = append(own, tree)
 			}
 		}

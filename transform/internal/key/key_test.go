@@ -238,8 +238,8 @@ func TestInputIsMadeUpAtTheRoot(t *testing.T) {
 	const call, more = `count = 1; source = "./child"; on = var.on; hosts = `, `variable "on" {}; resource "acme_host" "all" { for_each = toset(var.items) }`
 	check(t,
 		example{about: "names are handed on", resource: "module", child: child, more: more, body: call + `var.items`, want: `item`},
-		example{about: "ids that a caller looks up by them are unknown", resource: "module", child: child, more: more,
-			body: call + `[for name in var.items : acme_host.all[name].id]`, want: "unknown-key"},
+		example{about: "ids that a caller looks up by them are unknown, so it passes names", resource: "module", child: child, more: more,
+			body: call + `[for name in var.items : acme_host.all[name].id]`, want: `try(var.hosts_keys[key], key)`},
 	)
 }
 
@@ -267,9 +267,9 @@ func TestModuleWithoutACaller(t *testing.T) {
 				`locals { all = concat(var.items, var.extra != null ? [var.extra] : []) }`,
 			body: `count = var.on ? length(local.all) : 0; triggers_replace = local.all[count.index]`, want: `item`},
 		example{about: "ids may be unknown", itemType: "list(object({ subnet_id = string }))", body: `triggers_replace = ITEM.subnet_id`,
-			want: "unknown-key", remedy: `--key 'terraform_data.this=item.subnet_id'`},
+			want: `try(var.items_keys[key], key)`},
 		example{about: "a number beside its list means that the items may be unknown", itemType: "list(string)", more: `variable "n" { type = string }`,
-			body: `count = var.n; triggers_replace = ITEM`, want: "unknown-key"},
+			body: `count = var.n; triggers_replace = ITEM`, want: `try(var.items_keys[key], key)`},
 		example{about: "documents are known by the argument that takes them", itemType: "list(list(string))",
 			resource: "acme_policy", body: `source_documents = ITEM`, want: "no-key"},
 	)

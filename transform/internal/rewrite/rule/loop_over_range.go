@@ -19,7 +19,7 @@ func loopOverRange(d *Draft) {
 			return nil
 		}
 		l := d.whole(outer.CollExpr)
-		if l == nil || l != l.Block.Items || l.Block.General || l.Block.Source.Limit == nil {
+		if l == nil || l != l.Block.Items || l.Block.General {
 			return nil
 		}
 		inner, ok := l.Value.(*hclsyntax.ForExpr)
