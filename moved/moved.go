@@ -15,7 +15,6 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/moves"
 	"github.com/tfmod/tfmod/internal/project"
-	"github.com/tfmod/tfmod/internal/state"
 )
 
 // Options say where to look, and which form the moves take.
@@ -53,16 +52,16 @@ func Find(ctx context.Context, o Options) (*Result, error) {
 		}
 		switch reason := reasonOf(err, root); {
 		case reason == nil:
-		case root.Library && reason.Code == state.CodeMissing:
+		case root.Library && reason.Code == finding.CodeNoState:
 			stateless = append(stateless, reason)
-		case (reason.Code == state.CodeMissing || reason.Code == state.CodeEmpty) && root.ManagesNothing():
+		case (reason.Code == finding.CodeNoState || reason.Code == finding.CodeEmptyState) && root.ManagesNothing():
 			result.Roots = append(result.Roots, Root{Dir: root.Dir})
 		default:
 			result.Errors = append(result.Errors, reason)
 		}
 	}
 	if len(result.Roots)+len(result.Errors)+len(result.Gaps) == 0 {
-		return nil, cmp.Or(append(stateless, &Reason{Code: "no-root", Cause: "no deployed root is at or below this folder", Remedy: "run it where you plan", At: Location{File: p.Dir}})...)
+		return nil, cmp.Or(append(stateless, &Reason{Code: finding.CodeNoRoot, Cause: "no deployed root is at or below this folder", Remedy: "run it where you plan", At: Location{File: p.Dir}})...)
 	}
 	for _, reason := range stateless {
 		result.Notes = append(result.Notes, Note{Text: "skipped, since it has no state and looks like a module", At: reason.At})
@@ -148,12 +147,12 @@ func withState(ctx context.Context, root *project.Root) ([]*project.Environment,
 	}
 	environments := slices.DeleteFunc(slices.Clone(all), func(e *project.Environment) bool { return e.State == nil && e.Foreign == nil })
 	for _, e := range all {
-		if e.StateErr != nil && e.Foreign == nil && (len(environments) == 0 || e.StateErr.Code != state.CodeEmpty) {
+		if e.StateErr != nil && e.Foreign == nil && (len(environments) == 0 || e.StateErr.Code != finding.CodeEmptyState) {
 			return nil, e.StateErr
 		}
 	}
 	if len(environments) == 0 {
-		return nil, &Reason{Code: state.CodeMissing, Cause: "it has no moved blocks of tfmod's to turn round, and no state was read", Remedy: "leave out --no-state"}
+		return nil, &Reason{Code: finding.CodeNoState, Cause: "it has no moved blocks of tfmod's to turn round, and no state was read", Remedy: "leave out --no-state"}
 	}
 	return environments, nil
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/secret"
-	"github.com/tfmod/tfmod/internal/state"
 	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
@@ -82,7 +81,7 @@ func (r *run) reportStateErrors() {
 			case d.unseen != nil || root.Undeployed:
 			case d.StateErr == nil:
 				served = true
-			case d.StateErr.Code == state.CodeMissing || d.StateErr.Code == state.CodeEmpty || d.StateErr.Code == finding.CodeWouldWrite:
+			case d.StateErr.Code == finding.CodeNoState || d.StateErr.Code == finding.CodeEmptyState || d.StateErr.Code == finding.CodeWouldWrite:
 				missing = append(missing, d.StateErr)
 			case !root.Outside:
 				r.fail(d.StateErr)

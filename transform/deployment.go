@@ -10,6 +10,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/project"
 	"github.com/tfmod/tfmod/internal/state"
@@ -101,7 +102,7 @@ func (r *run) readEnvironments(ctx context.Context, root *root) {
 		switch {
 		case u.Sets == nil:
 			root.held = append(root.held, &Reason{
-				Code: "unseen-environment", At: Location{File: u.File}, Remedy: u.Remedy,
+				Code: finding.CodeUnseenEnvironment, At: Location{File: u.File}, Remedy: u.Remedy,
 				Cause: u.What + " points to an environment whose state tfmod has not read, and these moves could destroy its objects",
 			})
 		case decidesInstances(root.Tree, u.Sets):

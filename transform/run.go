@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/inventory"
 	"github.com/tfmod/tfmod/internal/moves"
 	"github.com/tfmod/tfmod/internal/project"
@@ -225,7 +226,7 @@ func reasonOf(err error) *Reason {
 	if reason, ok := errors.AsType[*Reason](err); ok {
 		return reason
 	}
-	return &Reason{Code: "internal", Cause: err.Error(), Remedy: "report this as a fault of tfmod"}
+	return &Reason{Code: finding.CodeInternal, Cause: err.Error(), Remedy: "report this as a fault of tfmod"}
 }
 
 // name is a path as messages show it.

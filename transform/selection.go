@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/suggest"
 	"github.com/tfmod/tfmod/transform/internal/key"
 	"github.com/tfmod/tfmod/transform/internal/shape"
@@ -53,7 +54,7 @@ func (r *run) selection() (*selection, error) {
 		}
 		for _, p := range patterns {
 			if err := key.Validate(keys[p.text]); err != nil {
-				return nil, &Reason{Code: "usage", Cause: fmt.Sprintf("the key for %s is not usable: %v", p.path, err), Remedy: "write an expression such as item.name"}
+				return nil, &Reason{Code: finding.CodeUsage, Cause: fmt.Sprintf("the key for %s is not usable: %v", p.path, err), Remedy: "write an expression such as item.name"}
 			}
 			s.keys = append(s.keys, chosenKey{p, keys[p.text], i == 0})
 		}
@@ -72,14 +73,14 @@ func (r *run) patterns(flag string, texts []string) ([]pattern, error) {
 		}
 		path, err := addr.Parse(address)
 		if err != nil || len(path) == 0 {
-			return nil, &Reason{Code: "usage", Cause: fmt.Sprintf("%q is not the address of a block", address), Remedy: "write one such as aws_subnet.public or module.network.aws_subnet.public"}
+			return nil, &Reason{Code: finding.CodeUsage, Cause: fmt.Sprintf("%q is not the address of a block", address), Remedy: "write one such as aws_subnet.public or module.network.aws_subnet.public"}
 		}
 		p.path = path.WithoutKeys()
 		broken := slices.ContainsFunc(r.roots, func(root *root) bool { return root.Err != nil })
 		if flag != "" && !broken && !r.options.Confined && !slices.ContainsFunc(r.modules, func(m *module) bool {
 			return slices.ContainsFunc(m.Ordered, func(b *config.Block) bool { return p.names(m, b) })
 		}) {
-			return nil, &Reason{Code: "usage", Cause: fmt.Sprintf("%s %s names no block%s", flag, address, suggest.DidYouMean(p.path.String(), r.addresses())), Remedy: "check the address; `tfmod scan` lists the positional blocks"}
+			return nil, &Reason{Code: finding.CodeUsage, Cause: fmt.Sprintf("%s %s names no block%s", flag, address, suggest.DidYouMean(p.path.String(), r.addresses())), Remedy: "check the address; `tfmod scan` lists the positional blocks"}
 		}
 		patterns = append(patterns, p)
 	}
@@ -138,11 +139,11 @@ func (s *selection) excludes(b *block) *Reason {
 	why, silenced := b.Silenced()
 	switch {
 	case silenced:
-		return &Reason{Code: "ignored", At: b.At(), Cause: strings.TrimSuffix("a tfmod:ignore comment excludes it: "+why, ": "), Remedy: "remove the comment to migrate it"}
+		return &Reason{Code: finding.CodeIgnored, At: b.At(), Cause: strings.TrimSuffix("a tfmod:ignore comment excludes it: "+why, ": "), Remedy: "remove the comment to migrate it"}
 	case slices.ContainsFunc(s.skip, covers):
-		return &Reason{Code: "skipped", At: b.At(), Cause: "--skip or the settings exclude it", Remedy: "drop that to migrate it"}
+		return &Reason{Code: finding.CodeSkipped, At: b.At(), Cause: "--skip or the settings exclude it", Remedy: "drop that to migrate it"}
 	case len(s.only) > 0 && !slices.ContainsFunc(s.only, covers):
-		return &Reason{Code: "skipped", At: b.At(), Cause: "--only does not name it", Remedy: "add it to migrate it"}
+		return &Reason{Code: finding.CodeSkipped, At: b.At(), Cause: "--only does not name it", Remedy: "add it to migrate it"}
 	}
 	return nil
 }
@@ -159,7 +160,7 @@ func (s *selection) keyOf(m *module, f *shape.Family) (string, *shape.Member, er
 			found, named = k, f.Members[at]
 		case found.flag == k.flag && found.expression != k.expression:
 			return "", nil, &Reason{
-				Code: "usage", At: f.Members[0].Block.At(), Remedy: "give one key for both",
+				Code: finding.CodeUsage, At: f.Members[0].Block.At(), Remedy: "give one key for both",
 				Cause: fmt.Sprintf("%s and %s share their items, but are given different keys", found.path, k.path),
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project"
 	"github.com/tfmod/tfmod/internal/verify"
 )
@@ -105,7 +106,7 @@ func (r *run) verify(ctx context.Context, result *Result) error {
 		if len(v.Caused) > 0 {
 			failed = true
 			result.Errors = append(result.Errors, &Reason{
-				Code: "verify", At: Location{File: v.Root}, Cause: "the real plan of the rewrite holds changes that the original's does not, so nothing is written",
+				Code: finding.CodeVerify, At: Location{File: v.Root}, Cause: "the real plan of the rewrite holds changes that the original's does not, so nothing is written",
 				Remedy: "key the blocks concerned with --key by fields that no edit changes, or leave them with --skip",
 			})
 		}

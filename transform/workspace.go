@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/shape"
 )
@@ -17,7 +18,7 @@ func (r *run) unlistedWorkspaces(b *block) *Reason {
 	for _, c := range b.module.callers {
 		if len(c.root.deployments) == 1 && !c.root.Undeployed && followsWorkspace(c.tree, b.Block) {
 			return &Reason{
-				Code: "unseen-environment", At: b.At(),
+				Code: finding.CodeUnseenEnvironment, At: b.At(),
 				Cause:  "its items depend on terraform.workspace, and the other workspaces cannot be listed: these moves could destroy their objects",
 				Remedy: "give each workspace with --env NAME:workspace=NAME,state=FILE; or, if there is only one, name it with --workspace",
 			}

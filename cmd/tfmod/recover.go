@@ -55,7 +55,7 @@ func (c *console) recoverFirst(dir string, write bool) error {
 		dir = abs
 	}
 	return &finding.Reason{
-		Code: edit.CodeInterrupted, At: finding.Location{File: dir},
+		Code: finding.CodeInterruptedWrite, At: finding.Location{File: dir},
 		Cause:  "an earlier write here was interrupted, so the files may be half changed",
 		Remedy: "run `tfmod recover` on this folder, or this command with --write, to finish or undo it",
 	}

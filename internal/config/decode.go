@@ -98,7 +98,7 @@ func withAttribute(block *hclsyntax.Block, body *hclsyntax.Body, name string) *h
 }
 
 func invalid(at hcl.Range, format string, args ...any) error {
-	return &finding.Reason{Code: "invalid-configuration", Cause: fmt.Sprintf(format, args...), Remedy: "fix it; `tofu validate` gives the details", At: finding.At(at)}
+	return &finding.Reason{Code: finding.CodeInvalidConfiguration, Cause: fmt.Sprintf(format, args...), Remedy: "fix it; `tofu validate` gives the details", At: finding.At(at)}
 }
 
 func (m *Module) declare(file *File, block *hclsyntax.Block) error {

@@ -63,7 +63,7 @@ func ReadFile(path string) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, notRegular(path)
 	case info.Size() > maxFileSize:
-		return nil, &finding.Reason{Code: "limit", Cause: fmt.Sprintf("it is larger than %d MiB", maxFileSize>>20), Remedy: "split it", At: at}
+		return nil, &finding.Reason{Code: finding.CodeLimit, Cause: fmt.Sprintf("it is larger than %d MiB", maxFileSize>>20), Remedy: "split it", At: at}
 	}
 	src, err := os.ReadFile(path)
 	if err != nil {
@@ -73,7 +73,7 @@ func ReadFile(path string) ([]byte, error) {
 }
 
 func notRegular(path string) error {
-	return &finding.Reason{Code: "limit", Cause: "it is not a regular file", Remedy: "replace it with one", At: finding.Location{File: path}}
+	return &finding.Reason{Code: finding.CodeLimit, Cause: "it is not a regular file", Remedy: "replace it with one", At: finding.Location{File: path}}
 }
 
 func unreadable(path string, err error) error {
@@ -84,7 +84,7 @@ func unreadable(path string, err error) error {
 	if strings.HasSuffix(cause, "too many links") { // EvalSymlinks has no error value for it.
 		cause = "its symbolic links form a cycle"
 	}
-	return &finding.Reason{Code: "unreadable", Cause: "cannot read it: " + cause, Remedy: "check the path, its links and its permissions", At: finding.Location{File: path}}
+	return &finding.Reason{Code: finding.CodeUnreadable, Cause: "cannot read it: " + cause, Remedy: "check the path, its links and its permissions", At: finding.Location{File: path}}
 }
 
 // CheckText refuses, with the cause, HCL or JSON text that is not safe or not possible to parse.
@@ -96,14 +96,14 @@ func CheckText(path string, src []byte) error {
 func checkText(path string, src []byte, json bool) error {
 	at := finding.Location{File: path}
 	if bytes.HasPrefix(src, []byte{0xff, 0xfe}) || bytes.HasPrefix(src, []byte{0xfe, 0xff}) || bytes.IndexByte(src[:min(len(src), 4)], 0) >= 0 {
-		return &finding.Reason{Code: "syntax", Cause: "it is saved as UTF-16, which Terraform does not read", Remedy: "save it as UTF-8", At: at}
+		return &finding.Reason{Code: finding.CodeSyntax, Cause: "it is saved as UTF-16, which Terraform does not read", Remedy: "save it as UTF-8", At: at}
 	}
 	check := syntax.CheckNesting
 	if json {
 		check = syntax.CheckJSONNesting
 	}
 	if err := check(src); err != nil {
-		return &finding.Reason{Code: "limit", Cause: err.Error(), Remedy: "simplify or split it", At: at}
+		return &finding.Reason{Code: finding.CodeLimit, Cause: err.Error(), Remedy: "simplify or split it", At: at}
 	}
 	return nil
 }
@@ -113,7 +113,7 @@ func CheckLineEnds(path string, src []byte) error {
 	if text := bytes.TrimSpace(src); bytes.ContainsRune(text, '\n') || !bytes.ContainsRune(text, '\r') {
 		return nil
 	}
-	return &finding.Reason{Code: "syntax", Cause: "its lines end in CR alone, which Terraform does not read", Remedy: "save it with LF or CRLF line ends", At: finding.Location{File: path}}
+	return &finding.Reason{Code: finding.CodeSyntax, Cause: "its lines end in CR alone, which Terraform does not read", Remedy: "save it with LF or CRLF line ends", At: finding.Location{File: path}}
 }
 
 // SyntaxError words the first error of a parser. Its detail may quote the file, so it is left out.
@@ -126,7 +126,7 @@ func SyntaxError(path string, diags hcl.Diagnostics) error {
 		if diag.Subject != nil {
 			at.Line, at.Column = diag.Subject.Start.Line, diag.Subject.Start.Column
 		}
-		return &finding.Reason{Code: "syntax", Cause: "it does not parse: " + diag.Summary, Remedy: "fix the file; `tofu validate` gives the details", At: at}
+		return &finding.Reason{Code: finding.CodeSyntax, Cause: "it does not parse: " + diag.Summary, Remedy: "fix the file; `tofu validate` gives the details", At: at}
 	}
 	return nil
 }

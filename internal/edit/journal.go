@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfmod/tfmod/internal/finding"
 )
 
 const (
@@ -77,7 +79,7 @@ func (t *tree) readJournal(file io.Reader) (*journal, error) {
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, errNotStarted
 	case err == nil && json.Unmarshal(text, &head) == nil && head.Version > journalVersion:
-		return nil, refuse(CodeBadJournal, t.abs(journalName), "a newer tfmod was interrupted while it wrote here", "run `tfmod recover` with that release")
+		return nil, refuse(finding.CodeInvalidJournal, t.abs(journalName), "a newer tfmod was interrupted while it wrote here", "run `tfmod recover` with that release")
 	case err != nil || json.Unmarshal(text, j) != nil || j.Version != journalVersion:
 		why = "it is not in the format that tfmod writes"
 	default:

@@ -3,6 +3,8 @@ package edit
 import (
 	"os"
 	"time"
+
+	"github.com/tfmod/tfmod/internal/finding"
 )
 
 const (
@@ -28,7 +30,7 @@ func (t *tree) lock(flag int) (*os.File, error) {
 			return nil, err
 		}
 	}
-	return nil, refuse(CodeBusy, t.abs(journalName), "another tfmod is writing here", "wait until it ends and run tfmod again")
+	return nil, refuse(finding.CodeWriteInProgress, t.abs(journalName), "another tfmod is writing here", "wait until it ends and run tfmod again")
 }
 
 // isJournal is false for a file that the last holder deleted after this run had opened it.

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
+
+	"github.com/tfmod/tfmod/internal/finding"
 )
 
 // Terraform quotes the line that it cannot parse, so the first line alone has to say what to do.
@@ -28,7 +30,7 @@ func (w *transaction) guard() error {
 		name := path.Join(folder, MarkerName)
 		err := w.create(name, []byte(markerText+w.ID+"\n"), 0o666, nil)
 		if errors.Is(err, fs.ErrExist) {
-			return refuse(CodeInterrupted, w.abs(name), "another write in this folder is under way or was interrupted", runAgain)
+			return refuse(finding.CodeInterruptedWrite, w.abs(name), "another write in this folder is under way or was interrupted", runAgain)
 		} else if err != nil {
 			return failed(w.abs(name), err)
 		}

@@ -8,17 +8,6 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 )
 
-// The codes of the *finding.Reason that every error of Write and Recover is.
-const (
-	CodeChanged     = "file-changed"
-	CodeReadOnly    = "read-only"
-	CodeUnsafePath  = "unsafe-path"
-	CodeBusy        = "write-in-progress"
-	CodeInterrupted = "interrupted-write"
-	CodeBadJournal  = "invalid-journal"
-	CodeFailed      = "write-failed"
-)
-
 const (
 	runAgain = "run `tfmod recover`, which finishes or undoes it"
 	byHand   = "restore the configuration from version control, then delete " + journalName + ", every " + MarkerName + " and every " + stagedPrefix + "* file"
@@ -29,23 +18,23 @@ func refuse(code, path, cause, remedy string) *finding.Reason {
 }
 
 func changed(path string) error {
-	return refuse(CodeChanged, path, "the file has changed since tfmod read it", "run tfmod again")
+	return refuse(finding.CodeFileChanged, path, "the file has changed since tfmod read it", "run tfmod again")
 }
 
 func readOnly(path string) error {
-	return refuse(CodeReadOnly, path, "the file is read-only", "make it writable and run tfmod again")
+	return refuse(finding.CodeReadOnly, path, "the file is read-only", "make it writable and run tfmod again")
 }
 
 func outside(top, path string) error {
-	return refuse(CodeUnsafePath, path, "the path is outside "+top, "run tfmod in a folder that holds every file it has to change")
+	return refuse(finding.CodeUnsafePath, path, "the path is outside "+top, "run tfmod in a folder that holds every file it has to change")
 }
 
 func unsafePath(path, why string) error {
-	return refuse(CodeUnsafePath, path, "tfmod does not write to this path, since "+why, "move or rename the file and run tfmod again")
+	return refuse(finding.CodeUnsafePath, path, "tfmod does not write to this path, since "+why, "move or rename the file and run tfmod again")
 }
 
 func badJournal(path, why string) error {
-	return refuse(CodeBadJournal, path, "the journal of an interrupted write is not usable: "+why, byHand)
+	return refuse(finding.CodeInvalidJournal, path, "the journal of an interrupted write is not usable: "+why, byHand)
 }
 
 // failed words an error of the file system, and passes on nil and what is a reason already.
@@ -59,7 +48,7 @@ func failed(path string, err error) error {
 	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
 		err = linkErr.Err
 	}
-	return refuse(CodeFailed, path, "cannot write: "+err.Error(), "check free space and permissions, and run tfmod again")
+	return refuse(finding.CodeWriteFailed, path, "cannot write: "+err.Error(), "check free space and permissions, and run tfmod again")
 }
 
 // unfinished reports a failure after which the journal had to stay.
@@ -68,5 +57,5 @@ func unfinished(top string, err error) error {
 	if reason, ok := errors.AsType[*finding.Reason](err); ok {
 		top, cause = reason.At.File, reason.Cause
 	}
-	return refuse(CodeInterrupted, top, "the write was interrupted: "+cause, "mend that, then "+runAgain)
+	return refuse(finding.CodeInterruptedWrite, top, "the write was interrupted: "+cause, "mend that, then "+runAgain)
 }

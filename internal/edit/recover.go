@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/tfmod/tfmod/internal/finding"
 )
 
 // Interrupted reports whether a write that touches dir, or anything below it, was cut off.
@@ -57,7 +59,7 @@ func recoverAll(dir string, before func(operation, name string) error) (string, 
 	}
 	var err error
 	if marker := found.remainingMarker(); marker != "" {
-		err = refuse(CodeInterrupted, marker, "a write was interrupted and its journal is gone, so the files may be half changed", byHand)
+		err = refuse(finding.CodeInterruptedWrite, marker, "a write was interrupted and its journal is gone, so the files may be half changed", byHand)
 	}
 	return strings.Join(outcomes, "; "), err
 }
@@ -138,7 +140,7 @@ func (w *transaction) direction() (to side, files []int, err error) {
 		return "", nil, err
 	}
 	if !w.canTurn(replaced, oldSide) {
-		return "", nil, refuse(CodeInterrupted, w.abs(journalName), "a write was interrupted, and the copies that would finish or undo it are gone", byHand)
+		return "", nil, refuse(finding.CodeInterruptedWrite, w.abs(journalName), "a write was interrupted, and the copies that would finish or undo it are gone", byHand)
 	}
 	return oldSide, replaced, nil
 }
@@ -156,7 +158,7 @@ func (w *transaction) checkEdits() error {
 		if e.Old != absent {
 			restore = "restore the file from version control or from " + w.abs(w.staged(i, oldSide))
 		}
-		return refuse(CodeInterrupted, w.abs(e.Path), "the file was edited in the middle of a write, which tfmod can now neither finish nor undo",
+		return refuse(finding.CodeInterruptedWrite, w.abs(e.Path), "the file was edited in the middle of a write, which tfmod can now neither finish nor undo",
 			"save your edit elsewhere, "+restore+", and run `tfmod recover`")
 	}
 	return nil

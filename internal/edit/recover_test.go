@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tfmod/tfmod/internal/finding"
 )
 
 // wantRecovery demands a whole tree with nothing left over, and an outcome that says which tree.
@@ -131,7 +133,7 @@ func TestWriteRefusesAfterAnInterruptedOne(t *testing.T) {
 	top := halfWritten(t)
 	left := snapshot(t, top)
 	for _, from := range []string{top, filepath.Join(top, "quiet")} {
-		wantCode(t, Write(from, nil, []Change{{Path: filepath.Join(top, "quiet/x.tf"), New: []byte("x")}}), CodeInterrupted)
+		wantCode(t, Write(from, nil, []Change{{Path: filepath.Join(top, "quiet/x.tf"), New: []byte("x")}}), finding.CodeInterruptedWrite)
 		wantTree(t, top, left)
 	}
 }
@@ -160,7 +162,7 @@ func TestRecoverAfterSomeoneIntervened(t *testing.T) {
 				t.Error("Interrupted is false")
 			}
 			if _, err := Recover(top); c.want == nil {
-				wantCode(t, err, CodeInterrupted)
+				wantCode(t, err, finding.CodeInterruptedWrite)
 				wantTree(t, top, left)
 			} else {
 				must(t, err)
@@ -215,7 +217,7 @@ func TestRecoverDistrustsTheJournal(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			parent := makeTree(t, planted)
 			_, err := Recover(filepath.Join(parent, "top"))
-			wantCode(t, err, CodeBadJournal)
+			wantCode(t, err, finding.CodeInvalidJournal)
 			wantTree(t, parent, planted)
 		})
 	}

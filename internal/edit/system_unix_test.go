@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/tfmod/tfmod/internal/finding"
 )
 
 func modeOf(t *testing.T, path string) fs.FileMode {
@@ -45,7 +47,7 @@ func TestWriteGoesThroughLinks(t *testing.T) {
 }
 
 func TestWriteFollowsNoLinkOutOfTheTop(t *testing.T) {
-	for link, code := range map[string]string{"prod/moved.tf": CodeUnsafePath, journalName: CodeFailed, "quiet/" + MarkerName: CodeInterrupted} {
+	for link, code := range map[string]string{"prod/moved.tf": finding.CodeUnsafePath, journalName: finding.CodeWriteFailed, "quiet/" + MarkerName: finding.CodeInterruptedWrite} {
 		top, elsewhere := makeTree(t, oldTree), makeTree(t, nil)
 		must(t, os.Symlink(filepath.Join(elsewhere, "target"), filepath.Join(top, link)))
 		wantCode(t, migrate(top, proceed), code)
@@ -61,7 +63,7 @@ func TestRecoverFollowsNoLink(t *testing.T) {
 		parent := makeTree(t, planted)
 		must(t, os.Symlink(target, filepath.Join(parent, "top/link")))
 		_, err := Recover(filepath.Join(parent, "top"))
-		wantCode(t, err, CodeBadJournal)
+		wantCode(t, err, finding.CodeInvalidJournal)
 		wantTree(t, parent, planted)
 	}
 }
@@ -75,7 +77,7 @@ func TestWriteThatRunsOutOfSpace(t *testing.T) {
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 4 << 20, Max: before.Max}))
 	err := Write(top, nil, changes)
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &before))
-	if reason := wantCode(t, err, CodeFailed); reason.At.File != filepath.Join(top, "prod/moved.tf") {
+	if reason := wantCode(t, err, finding.CodeWriteFailed); reason.At.File != filepath.Join(top, "prod/moved.tf") {
 		t.Errorf("the error names %s", reason.At.File)
 	}
 	wantTree(t, top, oldTree)

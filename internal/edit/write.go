@@ -9,13 +9,15 @@ import (
 	"path"
 	"slices"
 	"syscall"
+
+	"github.com/tfmod/tfmod/internal/finding"
 )
 
 // Write makes all the changes or none. While files are replaced, a marker blocks every plan in
 // their folders and in the guarded ones: the roots that they affect. All must lie within top.
 // A change whose New equals its Old is not written, but its file must not have changed either.
 //
-// After an error the tree is as it was, unless the code is CodeInterrupted: then call Recover.
+// After an error the tree is as it was, unless the code is finding.CodeInterruptedWrite: then call Recover.
 func Write(top string, guarded []string, changes []Change) error {
 	return write(top, guarded, changes, proceed)
 }
@@ -132,7 +134,7 @@ func (t *tree) claim() (*os.File, error) {
 	}
 	if !isEmpty(file) {
 		_ = file.Close()
-		return nil, refuse(CodeInterrupted, name, "an earlier write was interrupted", "in "+t.top+", "+runAgain)
+		return nil, refuse(finding.CodeInterruptedWrite, name, "an earlier write was interrupted", "in "+t.top+", "+runAgain)
 	}
 	return file, nil
 }

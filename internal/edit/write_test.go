@@ -44,7 +44,7 @@ func TestWriteRefusesAFileThatChanged(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			edited := with(oldTree, files{name: "# mine\n"})
 			top := makeTree(t, edited)
-			if reason := wantCode(t, migrate(top, proceed), CodeChanged); reason.At.File != filepath.Join(top, name) {
+			if reason := wantCode(t, migrate(top, proceed), finding.CodeFileChanged); reason.At.File != filepath.Join(top, name) {
 				t.Errorf("the error names %s", reason.At.File)
 			}
 			wantTree(t, top, edited)
@@ -60,7 +60,7 @@ func TestWriteUndoesItselfWhenAFileChangesMeanwhile(t *testing.T) {
 				put(t, top, mine)
 			}
 			return nil
-		}), CodeChanged)
+		}), finding.CodeFileChanged)
 		wantTree(t, top, with(oldTree, mine))
 	}
 }
@@ -71,7 +71,7 @@ func TestWriteRefusesAReadOnlyFileBeforeAnyStep(t *testing.T) {
 	wantCode(t, migrate(top, func(operation, name string) error {
 		t.Errorf("%s %s", operation, name)
 		return nil
-	}), CodeReadOnly)
+	}), finding.CodeReadOnly)
 	wantTree(t, top, oldTree)
 }
 
@@ -81,9 +81,9 @@ func TestWriteRefusesUnsafePaths(t *testing.T) {
 	top := filepath.Join(parent, "top")
 	create := func(name string) Change { return Change{Path: filepath.Join(top, name), New: []byte("x")} }
 	for _, name := range []string{"../out.tf", ".git/hooks/pre-commit", "sub/.GIT/config", MarkerName, journalName, "b"} {
-		wantCode(t, Write(top, nil, []Change{create("b"), create(name)}), CodeUnsafePath)
+		wantCode(t, Write(top, nil, []Change{create("b"), create(name)}), finding.CodeUnsafePath)
 	}
-	wantCode(t, Write(top, []string{parent}, []Change{create("b")}), CodeUnsafePath)
+	wantCode(t, Write(top, []string{parent}, []Change{create("b")}), finding.CodeUnsafePath)
 	wantTree(t, parent, content)
 }
 
@@ -113,10 +113,10 @@ func TestFailureAtEveryStep(t *testing.T) {
 					t.Fatalf("step %d: got %v", first, err)
 				}
 				if wasWritten := maps.Equal(configuration(snapshot(t, top)), newTree); wasWritten || kind == "lost disk" && first > 1 {
-					wantCode(t, err, CodeInterrupted)
+					wantCode(t, err, finding.CodeInterruptedWrite)
 					wantRecovery(t, top)
 				} else {
-					wantCode(t, err, CodeFailed)
+					wantCode(t, err, finding.CodeWriteFailed)
 					wantTree(t, top, oldTree)
 				}
 			}
@@ -143,7 +143,7 @@ func TestRunsAtOnceDoNotInterleave(t *testing.T) {
 			switch {
 			case err == nil && winner < 0:
 				winner = n
-			case reason == nil || reason.Code != CodeChanged && (len(tops) == 1 || reason.Code != CodeInterrupted):
+			case reason == nil || reason.Code != finding.CodeFileChanged && (len(tops) == 1 || reason.Code != finding.CodeInterruptedWrite):
 				t.Fatalf("run %d: %v, of %v", n, err, results)
 			}
 		}

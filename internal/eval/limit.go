@@ -21,9 +21,9 @@ const (
 
 // A step takes about as long as reading a loop's variable. Other work counts as the steps that it is worth.
 const (
-	stepsOfElement = 4  // To build one.
-	stepsOfCty     = 15 // For each call of cty, and each element that goes in or comes out.
-	stepsOfSymbol  = 16 // It keeps its operands alive, which the collector then has to visit.
+	stepsOfElement = 4   // To build one.
+	stepsOfCty     = 15  // For each call of cty, and each element that goes in or comes out.
+	stepsOfSymbol  = 16  // It keeps its operands alive, which the collector then has to visit.
 	stepsOfPattern = 250 // To compile a regular expression.
 )
 
@@ -50,7 +50,7 @@ func exceed(cause string) *Value {
 func (w *World) refuse(failure *Value, at hcl.Range) *Value {
 	if w.limit == nil {
 		w.limit = &finding.Reason{
-			Code: "limit", Cause: "past the limits of tfmod: " + failure.text,
+			Code: finding.CodeLimit, Cause: "past the limits of tfmod: " + failure.text,
 			Remedy: "check the expression and its inputs, or split the configuration", At: finding.At(at),
 		}
 	}

@@ -46,7 +46,7 @@ func AsReason(err error) *Reason {
 	if reason, ok := errors.AsType[*Reason](err); ok {
 		return reason
 	}
-	return &Reason{Code: "error", Cause: err.Error()}
+	return &Reason{Code: CodeError, Cause: err.Error()}
 }
 
 // Note is a remark about one place.

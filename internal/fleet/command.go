@@ -10,7 +10,6 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/git"
 	"github.com/tfmod/tfmod/internal/report"
-	"github.com/tfmod/tfmod/internal/state"
 	"github.com/tfmod/tfmod/moved"
 	"github.com/tfmod/tfmod/transform"
 )
@@ -67,7 +66,7 @@ func (j *job) propose(ctx context.Context) (proposal, error) {
 	result.Notes = append(result.Notes, j.notes...)
 	// A missing state is an error only if no root has one. Once those that do are migrated, theirs are no longer read.
 	if earlier := j.store.Written; earlier != nil && earlier.Summary.Errors == 0 && report.Summarize(result).Left <= earlier.Summary.Left {
-		result.Errors = slices.DeleteFunc(result.Errors, func(r *finding.Reason) bool { return r.Code == state.CodeMissing || r.Code == state.CodeEmpty })
+		result.Errors = slices.DeleteFunc(result.Errors, func(r *finding.Reason) bool { return r.Code == finding.CodeNoState || r.Code == finding.CodeEmptyState })
 	}
 	summary := report.Summarize(result)
 	withheld := j.Strict && summary.Left+summary.Destroys > 0

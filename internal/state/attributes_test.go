@@ -15,6 +15,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/secret"
 )
 
@@ -134,7 +135,7 @@ func FuzzAttributes(f *testing.F) {
 		}
 		if err != nil {
 			if paths == "" {
-				wantCode(t, err, CodeLimit)
+				wantCode(t, err, finding.CodeLimit)
 			}
 			return
 		}

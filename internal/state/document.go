@@ -36,7 +36,7 @@ func readDocument(name string, in *stream) (*State, error) {
 			err = invalid("it is cut off")
 		}
 		reason := about(name, err)
-		if reason.Code == CodeInvalid {
+		if reason.Code == finding.CodeInvalidState {
 			reason.At.Line = in.line()
 		}
 		return nil, reason
@@ -131,7 +131,7 @@ func (d *document) refusal() *finding.Reason {
 }
 
 func newer(what string) *finding.Reason {
-	return &finding.Reason{Code: CodeInvalid, Cause: "the state has " + what + ", which this tfmod cannot read", Remedy: "upgrade tfmod"}
+	return &finding.Reason{Code: finding.CodeInvalidState, Cause: "the state has " + what + ", which this tfmod cannot read", Remedy: "upgrade tfmod"}
 }
 
 // hasOldResources tells a 0.11 state that names its backend from a pointer, whose modules are empty.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/testenv"
 )
 
@@ -82,7 +83,7 @@ func TestStateOfARealEngine(t *testing.T) {
 				"outer/inner/main.tf": `resource "terraform_data" "lone" {}`,
 			})
 			_, err := Parse("show", w.run("show", "-json"))
-			wantCode(t, err, CodeEmpty)
+			wantCode(t, err, finding.CodeEmptyState)
 			w.run("apply", "-auto-approve")
 			if w.command("apply", "-auto-approve", "-var=round=2").Run() == nil {
 				t.Fatal("the provisioner did not fail")
@@ -105,8 +106,8 @@ func TestStateOfARealEngine(t *testing.T) {
 
 			w.run("plan", "-out=plan")
 			_, err = Parse("plan", w.run("show", "-json", "plan"))
-			wantCode(t, err, CodePlan)
-			for name, code := range map[string]string{"plan": CodePlan, ".terraform/terraform.tfstate": CodeBackendPointer, "main.tf": CodeInvalid} {
+			wantCode(t, err, finding.CodePlanNotState)
+			for name, code := range map[string]string{"plan": finding.CodePlanNotState, ".terraform/terraform.tfstate": finding.CodeBackendPointer, "main.tf": finding.CodeInvalidState} {
 				_, err := ReadFile(filepath.Join(w.dir, name))
 				wantCode(t, err, code)
 			}
@@ -128,7 +129,7 @@ resource "terraform_data" "a" {}
 `})
 	w.run("apply", "-auto-approve")
 	_, err := ReadFile(filepath.Join(w.dir, "terraform.tfstate"))
-	wantCode(t, err, CodeEncrypted)
+	wantCode(t, err, finding.CodeEncryptedState)
 	if got := addresses(mustParse(t, string(w.run("state", "pull")))); !slices.Equal(got, []string{"terraform_data.a"}) {
 		t.Errorf("the remedy gives %q", got)
 	}

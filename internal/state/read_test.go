@@ -74,7 +74,7 @@ func wantCode(t *testing.T, err error, code string) finding.Reason {
 	if !ok || reason.Code != code || reason.At.File == "" || reason.Remedy == "" {
 		t.Fatalf("got %#v, want a reason %q with a file and a remedy", err, code)
 	}
-	if code == CodeMissing && (!strings.Contains(reason.Cause, "no state") || !strings.Contains(reason.Remedy, "--state")) {
+	if code == finding.CodeNoState && (!strings.Contains(reason.Cause, "no state") || !strings.Contains(reason.Remedy, "--state")) {
 		t.Errorf("the wording is %q", err)
 	}
 	if strings.Contains(err.Error(), "hunter2") {
@@ -88,16 +88,16 @@ func withAttributes(attributes string) string {
 }
 
 var refused = map[string][]string{
-	CodeMissing: {"", " \n", "\ufeff", "\xff\xfe", "\xff\xfe\r\x00\n\x00"},
-	CodeEmpty: {rawState(""), rawState(rawResource("t", "")), `{"version": 4}`, `{"version": 4, "resources": null}`,
+	finding.CodeNoState: {"", " \n", "\ufeff", "\xff\xfe", "\xff\xfe\r\x00\n\x00"},
+	finding.CodeEmptyState: {rawState(""), rawState(rawResource("t", "")), `{"version": 4}`, `{"version": 4, "resources": null}`,
 		`{"format_version":"1.0"}`, `{"format_version":"1.0","values":{"outputs":{},"root_module":{}}}`},
-	CodeEncrypted: {`{"serial":1,"lineage":"x","meta":{},"encrypted_data":"hunter2","encryption_version":"v0"}`},
-	CodeOld: {`{"version":3,"modules":[{"resources":{"t.a":{}}}]}`, `{"version":1,"modules":[]}`,
+	finding.CodeEncryptedState: {`{"serial":1,"lineage":"x","meta":{},"encrypted_data":"hunter2","encryption_version":"v0"}`},
+	finding.CodeOldState: {`{"version":3,"modules":[{"resources":{"t.a":{}}}]}`, `{"version":1,"modules":[]}`,
 		`{"version":3,"backend":{},"modules":[{"resources":{"t.a":{}}}]}`},
-	CodeBackendPointer: {`{"version":3,"backend":{"config":{"password":"hunter2"}}}`, `{"version":3,"terraform_version":"1.15.5"}`,
+	finding.CodeBackendPointer: {`{"version":3,"backend":{"config":{"password":"hunter2"}}}`, `{"version":3,"terraform_version":"1.15.5"}`,
 		`{"version":3,"lineage":"x","backend":{},"modules":[{"path":["root"],"resources":{}}]}`},
-	CodePlan: {"PK\x03\x04hunter2", `{"format_version":"1.2","variables":{"p":{"value":"hunter2"}},"prior_state":{}}`},
-	CodeInvalid: {"hunter2", `["hunter2"]`, `{}`, `{"hunter2": 1}`, `{"version": 5}`, `{"version": "hunter2"}`, `{"version": 4.5}`, `{"version": 4,}`,
+	finding.CodePlanNotState: {"PK\x03\x04hunter2", `{"format_version":"1.2","variables":{"p":{"value":"hunter2"}},"prior_state":{}}`},
+	finding.CodeInvalidState: {"hunter2", `["hunter2"]`, `{}`, `{"hunter2": 1}`, `{"version": 5}`, `{"version": "hunter2"}`, `{"version": 4.5}`, `{"version": 4,}`,
 		`{"format_version":"2.0"}`, `{"format_version":"1.0","valid":true}`, sample + "hunter2", sample + "\x00", sample + sample,
 		`{"format_version":"1.0","values":{"root_module":{"child_modules":[{}]}}}`,
 		withAttributes(`"hunter2"`), withAttributes(`{"a": hunter2}`), withAttributes(`{"a": "hunter2\x"}`), withAttributes(`{"a": 01}`),
@@ -106,7 +106,7 @@ var refused = map[string][]string{
 		rawState(rawResource("t", `{"index_key": "hunter2"}`) + "," + rawResource("t", `{"index_key": "hunter2"}`)),
 		rawState(rawResource("t", `{"index_key": -1}`)), rawState(rawResource("t", `{"index_key": 1.5}`)), rawState(rawResource("t", `{"index_key": ["hunter2"]}`)),
 		strings.Replace(sample, "module.m", "hunter2.m", 1), strings.Replace(sample, `"data"`, `"hunter2"`, 1)},
-	CodeLimit: {withAttributes(`{"a":` + strings.Repeat("[", 100_000)), withAttributes(`{"a": 1e999999999}`),
+	finding.CodeLimit: {withAttributes(`{"a":` + strings.Repeat("[", 100_000)), withAttributes(`{"a": 1e999999999}`),
 		withAttributes(`{"a": ` + strings.Repeat("9", 5000) + `}`), strings.Replace(sample, "module.m", strings.Repeat("module.m.", 10_000), 1),
 		`{"values":{"root_module":` + strings.Repeat(`{"child_modules":[`, 100_000)},
 }
@@ -128,7 +128,7 @@ func TestRefusals(t *testing.T) {
 func TestAStateThatIsCutOffIsNeverAccepted(t *testing.T) {
 	for length := 1; length < len(sample); length++ {
 		_, err := Parse("state", []byte(sample[:length]))
-		if reason := wantCode(t, err, CodeInvalid); !strings.Contains(reason.Cause, "cut off") {
+		if reason := wantCode(t, err, finding.CodeInvalidState); !strings.Contains(reason.Cause, "cut off") {
 			t.Fatalf("%q: %v", sample[:length], err)
 		}
 	}
@@ -136,32 +136,32 @@ func TestAStateThatIsCutOffIsNeverAccepted(t *testing.T) {
 
 func TestAnErrorGivesTheLine(t *testing.T) {
 	_, err := Read("state", io.MultiReader(strings.NewReader(strings.Repeat("\n", 3*firstChunk)+withAttributes("{\n\"a\": ?\n}"))))
-	if line := wantCode(t, err, CodeInvalid).At.Line; line != 3*firstChunk+2 {
+	if line := wantCode(t, err, finding.CodeInvalidState).At.Line; line != 3*firstChunk+2 {
 		t.Errorf("line %d", line)
 	}
 }
 
 func TestFilesThatHoldNoState(t *testing.T) {
 	dir := t.TempDir()
-	paths := map[string]string{filepath.Join(dir, "absent"): CodeMissing, dir: CodeUnreadable}
+	paths := map[string]string{filepath.Join(dir, "absent"): finding.CodeNoState, dir: finding.CodeUnreadableState}
 	if runtime.GOOS != "windows" { // Which has no sparse files by default either.
 		huge := filepath.Join(dir, "huge")
 		if err := errors.Join(os.WriteFile(huge, nil, 0o600), os.Truncate(huge, maxSize+1)); err != nil {
 			t.Fatal(err)
 		}
-		paths[huge], paths["/dev/zero"] = CodeLimit, CodeLimit
+		paths[huge], paths["/dev/zero"] = finding.CodeLimit, finding.CodeLimit
 	}
 	for path, code := range paths {
 		_, err := ReadFile(path)
 		wantCode(t, err, code)
 	}
 	_, err := Read("-", io.MultiReader(strings.NewReader(sample), iotest.ErrReader(io.ErrUnexpectedEOF)))
-	wantCode(t, err, CodeUnreadable)
+	wantCode(t, err, finding.CodeUnreadableState)
 }
 
 func TestAStreamStopsAtTheSizeLimit(t *testing.T) {
 	_, err := readDocument("-", &stream{source: strings.NewReader(sample), read: maxSize - 100})
-	wantCode(t, err, CodeLimit)
+	wantCode(t, err, finding.CodeLimit)
 }
 
 func FuzzPlainModuleAgreesWithHCL(f *testing.F) {

@@ -149,5 +149,5 @@ func (t *trial) announce(what string) {
 }
 
 func (t *trial) refuse(cause, remedy string) error {
-	return &finding.Reason{Code: "verify", Cause: cause, Remedy: remedy, At: finding.Location{File: t.root.Dir}}
+	return &finding.Reason{Code: finding.CodeVerify, Cause: cause, Remedy: remedy, At: finding.Location{File: t.root.Dir}}
 }

@@ -22,7 +22,7 @@ func Dependencies(old, edited *config.Tree, migrated func(*config.Block) bool) m
 		}
 		for _, block := range culprits(old, cycle, migrated) {
 			refuted[block] = &finding.Reason{
-				Code: "cycle", At: block.At(),
+				Code: finding.CodeCycle, At: block.At(),
 				Cause:  "finding an instance by a computed key would close a dependency cycle: " + strings.Join(slices.Compact(names[:min(len(names), 8)]), " → "),
 				Remedy: "give the instance that the others depend on a block of its own",
 			}
@@ -39,7 +39,7 @@ func Dependencies(old, edited *config.Tree, migrated func(*config.Block) bool) m
 			for _, name := range resources(before.Closure(node)) {
 				if _, ok := slices.BinarySearch(kept, name); !ok && refuted[block] == nil {
 					refuted[block] = &finding.Reason{
-						Code: "not-proven", At: block.At(), Remedy: "add that to its depends_on",
+						Code: finding.CodeNotProven, At: block.At(), Remedy: "add that to its depends_on",
 						Cause: fmt.Sprintf("the rewrite is not proven: it would no longer wait for %s", name),
 					}
 				}

@@ -83,7 +83,7 @@ func Module(request Request) Result {
 	for _, claim := range p.Claims {
 		if block := claim.Member.Block; !p.witnessed[block.Addr] && !refuted && !p.Forecast {
 			p.Refuted[block] = &finding.Reason{
-				Code: "not-proven", At: block.At(), Remedy: "run tfmod with variables that give it instances",
+				Code: finding.CodeNotProven, At: block.At(), Remedy: "run tfmod with variables that give it instances",
 				Cause: "it has no instances with any input that tfmod could make up, so a rewrite cannot be proven",
 			}
 		}
@@ -141,7 +141,7 @@ func (p *prover) refute(blocks []addr.Block, at hcl.Range, format string, args .
 	for _, address := range blocks {
 		if block := p.claims[address].Member.Block; p.Refuted[block] == nil {
 			p.Refuted[block] = &finding.Reason{
-				Code: "not-proven", At: finding.At(at), Cause: "the rewrite is not proven: " + fmt.Sprintf(format, args...),
+				Code: finding.CodeNotProven, At: finding.At(at), Cause: "the rewrite is not proven: " + fmt.Sprintf(format, args...),
 				Remedy: "simplify that expression, or re-key the block by hand and run `tfmod moved`",
 			}
 		}
