@@ -38,7 +38,7 @@ func (r *run) analyseWithNames(ctx context.Context) error {
 			return err
 		}
 		extended := extension{plan, r.loader, map[*project.Root]*config.Tree{}}
-		fresh.loader, fresh.extensions = r.loader.Edited(plan.Files), append(r.extensions, extended)
+		fresh.loader, fresh.extensions = r.loader.Edited(plan.Files), append(fresh.extensions, extended)
 		var roots []*project.Root
 		for _, root := range r.roots {
 			if roots = append(roots, root.Root); root.Tree == nil {

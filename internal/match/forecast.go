@@ -143,7 +143,7 @@ func (f *forecast) decide(x *eval.Expansion) {
 		fate := f.fates[instance]
 		for _, part := range parts {
 			shifted := held.has(part.argument, part.given)
-			if !shifted && part.verdict == different && !storedAsGiven[part.path] && !provider.Verbatim(x.Block.Addr.Type) && !(f.isID(part.given) && f.isID(part.stored)) {
+			if !shifted && part.verdict == different && !storedAsGiven[part.path] && !provider.Verbatim(x.Block.Addr.Type) && (!f.isID(part.given) || !f.isID(part.stored)) {
 				continue
 			}
 			fate.changed = append(fate.changed, part.argument)

@@ -19,7 +19,7 @@ func (d *discovery) roots(candidates []string) []*Root {
 	candidates = slices.DeleteFunc(candidates, func(dir string) bool {
 		f, u := d.files.ByDir[dir], d.units[dir]
 		return f == nil || u == nil && len(f.Files) == 0 || d.terragrunt.Copies[dir] ||
-			u != nil && u.Remote != "" && !(d.downloads && paths.Within(d.Dir, dir))
+			u != nil && u.Remote != "" && (!d.downloads || !paths.Within(d.Dir, dir))
 	})
 	parallel.Each(candidates, func(dir string) { _, _ = d.Loader.ModuleAt(dir) }) // The loader keeps the outcome.
 	callers := map[string][]string{}

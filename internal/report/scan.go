@@ -25,10 +25,10 @@ func (d *Document) scanText(t *Terminal) {
 		shown = keyReasonsOnce(shown)
 	}
 	for _, block := range shown {
-		switch what := block.Address + " is keyed by position"; {
-		case t.density == byKind:
+		switch what := block.Address + " is keyed by position"; t.density {
+		case byKind:
 			t.Line(Bold, block.At.prefix(), what)
-		case t.density == terse:
+		case terse:
 			heading(block.At, positionalRule, what+"; migrate "+inOneLine(block.forecast()))
 		default:
 			heading(block.At, positionalRule, what)

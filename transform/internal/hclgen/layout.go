@@ -199,11 +199,12 @@ func (p printer) loopLines(e *hclsyntax.ForExpr, r room) string {
 		lines = []string{whole}
 	} else if !e.Group {
 		lines[0] = p.child(e, 0, in, "for "+variables(e)+" in ", " :")
-		if e.KeyExpr == nil {
+		switch {
+		case e.KeyExpr == nil:
 			lines[1] = p.child(e, 1, in, "", "")
-		} else if !in.holds(parts[1] + " => {") {
+		case !in.holds(parts[1] + " => {"):
 			lines[1] = p.child(e, 2, in, p.child(e, 1, in, "", " => "), "")
-		} else {
+		default:
 			lines[1] = p.child(e, 2, in, parts[1]+" => ", "")
 		}
 	}

@@ -54,7 +54,7 @@ var (
 )
 
 func (n *namer) mirror(list syntax.Expr) syntax.Expr {
-	if n.holds(list, func(v *eval.Value) bool { return isPlain(v) }) && !n.readsInstances(list) {
+	if n.holds(list, isPlain) && !n.readsInstances(list) {
 		return list
 	}
 	var found syntax.Expr

@@ -1,11 +1,11 @@
 package shape
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
@@ -82,11 +82,8 @@ func (f *Family) summands() ([]syntax.Expr, func(*Member, lookup) bool) {
 
 // partName is the name of the block, variable or local that an expression starts from.
 func (d *detector) partName(e syntax.Expr) string {
-	for _, ref := range d.module.Reach(e) {
-		if ref.Kind == config.ToBlock {
-			return ref.Block.Name
-		}
-		return ref.Name
+	if refs := d.module.Reach(e); len(refs) > 0 {
+		return cmp.Or(refs[0].Block.Name, refs[0].Name)
 	}
 	return "item"
 }

@@ -96,14 +96,12 @@ func (p *planner) run() *plan {
 	return new(p.result)
 }
 
-// check reports whether a value can be computed after the edit.
-func (p *planner) check(scope *eval.Scope, value func(*eval.Scope) *eval.Value) bool {
-	if !value(scope).Failed() {
-		return true
+// check notes an error if a value cannot be computed after the edit.
+func (p *planner) check(scope *eval.Scope, value func(*eval.Scope) *eval.Value) {
+	if value(scope).Failed() {
+		before := p.earlierScope(scope)
+		p.fail(before != nil && value(before).Failed())
 	}
-	before := p.earlierScope(scope)
-	p.fail(before != nil && value(before).Failed())
-	return false
 }
 
 // fail notes an error. One that today's values give too is a gap in the evaluator, since today's plan works.
@@ -164,12 +162,12 @@ func (p *planner) planBlock(node config.Node, scopes []*eval.Scope) {
 }
 
 func (b *blockPlan) add(planned action) {
-	switch {
-	case planned.verb == create:
+	switch planned.verb {
+	case create:
 		b.created++
-	case planned.verb == replace:
+	case replace:
 		b.replaced++
-	case planned.verb == update:
+	case update:
 		b.updated++
 	}
 	if planned.listing && planned.verb != keep {
