@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
@@ -72,6 +73,9 @@ func (f *Family) productOf(factors []size, rounding string) []*Source {
 				return item
 			case !isLookup || !digit.picks(m, l):
 			case isNumber && !l.padded && !digit.is(m, l.index, false):
+				if splat, ok := syntax.Bare(l.list).(*hclsyntax.SplatExpr); ok && config.ExactRef(splat.Source).Kind == config.ToBlock {
+					return hclgen.Apply(splat, hclgen.Index(splat.Source, item))
+				}
 				return hclgen.Index(l.list, item)
 			default:
 				if value := p.atItem(m, l, item, in); value != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
-const longName = 30
+const longName, longStem = 30, 18
 
 // NamesOf are what a local that serves one block could be called, given what it holds, such as "keys".
 func NamesOf(b *Block, what string) []string {
@@ -76,6 +76,8 @@ func stem(block addr.Block) string {
 		return name
 	case name == "this" || name == "main" || name == "default":
 		return kind
+	case len(name+kind) >= longStem && strings.Contains(name, "_"):
+		return name
 	}
 	return name + "_" + kind
 }
