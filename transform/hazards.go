@@ -34,11 +34,11 @@ func (h *hazardRules) check(roots []*project.Root) []Hazard {
 
 // distinctHazards drops those that several roots find in one module.
 func distinctHazards(all []Hazard) []Hazard {
-	type place struct {
+	type identity struct {
 		rule string
 		at   Location
 	}
-	all = distinctBy(all, func(h Hazard) place { return place{h.Rule, h.At} })
+	all = distinctBy(all, func(h Hazard) identity { return identity{h.Rule, h.At} })
 	slices.SortStableFunc(all, func(a, b Hazard) int { return compareLocations(a.At, b.At) })
 	return all
 }

@@ -55,7 +55,7 @@ func hasJournal(folder string) bool {
 		return false
 	}
 	parent, err := os.Stat(folder)
-	return err == nil && !isStrangers(file, parent)
+	return err == nil && !isAnotherUsers(file, parent)
 }
 
 func (t traces) remainingMarker() string {

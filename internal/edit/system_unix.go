@@ -30,8 +30,8 @@ func copyOwner(file *os.File, like fs.FileInfo) {
 	}
 }
 
-// isStrangers reports whether another user left the file in a folder such as /tmp, where anyone can.
-func isStrangers(file, folder fs.FileInfo) bool {
+// isAnotherUsers reports whether another user left the file in a folder such as /tmp, where anyone can.
+func isAnotherUsers(file, folder fs.FileInfo) bool {
 	stat, ok := file.Sys().(*syscall.Stat_t)
 	return ok && int(stat.Uid) != os.Geteuid() && folder.Mode()&fs.ModeSticky != 0
 }

@@ -25,4 +25,4 @@ func tryLock(file *os.File, exclusive bool) (bool, error) {
 // copyOwner has nothing to do: a new file inherits the access rules of its folder.
 func copyOwner(*os.File, fs.FileInfo) {}
 
-func isStrangers(_, _ fs.FileInfo) bool { return false }
+func isAnotherUsers(_, _ fs.FileInfo) bool { return false }

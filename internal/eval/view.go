@@ -45,8 +45,8 @@ func (i *Instance) waitsForApply() bool {
 		return true
 	}
 	direct := false
-	for _, site := range i.Block.Arguments() {
-		for _, node := range i.Scope.Tree.Mentioned(site.Expr, site.Bound) {
+	for _, argument := range i.Block.Arguments() {
+		for _, node := range i.Scope.Tree.Mentioned(argument.Expr, argument.Bound) {
 			direct = direct || isResource(node)
 		}
 	}

@@ -110,7 +110,6 @@ const (
 	CodeBranchExists     = "branch-exists"
 	CodeUncommittable    = "uncommittable"
 	CodeSharedRepository = "shared-repository"
-	CodeCallers          = "callers"
 	CodeMemory           = "memory"
 	CodeWorker           = "worker"
 )

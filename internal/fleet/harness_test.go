@@ -57,7 +57,7 @@ func scripted(ctx context.Context, o transform.Options) (*transform.Result, erro
 			}
 		case !strings.Contains(text, "count"):
 		case o.Callers[dir] != nil:
-			block.Status, block.Reason = transform.Left, &finding.Reason{Code: "callers", Cause: strings.Join(o.Callers[dir], " ")}
+			block.Status, block.Reason = transform.Left, &finding.Reason{Code: finding.CodeUnseenCallers, Cause: strings.Join(o.Callers[dir], " ")}
 			result.Blocks = append(result.Blocks, block)
 		default:
 			path = absolute(path)

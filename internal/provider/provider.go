@@ -81,12 +81,6 @@ func (t *Table) LikelyEffectOf(resourceType, path string) Effect {
 	return effectByName(path)
 }
 
-// Knows reports whether the table has the resource type.
-func (t *Table) Knows(resourceType string) bool {
-	known := t.sources(addr.Managed, resourceType)
-	return known[0] != nil || known[1] != nil
-}
-
 // Attribute describes exactly that path of a resource or data source. It is zero if nothing is known.
 func (t *Table) Attribute(mode addr.Mode, typeName, path string) Attribute {
 	known := t.sources(mode, typeName)

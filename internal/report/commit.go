@@ -28,7 +28,7 @@ func (d *MovedDocument) CommitMessage() string {
 	text.WriteString("Move objects to their new addresses\n\nWithout these moves, the next plan would destroy and recreate them.\n\n")
 	for _, root := range d.Roots {
 		if len(root.Moves) > 0 {
-			fmt.Fprintf(&text, "- %s: %s\n", Code(place(root.Dir, "")), Count(len(root.Moves), "move"))
+			fmt.Fprintf(&text, "- %s: %s\n", Code(rootLabel(root.Dir, "")), Count(len(root.Moves), "move"))
 		}
 	}
 	return text.String()

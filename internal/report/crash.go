@@ -14,7 +14,7 @@ import (
 // Crash words a panic. Call it in the deferred function, while the stack is still there.
 // A panic's value may quote a secret, so it is shown only on request.
 func Crash(value any) *finding.Reason {
-	cause := "tfmod met an internal error" + panicSite()
+	cause := "tfmod met an internal error" + panicLocation()
 	if err, ok := value.(runtime.Error); ok {
 		cause += ": " + err.Error()
 	}
@@ -27,8 +27,8 @@ func Crash(value any) *finding.Reason {
 	}
 }
 
-// panicSite names tfmod's innermost frame below the panic.
-func panicSite() string {
+// panicLocation names tfmod's innermost frame below the panic.
+func panicLocation() string {
 	callers := make([]uintptr, 64)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
 	for below, more := false, true; more; {

@@ -25,7 +25,7 @@ type destroyList struct {
 func (d *Document) destroyLists() []destroyList {
 	var lists []destroyList
 	for _, group := range groupBy(d.Destroys, func(x Destroy) string { return x.Root + "\x00" + x.Environment }) {
-		list := destroyList{heading: "in " + joined(", with ", place(group[0].Root, group[0].Environment), d.variablesOf(group[0]))}
+		list := destroyList{heading: "in " + joined(", with ", rootLabel(group[0].Root, group[0].Environment), d.variablesOf(group[0]))}
 		if len(group) <= destroysInFull {
 			list.lines = each(group, Destroy.String)
 		} else {

@@ -112,7 +112,7 @@ func (d *Document) movesMarkdown(w *page) {
 			continue
 		}
 		for _, environment := range root.Environments {
-			roots = append(roots, Prose(place(root.Dir, environment.Name)+": "+environment.String()))
+			roots = append(roots, Prose(rootLabel(root.Dir, environment.Name)+": "+environment.String()))
 		}
 		if root.MovesFile != "" {
 			roots = append(roots, Count(len(root.Moves), "move")+" in "+Code(root.MovesFile))

@@ -78,7 +78,7 @@ func (d *MovedDocument) movesText(t *Terminal) {
 func (d *MovedDocument) mismatchesText(t *Terminal) {
 	stale, rest := split(d.Stale, t.serious)
 	for _, s := range stale {
-		t.Line(Bad, "stale     ", joined("  ", s.At.String(), place(s.Root, s.Environment)))
+		t.Line(Bad, "stale     ", joined("  ", s.At.String(), rootLabel(s.Root, s.Environment)))
 		t.field("why", s.String())
 		t.field("next", s.remedy(d.Written))
 		t.blank()
@@ -86,7 +86,7 @@ func (d *MovedDocument) mismatchesText(t *Terminal) {
 	t.more(len(rest), "stale move")
 	unresolved, others := split(d.Unresolved, t.serious)
 	for i, u := range unresolved {
-		t.Line(Warn, "unmatched ", joined("  ", u.Address, u.At.String(), place(u.Root, u.Environment)))
+		t.Line(Warn, "unmatched ", joined("  ", u.Address, u.At.String(), rootLabel(u.Root, u.Environment)))
 		t.field("why", u.String())
 		if t.density == roomy || i == len(unresolved)-1 {
 			t.field("next", unresolvedRemedy)

@@ -32,7 +32,7 @@ func replacementLines(all []Replacement) (heading string, lines, remedies []stri
 	}
 	for _, group := range groupBy(all, alike) {
 		addresses := each(group, func(r Replacement) string { return r.Address })
-		lines = append(lines, some(addresses, 5)+" in "+place(group[0].Root, group[0].Environment)+": "+group[0].Cause)
+		lines = append(lines, some(addresses, 5)+" in "+rootLabel(group[0].Root, group[0].Environment)+": "+group[0].Cause)
 	}
 	for _, r := range all {
 		if r.Remedy != "" && !slices.Contains(remedies, r.Remedy) {

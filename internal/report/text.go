@@ -51,7 +51,7 @@ func (d *Document) inputsText(t *Terminal) {
 	var lines, quiet []string
 	for _, root := range d.Roots {
 		if !t.Verbose && len(d.Roots) > quietInFull && !root.moves() {
-			quiet = append(quiet, place(root.Dir, ""))
+			quiet = append(quiet, rootLabel(root.Dir, ""))
 			continue
 		}
 		outside := ""
@@ -59,10 +59,10 @@ func (d *Document) inputsText(t *Terminal) {
 			outside = "outside the given folder, but calls a module in it"
 		}
 		for _, environment := range root.Environments {
-			lines = append(lines, place(root.Dir, environment.Name)+"  "+joined("; ", environment.String(), outside))
+			lines = append(lines, rootLabel(root.Dir, environment.Name)+"  "+joined("; ", environment.String(), outside))
 		}
 		if len(root.Environments) == 0 {
-			lines = append(lines, place(root.Dir, "")+"  "+joined("; ", "no environment was read", outside))
+			lines = append(lines, rootLabel(root.Dir, "")+"  "+joined("; ", "no environment was read", outside))
 		}
 	}
 	lines, rest := split(lines, max(t.routine/2, 1))

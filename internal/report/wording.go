@@ -103,11 +103,11 @@ func (v Verification) String() string {
 	if len(v.Pending) > 0 {
 		outcome += "; pending before: " + some(v.Pending, 5)
 	}
-	return fmt.Sprintf("%s plans %s in %s; %s", v.Engine, Count(v.Moves, "move"), place(v.Root, v.Environment), outcome)
+	return fmt.Sprintf("%s plans %s in %s; %s", v.Engine, Count(v.Moves, "move"), rootLabel(v.Root, v.Environment), outcome)
 }
 
-// place names an environment of a root.
-func place(root, environment string) string {
+// rootLabel names an environment of a root.
+func rootLabel(root, environment string) string {
 	if root == "." {
 		root = "./"
 	}

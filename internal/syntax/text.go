@@ -7,8 +7,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-
-	"github.com/tfmod/tfmod/internal/addr"
 )
 
 // Source is the text that an expression's ranges point into.
@@ -59,64 +57,6 @@ func Parse(text string) (Snippet, error) {
 		return Snippet{}, diags
 	}
 	return Snippet{e, Source(text)}, nil
-}
-
-// Substitute replaces free variables in the expression text. Text that does not parse is returned as it is.
-func Substitute(text string, values map[string]string) string {
-	snippet, err := Parse(text)
-	if err != nil {
-		return text
-	}
-	var out strings.Builder
-	done := 0
-	Free(snippet.Expr, nil, func(t *hclsyntax.ScopeTraversalExpr) {
-		value, ok := values[t.Traversal.RootName()]
-		root := t.Traversal[0].SourceRange()
-		if !ok || root.Start.Byte < done {
-			return
-		}
-		if Expr(t) != snippet.Expr || len(t.Traversal) > 1 {
-			value = Operand(value)
-		}
-		out.WriteString(text[done:root.Start.Byte] + value)
-		done = root.End.Byte
-	})
-	return out.String() + text[done:]
-}
-
-// Mentions reports whether the expression text reads the variable name.
-func Mentions(text, name string) bool {
-	snippet, err := Parse(text)
-	return err == nil && Uses(snippet.Expr, name)
-}
-
-// Operand parenthesises text unless an index or an operator can be applied to it as it is.
-func Operand(text string) string {
-	if snippet, err := Parse(text); err == nil {
-		switch snippet.Expr.(type) {
-		case *hclsyntax.ConditionalExpr, *hclsyntax.BinaryOpExpr, *hclsyntax.UnaryOpExpr, *hclsyntax.SplatExpr:
-			return "(" + text + ")"
-		}
-	}
-	return text
-}
-
-// Clause parenthesises text if it is a conditional, which would swallow what follows it.
-func Clause(text string) string {
-	if snippet, err := Parse(text); err == nil {
-		if _, ok := snippet.Expr.(*hclsyntax.ConditionalExpr); ok {
-			return "(" + text + ")"
-		}
-	}
-	return text
-}
-
-// Field is the text that reads a field: .name, or ["odd name"].
-func Field(name string) string {
-	if hclsyntax.ValidIdentifier(name) {
-		return "." + name
-	}
-	return "[" + addr.Quote(name) + "]"
 }
 
 var reserved = []string{

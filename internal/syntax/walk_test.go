@@ -30,8 +30,8 @@ func TestFreeFindsEveryVariableInOrder(t *testing.T) {
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s: got %v, want %s", text, got, want)
 		}
-		if Mentions(text, "x") || !Mentions(text, "a") {
-			t.Errorf("%s: Mentions disagrees", text)
+		if e := mustParse(t, text).Expr; Uses(e, "x") || !Uses(e, "a") {
+			t.Errorf("%s: Uses disagrees", text)
 		}
 	}
 }

@@ -85,7 +85,7 @@ func (n *node) sample(version, attempt int) cty.Value {
 			element = element.ElementType()
 		}
 		if v, err := convert.Convert(cty.StringVal(n.legal[(version-1)%len(n.legal)]), element); err == nil {
-			return holding(n.valueType, v)
+			return collectionOf(n.valueType, v)
 		}
 	}
 	return sample(n.valueType, n.name(), version, n.spelling+attempt)

@@ -51,7 +51,7 @@ func sample(t cty.Type, name string, version, attempt int) cty.Value {
 	case t == cty.Bool:
 		return cty.BoolVal(version == 2)
 	case t.IsCollectionType():
-		return holding(t, sample(t.ElementType(), name, version, attempt))
+		return collectionOf(t, sample(t.ElementType(), name, version, attempt))
 	case t.IsObjectType():
 		fields := map[string]cty.Value{}
 		for field, fieldType := range t.AttributeTypes() {
@@ -62,8 +62,8 @@ func sample(t cty.Type, name string, version, attempt int) cty.Value {
 	return cty.StringVal(text(name, version, attempt))
 }
 
-// holding is a collection of type t with one element, or that element if t is no collection.
-func holding(t cty.Type, element cty.Value) cty.Value {
+// collectionOf is a collection of type t with one element, or that element if t is no collection.
+func collectionOf(t cty.Type, element cty.Value) cty.Value {
 	switch {
 	case t.IsListType():
 		return cty.ListVal([]cty.Value{element})
@@ -92,7 +92,7 @@ func (n *node) configuration(probed []*node, version, attempt int) cty.Value {
 		case child.children == nil:
 			v = child.sample(1, 0)
 		default:
-			v = holding(child.valueType, child.configuration(probed, version, attempt))
+			v = collectionOf(child.valueType, child.configuration(probed, version, attempt))
 		}
 		fields[child.name()] = v
 	}

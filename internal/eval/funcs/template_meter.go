@@ -86,18 +86,18 @@ func (m *meter) watch(f function.Function) function.Function {
 	})
 }
 
-// instrument puts the meter at each place where a template repeats work or builds a value.
+// instrument puts the meter wherever a template repeats work or builds a value.
 func (m *meter) instrument(expr hclsyntax.Expression) {
-	var places []*hclsyntax.Expression
+	var children []*hclsyntax.Expression
 	each := func(exprs []hclsyntax.Expression) {
 		for i := range exprs {
-			places = append(places, &exprs[i])
+			children = append(children, &exprs[i])
 		}
 	}
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		switch node := node.(type) {
 		case *hclsyntax.ForExpr:
-			places = append(places, &node.CollExpr, &node.KeyExpr, &node.ValExpr, &node.CondExpr)
+			children = append(children, &node.CollExpr, &node.KeyExpr, &node.ValExpr, &node.CondExpr)
 		case *hclsyntax.TemplateExpr:
 			each(node.Parts)
 		case *hclsyntax.TupleConsExpr:
@@ -105,17 +105,17 @@ func (m *meter) instrument(expr hclsyntax.Expression) {
 		case *hclsyntax.FunctionCallExpr:
 			each(node.Args)
 		case *hclsyntax.BinaryOpExpr:
-			places = append(places, &node.LHS, &node.RHS)
+			children = append(children, &node.LHS, &node.RHS)
 		case *hclsyntax.ObjectConsExpr:
 			for i := range node.Items {
-				places = append(places, &node.Items[i].ValueExpr)
+				children = append(children, &node.Items[i].ValueExpr)
 			}
 		}
 		return nil
 	})
-	for _, place := range places {
-		if *place != nil {
-			*place = metered{*place, m}
+	for _, child := range children {
+		if *child != nil {
+			*child = metered{*child, m}
 		}
 	}
 }

@@ -97,10 +97,10 @@ func (p *planner) isTriggered(instance *eval.Instance, facts *expansion) bool {
 // deferring is the argument for which a data source is read only during apply, or "": it names
 // a resource directly, and that has a change pending in any of its instances.
 func (p *planner) deferring(instance *eval.Instance) string {
-	for _, site := range instance.Block.Arguments() {
-		for _, node := range instance.Scope.Tree.Mentioned(site.Expr, site.Bound) {
+	for _, argument := range instance.Block.Arguments() {
+		for _, node := range instance.Scope.Tree.Mentioned(argument.Expr, argument.Bound) {
 			if node.Ref.Kind == config.ToBlock && node.Ref.Block.Mode == addr.Managed && p.isPending(instance.Scope, node.Ref.Block) {
-				return site.Name
+				return argument.Name
 			}
 		}
 	}
