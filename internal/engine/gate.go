@@ -58,7 +58,11 @@ func (w Workdir) workspace() string { return cmp.Or(w.Workspace, DefaultWorkspac
 
 func (w Workdir) isNamed() bool { return w.workspace() != DefaultWorkspace }
 
-func (w Workdir) isDeployed() bool { return slices.Contains(w.Deployed, w.workspace()) }
+func (w Workdir) isDeployed() bool { return w.hasState(w.workspace()) }
+
+func (w Workdir) hasState(workspace string) bool {
+	return slices.Contains(w.Deployed, workspace) || w.Initialised == workspace
+}
 
 // mayOpen refuses a workspace whose state is not known to exist.
 func (w Workdir) mayOpen(ctx context.Context) error {
@@ -87,14 +91,50 @@ func (w Workdir) locks() bool {
 	return w.isNamed() && traitsOf(w.backend()).locksNamed && ReadPointer(w.DataDir).Text("lock") != "false"
 }
 
+// OtherState is one that a command opens besides its own.
+type OtherState struct {
+	Name, Backend string
+	// Exists names a workspace that is known to have state there, or is "".
+	Exists string
+}
+
+func (o OtherState) mayBeCreated(workspace string) bool {
+	stores := o.Backend != "local" && o.Backend != "http"
+	return o.Exists != workspace && (InitMayCreate(o.Backend) || stores && workspace != DefaultWorkspace)
+}
+
 // mayOpenDependencies guards every call of terragrunt, which opens the same workspace in each dependency of the unit.
 func (w Workdir) mayOpenDependencies() error {
-	if !w.HasDependencies || w.isDeployed() || w.backend() == "local" || !w.isNamed() && !InitMayCreate(w.Backend) {
+	for _, dependency := range w.Dependencies {
+		if dependency.mayBeCreated(w.workspace()) && !slices.Contains(w.Deployed, w.workspace()) {
+			return w.wouldWrite(
+				fmt.Sprintf("terragrunt opens the workspace %q of the dependency %s, and the %q backend would create it if it is missing", w.workspace(), dependency.Name, dependency.Backend),
+				"run `terragrunt init` there; or if all its dependencies are deployed, run tfmod on this unit alone with --workspace "+w.workspace())
+		}
+	}
+	return nil
+}
+
+// mayRunEngine refuses a unit that sets the workspace itself, since no check would be about the one that is opened.
+func (w Workdir) mayRunEngine() error {
+	if w.ForcedWorkspace == "" || w.ForcedWorkspace == DefaultWorkspace || w.backend() == "local" || w.noAutoInit {
 		return nil
 	}
-	return w.wouldWrite(
-		fmt.Sprintf("terragrunt opens the workspace %q of each dependency, and the %q backend would create one that is missing", w.workspace(), w.backend()),
-		"run `terragrunt init` here, or pass --workspace "+w.workspace()+" if they are all deployed")
+	return w.wouldWrite(fmt.Sprintf("the unit's extra_arguments set TF_WORKSPACE to %q, which the %q backend would create if it is missing", w.ForcedWorkspace, w.backend()), exportState)
+}
+
+// MayRead guards a plan, whose terraform_remote_state data sources open a state as init does, whatever -lock says.
+func (o OtherState) MayRead(workspace string, at finding.Location) error {
+	reason := &finding.Reason{Code: finding.CodeWouldWrite, At: at, Remedy: "leave out --verify, and plan the rewrite yourself"}
+	switch {
+	case workspace != DefaultWorkspace && traitsOf(o.Backend).locksNamed:
+		reason.Cause = fmt.Sprintf("no plan was made: %s would lock a state in the %q backend", o.Name, o.Backend)
+	case o.mayBeCreated(workspace):
+		reason.Cause = fmt.Sprintf("no plan was made: no apply has read %s yet, and the %q backend would create its state if that is missing", o.Name, o.Backend)
+	default:
+		return nil
+	}
+	return reason
 }
 
 // workspaceToInit picks the workspace that init opens, which is never one that it would create.
@@ -114,12 +154,12 @@ func (w Workdir) workspaceToInit() (string, error) {
 		return w.workspace(), nil
 	case checked && named >= 0:
 		return w.Deployed[named], nil
-	case slices.Contains(w.Deployed, DefaultWorkspace):
+	case w.hasState(DefaultWorkspace):
 		return DefaultWorkspace, nil
 	}
 	return "", w.wouldWrite(
 		fmt.Sprintf("init would create a state in the %q backend if this root has none", w.Backend),
-		fmt.Sprintf("run `%s init` yourself, or name a workspace that is deployed, as in --workspace default", w.Name()))
+		fmt.Sprintf("run `%s init` yourself, or run tfmod on this root alone and name a workspace that is deployed, as in --workspace default", w.Name()))
 }
 
 const exportState = "export the state with `state pull`, and pass it with --state or --state-dir"

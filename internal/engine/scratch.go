@@ -90,10 +90,18 @@ func InScratch(do func(dir string) error) (err error) {
 
 // KeepLockFiles runs do, and then undoes what init has done to the dependency lock files in the folders.
 func KeepLockFiles(dirs []string, do func() error) error {
+	paths := make([]string, len(dirs))
+	for i, dir := range dirs {
+		paths[i] = filepath.Join(dir, lockFile)
+	}
+	return KeepFiles(paths, do)
+}
+
+// KeepFiles runs do, and then gives the files their old content, or removes those that are new.
+func KeepFiles(paths []string, do func() error) error {
 	before := map[string][]byte{} // Nil for a file that does not exist.
 	restore, _ := onAbort(func() error { return restoreFiles(before) }, func() error {
-		for _, dir := range dirs {
-			path := filepath.Join(dir, lockFile)
+		for _, path := range paths {
 			if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 				before[path] = nil
 			} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {

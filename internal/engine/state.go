@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
@@ -25,11 +26,22 @@ func (w Workdir) Workspaces(ctx context.Context) (names []string, err error) {
 	default:
 		w.Workspace = DefaultWorkspace
 	}
-	output, err := w.run(ctx, w.readTimeout(), w.early("workspace", "list", "-no-color")...)
+	output, err := w.keepingPointer(func() ([]byte, error) {
+		return w.run(ctx, w.readTimeout(), w.early("workspace", "list", "-no-color")...)
+	})
 	if reason, ok := errors.AsType[*finding.Reason](err); ok && strings.Contains(reason.Cause, "workspaces not supported") {
 		return []string{DefaultWorkspace}, nil
 	}
 	return workspaceNames(string(output)), err
+}
+
+// keepingPointer undoes an engine's update of the recorded backend, which it makes if only the block's text has changed.
+func (w Workdir) keepingPointer(read func() ([]byte, error)) (output []byte, err error) {
+	err = KeepFiles([]string{filepath.Join(w.DataDir, StateFile)}, func() error {
+		output, err = read()
+		return err
+	})
+	return output, err
 }
 
 // workspaceNames finds the list among the warnings that Terraform prints around it. It is the run of
@@ -54,7 +66,7 @@ func workspaceNames(output string) []string {
 // Pull returns the state of the workspace, decrypted, or nil if there is none.
 func (w Workdir) Pull(ctx context.Context) (text []byte, err error) {
 	if w.Terragrunt != "" || !w.locks() {
-		return w.pull(ctx)
+		return w.keepingPointer(func() ([]byte, error) { return w.pull(ctx) })
 	}
 	err = InScratch(func(scratch string) error {
 		options := InitOptions{NoBackend: true, Reuse: w.DataDir}

@@ -30,6 +30,26 @@ type Unit struct {
 	Mocked []string `json:"-"`
 }
 
+// ForcedWorkspace is the TF_WORKSPACE that the unit sets for some command, or "".
+func (u *Unit) ForcedWorkspace() (name string) {
+	for _, block := range u.Terraform.ExtraArguments {
+		if forced := block.EnvVars["TF_WORKSPACE"]; name == "" || forced != "" && forced != DefaultWorkspace {
+			name = forced
+		}
+	}
+	return name
+}
+
+// GeneratedInPlace lists the files that terragrunt writes outside its cache.
+func (u *Unit) GeneratedInPlace() (paths []string) {
+	for _, block := range u.Generate {
+		if filepath.IsAbs(block.Path) {
+			paths = append(paths, block.Path)
+		}
+	}
+	return paths
+}
+
 // ExtraArguments is what a unit adds to some commands.
 type ExtraArguments struct {
 	Commands         []string          `json:"commands"`

@@ -44,11 +44,13 @@ type Workdir struct {
 	Workspace    string // Empty means the default one.
 	Environ      []string
 
-	// Backend is the type that the configuration names. In a unit, that of a dependency stands for it if only that can create state.
-	Backend         string
-	HasDependencies bool
-	// Deployed names the workspaces that are known to have state, or that the user says have.
+	// Backend is the type that the configuration names.
+	Backend string
+	// Deployed names the workspaces that have been read, or that the user says are deployed, dependencies included.
 	Deployed []string
+	// In a unit, Initialised is a workspace that the user's terragrunt has opened, and ForcedWorkspace one that its extra_arguments set.
+	Initialised, ForcedWorkspace string
+	Dependencies                 []OtherState
 	// Listed is what Workspaces has returned, to save asking again. It may be nil.
 	Listed []string
 
@@ -105,6 +107,9 @@ func (w Workdir) environment() map[string]string {
 	}
 	env["TF_IN_AUTOMATION"], env["TF_INPUT"], env["CHECKPOINT_DISABLE"] = "1", "0", "1"
 	env["TF_FORCE_LOCAL_BACKEND"] = "1" // Otherwise a plan uploads the folder and queues a run.
+	for _, part := range []string{"SCHEMA", "TABLE", "INDEX"} {
+		env["PG_SKIP_"+part+"_CREATION"] = "true" // Otherwise every command of the pg backend creates what is missing.
+	}
 	// A cloud block has no default workspace, and refuses that name.
 	if w.isNamed() || w.Workspace != "" && w.backend() != "cloud" {
 		env["TF_WORKSPACE"] = w.Workspace
@@ -119,6 +124,9 @@ func (w Workdir) environment() map[string]string {
 
 // run runs an engine command, through terragrunt in a unit, and returns its standard output.
 func (w Workdir) run(ctx context.Context, limit time.Duration, args ...string) ([]byte, error) {
+	if err := w.mayRunEngine(); err != nil {
+		return nil, err
+	}
 	what := commandName(args)
 	if w.Terragrunt != "" {
 		args = append([]string{"run", "--"}, args...)

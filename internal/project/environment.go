@@ -74,7 +74,7 @@ func (r *Root) surveyUnit(ctx context.Context) error {
 	if err := r.renderUnit(ctx); err != nil {
 		return err
 	}
-	return r.takeSurvey(ctx)
+	return engine.KeepFiles(r.GeneratedInPlace(), func() error { return r.takeSurvey(ctx) })
 }
 
 func (r *Root) takeSurvey(ctx context.Context) error {

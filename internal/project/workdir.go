@@ -28,7 +28,8 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 	if !r.Terragrunt {
 		arguments = append(variables.FromCLIArgs(r.Dir, r.project.options.getenv), arguments...)
 	}
-	if e.deployed || e.State != nil {
+	// A state that comes from a file says nothing of the backend.
+	if (e.deployed || e.State != nil) && e.origin.file == "" && e.origin.text == nil {
 		w.Deployed = append(w.Deployed, e.Workspace)
 	}
 	for _, v := range arguments {
@@ -58,7 +59,11 @@ func (r *Root) workdir() (w engine.Workdir, err error) {
 }
 
 func (p *Project) workdir(dir string, inUnit bool) (w engine.Workdir, err error) {
-	w = engine.Workdir{Dir: dir, DataDir: p.dataDir(dir), Environ: p.options.environ(), Timeout: p.options.Timeout, Deployed: slices.Clone(p.options.Workspaces)}
+	w = engine.Workdir{Dir: dir, DataDir: p.dataDir(dir), Environ: p.options.environ(), Timeout: p.options.Timeout}
+	// Among several roots, the flag does not tell which have the workspace.
+	if addressed := p.addressed(); dir == p.Dir || len(addressed) == 1 && addressed[0].Dir == dir {
+		w.Deployed = slices.Clone(p.options.Workspaces)
+	}
 	if !p.options.allowsEngine() {
 		return w, &finding.Reason{Code: finding.CodeNoEngine, Cause: "this needs tofu, terraform or terragrunt, and tfmod may not run an engine here", Remedy: "allow one with --engine", At: at(dir)}
 	}

@@ -90,6 +90,9 @@ func (t *trial) run(ctx context.Context, expected []finding.Destroy) (v finding.
 	case t.env.State == nil:
 		return v, t.refuse("a plan without state shows no move, so there is nothing to verify", "leave out either --verify or --no-state")
 	}
+	if err := t.checkRemoteStates(); err != nil {
+		return v, err
+	}
 	if t.workdir, err = t.env.Workdir(); err != nil {
 		return v, err
 	}

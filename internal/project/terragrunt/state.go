@@ -111,11 +111,11 @@ func (u *Unit) workingDirs() []string {
 	return copies
 }
 
-// InitialisedIn is the workspace that is selected where the user's terragrunt has opened the unit's backend, or "" if it has not.
-func (u *Unit) InitialisedIn() string {
+// InitialisedDir is a folder in which the user's terragrunt has opened the unit's backend, or "".
+func (u *Unit) InitialisedDir() string {
 	for _, dir := range append(u.workingDirs(), u.Dir) {
-		if dataDir := filepath.Join(dir, ".terraform"); engine.ReadPointer(dataDir).Type != "" {
-			return cmp.Or(engine.SelectedWorkspace(dataDir), engine.DefaultWorkspace)
+		if engine.ReadPointer(filepath.Join(dir, ".terraform")).Type != "" {
+			return dir
 		}
 	}
 	return ""

@@ -39,6 +39,8 @@ type Unit struct {
 	Template  string
 
 	Rendered *engine.Unit
+	// Initialised is a workspace that the user's terragrunt has opened, or "". It is nil until that has been looked into.
+	Initialised *string
 
 	read, included []string
 	bodies         []*hclsyntax.Body // Those of its includes, then its own: the order in which they are merged.
