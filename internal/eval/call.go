@@ -113,7 +113,7 @@ func (s *Scope) callBuiltIn(name string, args []*Value) *Value {
 		return symbol(name, args...)
 	case errors.Is(err, funcs.ErrLimit) && !all.Holds(Sampled):
 		return exceed("in " + name + "(), " + funcs.LimitCause(err))
-	case err != nil && all.Holds(Sampled), err == nil && !result.IsWhollyKnown():
+	case err != nil && all.Holds(Sampled), err == nil && (!result.IsWhollyKnown() || isInfinite(result)):
 		return symbol(name, args...)
 	case err != nil:
 		return fail("the call of %s() fails", name)

@@ -40,7 +40,15 @@ func (env Env) operate(op *hclsyntax.Operation, operands ...*Value) *Value {
 	if err != nil {
 		return fail("the operator %s fails", syntax.Operator(op))
 	}
+	if isInfinite(result) {
+		return symbol(syntax.Operator(op), operands...)
+	}
 	return FromCty(result).With(flags)
+}
+
+// isInfinite finds what log(0, 2) and 1 / 0 give. The engines go on with that, mostly in a branch that is not taken.
+func isInfinite(v cty.Value) bool {
+	return v.Type() == cty.Number && !v.IsNull() && v.AsBigFloat().IsInf()
 }
 
 // shortCircuit decides && and || by one operand, as current engines do.

@@ -31,7 +31,7 @@ func (c *classifier) classify() []*Use {
 	}
 	for _, u := range c.uses {
 		switch {
-		case u.Route != none:
+		case u.Route != none, u.IsSize():
 		case u.Whole != nil:
 			u.Route = u.numberRoute()
 		case u.moving || u.replica:
@@ -40,7 +40,9 @@ func (c *classifier) classify() []*Use {
 	}
 	// Whether a constant pick counts depends on what else picks from its list.
 	for _, u := range c.uses {
-		if u.Route == none && u.Whole == nil && !u.moving && !u.replica {
+		if u.IsSize() {
+			u.Route = c.sizeRoute(u)
+		} else if u.Route == none && u.Whole == nil && !u.moving && !u.replica {
 			u.Route = c.strongest(u, c.constantRoute)
 		}
 	}
@@ -96,6 +98,15 @@ func (u *Use) numberRoute() Route {
 	u.Node = syntax.Bare(u.Node)
 	u.Term, u.Live = u.Node, u.Node
 	return Number
+}
+
+// sizeRoute counts a size that follows a length, if the ranges have numbers to pin: those would not fit another size.
+func (c *classifier) sizeRoute(u *Use) Route {
+	numbered := slices.ContainsFunc(c.uses, func(other *Use) bool { return other.Route == Number && other.Range == u.sizes && other.Obstacle == "" })
+	if numbered && slices.ContainsFunc(u.Choices, func(choice Choice) bool { return choice.Env.Eval(u.Term).Has(eval.Measured) }) {
+		return Number
+	}
+	return none
 }
 
 func isNumber(v *eval.Value) bool {

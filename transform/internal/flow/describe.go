@@ -15,6 +15,9 @@ func (u *Use) Describe() string {
 	if u.Block == nil {
 		subject = u.Declaration.String()
 	}
+	if u.IsSize() {
+		return subject + " takes the size of its range from the length of a list"
+	}
 	switch u.Route {
 	case Parallel:
 		return subject + " reads " + u.ListName() + " by position, so that list must be edited in step"

@@ -76,6 +76,8 @@ type Use struct {
 	// moving is set if the text lets a position reach the use, and replica if the number of a replica.
 	moving, replica, wraps, guard bool
 	leaves                        []leaf
+	// sizes is the cidrsubnet() whose ranges get their size from the use.
+	sizes *hclsyntax.FunctionCallExpr
 }
 
 // Choice is one evaluation of a use.
@@ -192,6 +194,9 @@ func (f *Flow) Instances(m *config.Module) []Choice { return f.scopes[m] }
 
 // IsPinned reports whether the use reads a table already.
 func (u *Use) IsPinned() bool { return u.Pin.Name != "" }
+
+// IsSize reports whether a number is the newbits of ranges, and follows the length of a list.
+func (u *Use) IsSize() bool { return u.sizes != nil }
 
 // IsBarePosition reports whether a number is a position with no arithmetic on it.
 func (u *Use) IsBarePosition() bool { return operands(u.Term) == nil }

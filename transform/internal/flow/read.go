@@ -229,6 +229,11 @@ func (r reader) readChildren(e syntax.Expr) {
 			}
 		case call.Name == "slice" || call.Name == "lookup" && i == 1:
 			inner.indexing = r.indexing || i > 0
+		case call.Name == "cidrsubnet" && i == 1 && len(children) == 3 && r.pinnedHere(syntax.Bare(child)) == nil:
+			if _, literal := syntax.Int(child); !literal && !r.indexing && !reads(child, r.use.around, anyLevel) {
+				use := r.found(child)
+				use.sizes, use.Repeats = call, true
+			}
 		case i == len(children)-1 && (call.Name == "cidrsubnet" && i == 2 || call.Name == "cidrhost" && i == 1):
 			inner.use.Range = call
 			every := inner.use

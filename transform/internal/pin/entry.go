@@ -145,7 +145,14 @@ func (p *pinner) gather(t *table) {
 // lacks reports whether a choice has no pin yet, and can be given one.
 func (p *pinner) lacks(t *table, r *reader, c flow.Choice) bool {
 	held, environment := t.held(c.Env.Scope), p.Environments[c.Environment]
-	if _, has := held.Field(c.Key); has || r.Key == nil && held.Kind() != eval.Null || environment.Guessed {
+	pin, has := held.Field(c.Key)
+	if r.Key == nil {
+		pin, has = held, held.Kind() != eval.Null
+	}
+	if has && !environment.Guessed && r.hasLeft(pin, c.Env) {
+		p.refused[r.Use] = "a pin in " + t.ref.String() + " has left " + r.optionsName() + ", which stops the plan; restore it, or delete the pin and run this again"
+	}
+	if has || environment.Guessed {
 		return false
 	}
 	switch {
@@ -161,6 +168,19 @@ func (p *pinner) lacks(t *table, r *reader, c flow.Choice) bool {
 		return true
 	}
 	return false
+}
+
+// hasLeft reports whether the list of a pick is known to lack a pinned value.
+func (r *reader) hasLeft(pin *eval.Value, env eval.Env) bool {
+	if r.options == nil {
+		return false
+	}
+	options := r.optionsIn(env)
+	pinned, _ := pin.Text()
+	return isPlain(options) && !slices.ContainsFunc(options.Items(), func(option *eval.Value) bool {
+		text, _ := option.Text()
+		return text == pinned
+	})
 }
 
 func isCountedByPosition(scope *eval.Scope) bool {

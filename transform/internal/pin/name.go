@@ -110,6 +110,9 @@ func kindOf(block addr.Block) []string {
 
 // noun says in the singular what the use chooses.
 func (r *reader) noun() []string {
+	if r.IsSize() {
+		return []string{"newbits"}
+	}
 	if r.Route == flow.Number {
 		return []string{"number"}
 	}

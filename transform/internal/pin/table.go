@@ -115,6 +115,10 @@ func (p *pinner) tables() []*table {
 		return !t.written && !slices.ContainsFunc(t.readers, func(r *reader) bool { return r.Taken })
 	})
 	for _, t := range tables {
+		// A table is named for its first reader.
+		if at := slices.IndexFunc(t.readers, func(r *reader) bool { return r.Taken }); at > 0 {
+			t.readers[0], t.readers[at] = t.readers[at], t.readers[0]
+		}
 		exclusive := !slices.ContainsFunc(t.readers, func(r *reader) bool { return !t.picksOwnAddresses(r) })
 		for _, r := range t.readers {
 			r.exclusive = exclusive
@@ -200,7 +204,7 @@ func (t *table) serves(r *reader) bool {
 
 // choice spells what a use chooses, so that two spellings of a wrapping pick are one.
 func (r *reader) choice() string {
-	if r.Route == flow.Number && r.IsBarePosition() {
+	if r.Route == flow.Number && r.IsBarePosition() && !r.IsSize() {
 		return "position"
 	}
 	if r.Route == flow.Number {
