@@ -27,7 +27,7 @@ type positions struct {
 	// pins is nil until they are asked for.
 	pins *pin.Result
 	// byFamily is nil until it is asked for.
-	byFamily map[*family][]Location
+	byFamily map[*family][]*flow.Use
 }
 
 // followPositions finds the uses of positions in the rewritten text.
@@ -188,18 +188,22 @@ func (r *run) live() []*flow.Use {
 	return slices.DeleteFunc(slices.Clone(r.positions.Flow.Uses), func(use *flow.Use) bool { return use.IsPinned() || pinned[use] })
 }
 
-// positionsIn lists where the members of a family follow a position after this run.
-func (r *run) positionsIn(f *family) []Location {
+// liveIn lists the uses in the members of a family that follow a position after this run.
+func (r *run) liveIn(f *family) []*flow.Use {
 	p := r.positions
 	if p.byFamily == nil {
-		p.byFamily = map[*family][]Location{}
+		p.byFamily = map[*family][]*flow.Use{}
 		for _, use := range r.live() {
 			if b := r.blockOf(use); b != nil {
-				p.byFamily[b.family] = append(p.byFamily[b.family], r.locate(use))
+				p.byFamily[b.family] = append(p.byFamily[b.family], use)
 			}
 		}
 	}
 	return p.byFamily[f]
+}
+
+func (r *run) readsInStep(f *family) bool {
+	return slices.ContainsFunc(r.liveIn(f), func(use *flow.Use) bool { return use.Route == flow.Parallel })
 }
 
 // describePositions adds what follows a position to the migrated blocks. For any other place it gives a hazard.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/transform/internal/flow"
 	"github.com/tfmod/tfmod/transform/internal/pin"
 	"github.com/tfmod/tfmod/transform/internal/stability"
 )
@@ -97,7 +98,7 @@ func (r *run) subjectOf(b *block) (*deployment, stability.Subject) {
 			for _, scope := range scopes {
 				moved, blocked := r.renamed(c.root.Tree, d, scope.Path)
 				if keys := d.newKeys(scope.Path, b); blocked == nil && len(keys) > 1 {
-					return d, stability.Subject{Module: scope.Path, Moved: moved, Block: b.Addr, Lists: b.family.choice.Source.Expressions(), Keys: keys}
+					return d, stability.Subject{Module: scope.Path, Moved: moved, Block: b.Addr, Lists: b.family.choice.Source.Expressions(), Keys: keys, Parallel: r.readsInStep(b.family)}
 				}
 			}
 		}
@@ -137,7 +138,8 @@ var editedAs = map[stability.Kind]string{
 func (r *run) unlisted(causes []stability.Cause, f *family) []Note {
 	var notes []Note
 	for _, c := range causes {
-		listed := slices.ContainsFunc(r.positionsIn(f), func(at Location) bool {
+		listed := slices.ContainsFunc(r.liveIn(f), func(use *flow.Use) bool {
+			at := r.locate(use)
 			return at.File == c.Range.Filename && c.Range.Start.Line <= at.Line && at.Line <= c.Range.End.Line
 		})
 		if !listed && len(notes) < maxCauses {

@@ -248,6 +248,10 @@ func (v *verdict) checkCure(text version, e transform.Edit, disturbed []string) 
 	if v.chained {
 		disturbed = slices.DeleteFunc(disturbed, func(name string) bool { return strings.HasSuffix(name, "_link") })
 	}
+	// Where a changed field replaces the item's own object, one that is pinned to its id has to follow.
+	if e.Kind == transform.ChangeField && e.Original == e.Pinned {
+		disturbed = slices.DeleteFunc(disturbed, func(name string) bool { return strings.HasSuffix(name, "_app") || strings.HasSuffix(name, "_reader") })
+	}
 	if text.name == pinned.name && len(disturbed) > 0 {
 		v.fault("%s %v disturbs %v in spite of --pin", e.Kind, e.Items, disturbed)
 	}

@@ -66,6 +66,9 @@ func (v *verdict) mayStay(b transform.Block) bool {
 		return v.skip != "" || v.awkward && !v.counted()
 	case b.Reason.Code == keyInUse, b.Reason.Code == unmatched && v.awkward && !v.counted():
 		return v.awkward && !v.counted() // The names "0" and "1" are old keys too.
+	case b.Reason.Code == unmatched && slices.Contains(v.traits, "shape: number times list"):
+		// The key of a removed item's object has a number, of which state holds only the word that it picked.
+		return missing(v.instancesFor(v.applied), v.instancesFor(v.today)) > 0
 	case b.Reason.Code == unmatched:
 		// Only the skipped lead knows which item the removed object stood for.
 		return v.skip == v.prefixed(lead) && missing(v.instancesFor(v.applied), v.instancesFor(v.today)) > 0

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/secret"
@@ -240,11 +241,42 @@ func (u *Use) candidates(level int) []syntax.Expr {
 		item, keys = hclgen.Name(iterator, "value"), append(keys, hclgen.Name(iterator, "key"))
 	}
 	keys = append(keys, item)
-	for _, field := range NameFields(u.Choices[0].Env.Eval(item)) {
+	fields := NameFields(u.Choices[0].Env.Eval(item))
+	// One field that is unique today need not be so tomorrow, where the module's own keys take several.
+	if parts := slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return !isInKeys(u.Module, field) }); len(parts) > 1 && !isName(fields[0]) {
+		var template []syntax.Expr
+		for _, field := range parts {
+			template = append(template, hclgen.String("/"), hclgen.Attr(item, field))
+		}
+		keys = append(keys, hclgen.Template(template[1:]...))
+	}
+	for _, field := range fields {
 		keys = append(keys, hclgen.Attr(item, field))
 	}
 	return keys
 }
+
+// isInKeys reports whether the keys of some for_each in a module are made from a field of that name.
+func isInKeys(m *config.Module, field string) bool {
+	return slices.ContainsFunc(m.Ordered, func(block *config.Block) bool {
+		if block.ForEach == nil {
+			return false
+		}
+		repetition := block.ForEach.Expr
+		if local := m.Locals[localName(repetition)]; local != nil {
+			repetition = local.Expr
+		}
+		return syntax.Contains(repetition, func(e syntax.Expr) bool {
+			loop, ok := e.(*hclsyntax.ForExpr)
+			return ok && loop.KeyExpr != nil && syntax.Contains(loop.KeyExpr, func(part syntax.Expr) bool {
+				steps := syntax.Traversal(part)
+				return len(steps) > 1 && addr.StepName(steps, len(steps)-1) == field
+			})
+		})
+	})
+}
+
+func isName(field string) bool { return field == "name" || field == "key" || field == "id" }
 
 // NameFields lists the fields that may name an object, the likeliest first.
 func NameFields(item *eval.Value) []string {
@@ -252,7 +284,7 @@ func NameFields(item *eval.Value) []string {
 	for i, field := range item.Keys() {
 		switch {
 		case item.At(i).Kind() != eval.Primitive || item.At(i).IsBool() || secret.Named(field):
-		case field == "name" || field == "key" || field == "id":
+		case isName(field):
 			first = slices.Insert(first, 0, field)
 		case item.At(i).IsString():
 			first = append(first, field)

@@ -181,6 +181,11 @@ func (u *Use) picked(c Choice, list *eval.Value) *eval.Instance {
 		return c.Env.Eval(u.KeyOf).Index(c.Env.Eval(u.Term)).Instance()
 	}
 	first, last := Repeated(list.At(0), c.Env.Scope), Repeated(list.At(list.Len()-1), c.Env.Scope)
+	if block := Listed(u.Module, u.List); first == nil && block != nil {
+		if all := c.Env.Scope.Expand(block.Addr).Instances; len(all) > 0 {
+			return all[0]
+		}
+	}
 	if first == last && list.Len() > 1 {
 		return nil // One instance has the whole list.
 	}
@@ -338,7 +343,7 @@ func AreAddresses(list *eval.Value) bool {
 func (c *classifier) constantRoute(u *Use, choices []Choice) Route {
 	first := choices[0]
 	list := first.Env.Eval(u.List)
-	if !ordered(list) || list.Len() == 0 {
+	if !ordered(list) && (u.KeyOf == nil || !list.Has(eval.PositionalKeys)) || list.Len() == 0 {
 		return none
 	}
 	if picked := u.picked(first, list); picked != nil {

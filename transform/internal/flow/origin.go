@@ -77,7 +77,7 @@ func (c *classifier) trace(tree *config.Tree, e syntax.Expr) []string {
 		children = children[:1]
 	case *hclsyntax.FunctionCallExpr:
 		switch e.Name {
-		case "lookup", "element":
+		case "lookup", "element", "file", "templatefile", "fileset":
 			return own()
 		case "slice", "chunklist":
 			children = children[:min(1, len(children))]
@@ -116,9 +116,68 @@ func overlap(a, b []string) bool {
 	return slices.ContainsFunc(a, func(origin string) bool { return slices.Contains(b, origin) })
 }
 
+// Listed is the keyed block whose instances give a list its elements, padding aside; or nil.
+// Unlike Repeated, it also sees arguments, whose values do not show where they were read.
+func Listed(m *config.Module, list syntax.Expr) *config.Block {
+	return listed(m, list, maxDepth)
+}
+
+const maxDepth = 8
+
+func listed(m *config.Module, list syntax.Expr, depth int) *config.Block {
+	var parts []syntax.Expr
+	switch e := syntax.Bare(list).(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		if local := m.Locals[localName(e)]; local != nil && depth > 0 {
+			return listed(m, local.Expr, depth-1)
+		}
+		return keyedBlock(m, e)
+	case *hclsyntax.ForExpr:
+		if read := InstanceIn(m, e.ValExpr); read != nil {
+			return keyedBlock(m, read.Collection)
+		}
+		parts = []syntax.Expr{e.CollExpr}
+	case *hclsyntax.SplatExpr:
+		parts = []syntax.Expr{e.Source}
+	case *hclsyntax.ConditionalExpr:
+		parts = []syntax.Expr{e.TrueResult, e.FalseResult}
+	case *hclsyntax.FunctionCallExpr:
+		if slices.Contains([]string{"concat", "coalescelist", "values", "tolist", "reverse"}, e.Name) {
+			parts = e.Args
+		}
+	}
+	for _, part := range parts {
+		if block := listed(m, part, depth); block != nil {
+			return block
+		}
+	}
+	return nil
+}
+
+func keyedBlock(m *config.Module, e syntax.Expr) *config.Block {
+	if block := m.Blocks[config.ExactRef(e).Block]; block != nil && block.ForEach != nil {
+		return block
+	}
+	return nil
+}
+
+// InstanceIn finds R[key] at the start of an expression, where R has a for_each.
+func InstanceIn(m *config.Module, e syntax.Expr) *hclsyntax.IndexExpr {
+	switch e := syntax.Bare(e).(type) {
+	case *hclsyntax.RelativeTraversalExpr:
+		return InstanceIn(m, e.Source)
+	case *hclsyntax.IndexExpr:
+		if keyedBlock(m, e.Collection) != nil {
+			return e
+		}
+		return InstanceIn(m, e.Collection)
+	}
+	return nil
+}
+
 // Owner is the instance that a value is read from, or nil.
 func Owner(v *eval.Value) *eval.Instance {
-	for depth := 0; v != nil && depth < 8; depth++ {
+	for depth := 0; v != nil && depth < maxDepth; depth++ {
 		if instance := v.Instance(); instance != nil {
 			return instance
 		}

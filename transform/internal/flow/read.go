@@ -307,6 +307,9 @@ func pickIn(e syntax.Expr) (pick, bool) {
 		if args, ok := syntax.Call(e, "element", 2); ok {
 			return pick{list: args[0], index: args[1], term: e, wraps: true}, true
 		}
+		if list, start, _, ok := SliceOfOne(e); ok {
+			return pick{list: list, index: start, term: e}, true
+		}
 	case *hclsyntax.ScopeTraversalExpr:
 		steps = e.Traversal[1:]
 	case *hclsyntax.RelativeTraversalExpr:
@@ -322,6 +325,25 @@ func pickIn(e syntax.Expr) (pick, bool) {
 		}
 	}
 	return pick{}, false
+}
+
+// entryIn finds local.keys["0"], whose key may be what is left of a position.
+func entryIn(e syntax.Expr) (pick, bool) {
+	steps := syntax.Traversal(e)
+	if len(steps) != 3 || steps.RootName() != "local" {
+		return pick{}, false
+	}
+	index, ok := steps[2].(hcl.TraverseIndex)
+	return pick{list: hclgen.Steps(hclgen.Name("local"), steps[1]), index: hclgen.Value(index.Key), term: e}, ok
+}
+
+// SliceOfOne takes one(slice(list, 0, n)) apart, which picks the first element if there is any.
+func SliceOfOne(e syntax.Expr) (list, start, end syntax.Expr, ok bool) {
+	inner, _ := syntax.Unary(e, "one")
+	if args, ok := syntax.Call(inner, "slice", 3); ok {
+		return args[0], args[1], args[2], true
+	}
+	return nil, nil, nil, false
 }
 
 func (r reader) readPick(e syntax.Expr, p pick) {
@@ -359,6 +381,11 @@ func (r reader) readKey(outer pick) (done bool) {
 			r.describePick(use, p)
 			use.KeyOf, use.after, done = outer.list, r.after, true
 		}
+		if p, ok := entryIn(e); ok && !done && e == syntax.Bare(outer.index) {
+			use := r.found(outer.index)
+			r.describePick(use, p)
+			use.KeyOf, use.after, done = outer.list, r.after, true
+		}
 		_, binds := e.(*hclsyntax.ForExpr)
 		return !done && !binds
 	})
@@ -378,7 +405,21 @@ func (r reader) mayChoose(p pick) bool {
 		_, literal = syntax.Int(right)
 		literal = literal && r.measures(left)
 	}
-	return (literal || isSetting(r.use.Module, p.index)) && !reads(p.list, r.use.around, anyLevel)
+	return (literal || isSetting(r.use.Module, p.index) || r.isListedNumber(p.index)) && !reads(p.list, r.use.around, anyLevel)
+}
+
+// isListedNumber reports whether an index is the variable of a loop over constants, as in [for i in [0, 2] : ids[i]].
+func (r reader) isListedNumber(index syntax.Expr) bool {
+	found := levels(index, r.use.around)
+	if len(found) != 1 || found[0] == instanceLevel {
+		return false
+	}
+	loop := r.use.around[found[0]].loop
+	if loop == nil || !syntax.Is(index, loop.ValVar) {
+		return false
+	}
+	numbers, ok := syntax.Bare(loop.CollExpr).(*hclsyntax.TupleConsExpr)
+	return ok && !slices.ContainsFunc(numbers.Exprs, func(e syntax.Expr) bool { _, whole := syntax.Int(e); return !whole })
 }
 
 // isSetting reports whether an index is a variable for a number, and so a constant that people may edit.

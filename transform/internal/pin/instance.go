@@ -38,7 +38,7 @@ func (p *pinner) instanceReader(use *flow.Use) (r *reader, refusal string) {
 	names := found.expr
 	r = &reader{Use: use, live: repick(use, names, use.Index), options: names, names: found}
 	if loop, ok := syntax.Bare(use.List).(*hclsyntax.ForExpr); ok {
-		if read := instanceIn(use.Module, loop.ValExpr); read != nil && len(found.needs) == 0 && readsOnlyIn(loop, read.Key) {
+		if read := flow.InstanceIn(use.Module, loop.ValExpr); read != nil && len(found.needs) == 0 && readsOnlyIn(loop, read.Key) {
 			r.options, r.isKey, r.names = hclgen.Call("keys", read.Collection), true, nil
 			return direct(r, func(pin syntax.Expr) syntax.Expr {
 				return hclgen.Steps(replaced(loop.ValExpr, read.Key, pin), use.Rest...)
@@ -62,7 +62,7 @@ func (p *pinner) instanceReader(use *flow.Use) (r *reader, refusal string) {
 //
 //	coalescelist(R.own[*].id, local.shared_ids)  →  local.shared_ids
 func withoutSwitches(use *flow.Use) syntax.Expr {
-	_, wraps := use.Term.(*hclsyntax.FunctionCallExpr)
+	_, wraps := syntax.Call(use.Term, "element", 2)
 	alternatives, ok := syntax.Call(use.List, "coalescelist", -1)
 	if !wraps || !ok {
 		return use.List
@@ -87,6 +87,15 @@ func switchAt(m *config.Module, e syntax.Expr) *config.Block {
 
 // repick is the use's pick from another list or at another position.
 func repick(use *flow.Use, list, position syntax.Expr) syntax.Expr {
+	if _, start, end, ok := flow.SliceOfOne(use.Term); ok {
+		if position != start {
+			if !syntax.IsInt(start, 0) {
+				end = hclgen.Binary(end, hclsyntax.OpSubtract, start)
+			}
+			end = hclgen.Binary(position, hclsyntax.OpAdd, end)
+		}
+		return hclgen.Call("one", hclgen.Call("slice", list, position, end))
+	}
 	if call, wraps := use.Term.(*hclsyntax.FunctionCallExpr); wraps {
 		if list == use.List {
 			return hclgen.With(call, list, position)
@@ -94,20 +103,6 @@ func repick(use *flow.Use, list, position syntax.Expr) syntax.Expr {
 		return hclgen.Call("element", list, position)
 	}
 	return hclgen.Index(list, position)
-}
-
-// instanceIn finds R[key] at the start of an expression, where R has a for_each.
-func instanceIn(m *config.Module, e syntax.Expr) *hclsyntax.IndexExpr {
-	switch e := syntax.Bare(e).(type) {
-	case *hclsyntax.RelativeTraversalExpr:
-		return instanceIn(m, e.Source)
-	case *hclsyntax.IndexExpr:
-		if isKeyed(m, e.Collection) {
-			return e
-		}
-		return instanceIn(m, e.Collection)
-	}
-	return nil
 }
 
 func isKeyed(m *config.Module, e syntax.Expr) bool {

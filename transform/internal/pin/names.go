@@ -67,6 +67,10 @@ func (n *namer) mirror(list syntax.Expr) syntax.Expr {
 		if branches := n.mirrorAll(e.TrueResult, e.FalseResult); branches != nil {
 			found = hclgen.If(e.Condition, branches[0], branches[1])
 		}
+	case *hclsyntax.TupleConsExpr:
+		if len(e.Exprs) == 1 && len(e.Variables()) == 0 { // Padding, such as [null].
+			found = hclgen.Tuple(hclgen.String(""))
+		}
 	case *hclsyntax.FunctionCallExpr:
 		found = n.mirrorCall(e)
 	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr:
@@ -85,6 +89,9 @@ func (n *namer) holds(list syntax.Expr, test func(*eval.Value) bool) bool {
 
 // readsInstances reports whether a list is, or with other inputs may be, read from the instances of a block.
 func (n *namer) readsInstances(list syntax.Expr) bool {
+	if flow.Listed(n.module, list) != nil {
+		return true
+	}
 	if n.holds(list, func(v *eval.Value) bool { return v.Len() > 0 }) {
 		return slices.ContainsFunc(n.envs, func(env eval.Env) bool {
 			v := env.Eval(list)
@@ -105,7 +112,7 @@ func (n *namer) mirrorAll(lists ...syntax.Expr) []syntax.Expr {
 }
 
 func (n *namer) mirrorLoop(loop *hclsyntax.ForExpr) syntax.Expr {
-	read := instanceIn(n.module, loop.ValExpr)
+	read := flow.InstanceIn(n.module, loop.ValExpr)
 	switch {
 	case loop.KeyExpr != nil:
 		return nil
@@ -117,9 +124,27 @@ func (n *namer) mirrorLoop(loop *hclsyntax.ForExpr) syntax.Expr {
 	case loop.CondExpr != nil:
 		return nil
 	case isKeyed(n.module, loop.CollExpr) || n.holds(loop.CollExpr, (*eval.Value).IsMapping):
-		return hclgen.Call("keys", loop.CollExpr)
+		return n.mirrorValues(loop.CollExpr)
 	case n.holds(loop.CollExpr, isOrdered):
 		return n.mirror(loop.CollExpr)
+	}
+	return nil
+}
+
+// mirrorValues names the values of a map: by its keys, unless those are positions.
+func (n *namer) mirrorValues(mapping syntax.Expr) syntax.Expr {
+	if n.holds(mapping, func(v *eval.Value) bool { return !v.Has(eval.PositionalKeys) }) {
+		return hclgen.Call("keys", mapping)
+	}
+	if ref := config.ExactRef(mapping); ref.Kind == config.ToLocal && n.module.Locals[ref.Name] != nil {
+		mapping = n.module.Locals[ref.Name].Expr
+	}
+	if loop, ok := syntax.Bare(mapping).(*hclsyntax.ForExpr); ok && !loop.Group {
+		if read := flow.InstanceIn(n.module, loop.ValExpr); read != nil {
+			named := withValue(loop, read.Key)
+			named.KeyExpr = loop.KeyExpr
+			return hclgen.Call("values", named)
+		}
 	}
 	return nil
 }
@@ -130,7 +155,7 @@ func (n *namer) mirrorCall(call *hclsyntax.FunctionCallExpr) syntax.Expr {
 	switch {
 	case call.ExpandFinal || len(call.Args) == 0:
 	case call.Name == "values":
-		return hclgen.Call("keys", call.Args...)
+		return n.mirrorValues(call.Args[0])
 	case call.Name == "compact" && len(call.Args) == 1:
 		// It drops the empty strings that old code pads with, and those name themselves.
 		if _, padded := syntax.Call(call.Args[0], "concat", -1); padded {

@@ -38,7 +38,7 @@ func (p *pinner) picksValues(use *flow.Use) bool {
 			return false
 		}
 	}
-	return len(use.Rest) == 0
+	return len(use.Rest) == 0 && flow.Listed(use.Module, use.List) == nil
 }
 
 func isPlain(list *eval.Value) bool {

@@ -109,16 +109,26 @@ func (in input) without(position int) change {
 
 // with puts an item before the one at a position. In a map, it gets a key that sorts early.
 func (in input) with(item *eval.Value, position int) change {
-	keys, at := in.value.Keys(), position
+	keys := in.value.Keys()
+	at, key := in.landing(position)
 	if keys != nil {
-		key := keys[position]
-		for taken := true; taken; at, taken = slices.BinarySearch(keys, key) {
-			key = "0" + key
-		}
 		keys = slices.Insert(slices.Clone(keys), at, key)
 	}
 	parts := slices.Insert(slices.Clone(elements(in.value)), at, item)
 	return change{in, rebuilt(in.value, keys, parts), []string{in.element(position).address}}
+}
+
+// landing is where an element goes that is inserted before another. In a map, its new key decides.
+func (in input) landing(position int) (at int, key string) {
+	keys := in.value.Keys()
+	if keys == nil {
+		return position, ""
+	}
+	key = keys[position]
+	for taken := true; taken; at, taken = slices.BinarySearch(keys, key) {
+		key = "0" + key
+	}
+	return at, key
 }
 
 func (in input) exchanged(a, b int) change {

@@ -261,7 +261,8 @@ func (e *editor) insertion(it item, fields []field) *edit {
 		insertion := newEdit(Insert, it.list.with(made, it.position))
 		insertion.field = name
 		for _, list := range it.parallel {
-			at := e.entry(it, list)
+			at, _ := it.list.landing(it.position)
+			at = max(0, min(at-it.position+e.entry(it, list), list.length()-1))
 			insertion.changes = append(insertion.changes, list.with(list.another(list.element(at).value), at))
 		}
 		for _, number := range it.numbers {
@@ -293,7 +294,8 @@ func (e *editor) reordering(it item) *edit {
 			continue
 		}
 		other, ok := e.itemAt(it, position)
-		if !ok {
+		// Only one entry of a list with one for each instance can be exchanged.
+		if !ok || other.instances > 1 && slices.ContainsFunc(it.parallel, func(list input) bool { return list.length() != it.list.length() }) {
 			continue
 		}
 		reordering := newEdit(Reorder, it.list.exchanged(it.position, other.position))

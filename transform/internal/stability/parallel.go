@@ -9,14 +9,19 @@ import (
 // maxRounds bounds the search for lists in step, since each that is found may lead to others.
 const maxRounds = 3
 
-// withParallelLists adds the lists that have an entry for each item: without one, the item's own blocks cannot be planned.
+// withParallelLists adds the lists that have an entry for each item: without one, the item's own blocks cannot be planned,
+// or read another's entry even with pins.
 func (e *editor) withParallelLists(it item) item {
 	for range maxRounds {
 		removal, known := e.removal(it), len(it.parallel)
 		shrunk := e.original.plan(removal).where(func(b *blockPlan) bool { return b.deleted > b.created })
 		for _, list := range e.listsOfEqualLength(it, removal, shrunk) {
-			alone := e.original.plan(newEdit(Remove, list.without(0)))
-			if slices.ContainsFunc(shrunk, func(b *blockPlan) bool { return alone.of(b).fails }) {
+			alone := newEdit(Remove, list.without(0))
+			staysLive := func(b *blockPlan) bool {
+				pinned := e.pinned().plan(alone)
+				return !pinned.stops && pinned.of(b).touched() > pinned.of(b).listing
+			}
+			if slices.ContainsFunc(shrunk, func(b *blockPlan) bool { return e.original.plan(alone).of(b).fails }) || e.Parallel && slices.ContainsFunc(shrunk, staysLive) {
 				it.parallel = append(slices.Clip(it.parallel), list)
 			}
 		}

@@ -52,6 +52,8 @@ type Subject struct {
 	Lists []syntax.Expr
 	// Keys maps the old key of each instance to the new one.
 	Keys map[addr.Key]addr.Key
+	// Parallel is set if its family reads a list that has one entry for each item, and so gets no pin.
+	Parallel bool
 }
 
 // Kind is a kind of ordinary edit.
