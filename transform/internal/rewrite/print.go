@@ -58,9 +58,17 @@ func (r *rewriter) name(locals []*rule.Local) map[*rule.Local]string {
 			}
 		}
 	}
+	// A name that would suit the locals of two families goes to neither, so that siblings are named alike.
+	wanted, contested := map[string]*rule.Local{}, map[string]bool{}
+	for _, l := range locals {
+		if other := wanted[l.Names[0]]; other != nil && other.Block.Source != l.Block.Source {
+			contested[l.Names[0]] = true
+		}
+		wanted[l.Names[0]] = l
+	}
 	names := map[*rule.Local]string{}
 	for _, l := range locals {
-		free := max(0, slices.IndexFunc(l.Names, func(name string) bool { return !taken[name] }))
+		free := max(0, slices.IndexFunc(l.Names, func(name string) bool { return !taken[name] && !contested[name] }))
 		names[l] = syntax.FreshName(l.Names[free], func(name string) bool { return taken[name] })
 		taken[names[l]] = true
 	}

@@ -22,7 +22,8 @@ func prefixes(f *Family) []*Source {
 			}
 			s := d.elements(list)
 			s.Items, s.Limit, s.Evaluated = hclgen.Call("slice", list, hclgen.Int(0), m.size.number), m.size.number, false
-			if !m.size.constant && !NeverNull(d.module, list) {
+			// A list that is switched off may be null, unless the count takes its length.
+			if !m.size.constant && !NeverNull(d.module, list) && !d.isCapped(m.size.number, list) {
 				s.Guards = Guards{derived(hclgen.Binary(m.size.number, hclsyntax.OpGreaterThan, hclgen.Int(0)), m.size.number)}
 			}
 			s.serves = func(served *Member) bool {
@@ -34,6 +35,12 @@ func prefixes(f *Family) []*Source {
 		}
 	}
 	return sources
+}
+
+// isCapped reports whether a number is min(…, length(list)).
+func (d *detector) isCapped(number, list syntax.Expr) bool {
+	args, _ := syntax.Call(d.resolve(number), "min", -1)
+	return slices.ContainsFunc(args, func(arg syntax.Expr) bool { return d.calls(arg, "length", list) })
 }
 
 func (d *detector) isKeysOf(s *Source, collection syntax.Expr) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/shape"
 )
@@ -17,7 +18,14 @@ const longName, longStem = 30, 18
 func NamesOf(b *Block, what string) []string {
 	address := b.Block.Addr
 	long := strings.ReplaceAll(strings.TrimPrefix(address.Type+"_"+address.Name, "_"), "-", "_")
-	return []string{stem(address) + "_" + what, long + "_" + what}
+	short := stem(address) + "_" + what
+	switch {
+	case b.Condition.Test == nil:
+		return []string{short, long + "_" + what}
+	case what == "keys":
+		return []string{short, "active_" + short, long + "_" + what}
+	}
+	return []string{short, "all_" + short, long + "_" + what}
 }
 
 // InstancesNames are those for all the instances of a block.
@@ -39,12 +47,41 @@ func ItemsNames(b *Block) []string {
 	if b.Source.Fields == nil && syntax.Traversal(b.Source.Items) == nil {
 		return append([]string{plural(stem(b.Block.Addr))}, NamesOf(b, "items")...)
 	}
-	return append(byNoun(b, plural(b.Source.Noun)), NamesOf(b, "items")...)
+	var factors []string
+	for _, field := range b.Source.Fields {
+		factors = append(factors, field.Noun)
+	}
+	names := byNoun(b, plural(b.Source.Noun))
+	if len(factors) > 1 && !slices.Contains(factors, shape.Item) && !slices.Contains(factors, "") {
+		names = append(names, byNoun(b, plural(strings.Join(factors, "_")))...)
+	}
+	return append(names, NamesOf(b, "items")...)
 }
 
 // KeysNames are those for the keys that a family shares.
 func KeysNames(b *Block) []string {
-	return append(byNoun(b, b.Source.Noun+"_keys"), NamesOf(b, "keys")...)
+	names := byNoun(b, b.Source.Noun+"_keys")
+	if when := b.SharedCondition.name(); when != "" && b.itemIsKey() {
+		if b.Source.Noun == "name" || b.Source.Noun == "id" {
+			names = nil
+		}
+		names = append(names, byNoun(b, when+"_"+plural(b.Source.Noun))...)
+	}
+	return append(names, NamesOf(b, "keys")...)
+}
+
+// name says when a condition holds, such as "global" for var.is_global. It is "" unless that is one switch with a telling name.
+func (c Condition) name() string {
+	if c.Test == nil {
+		return ""
+	}
+	words := slices.DeleteFunc(strings.Split(config.ExactRef(c.Test).Name, "_"), func(word string) bool {
+		return slices.Contains([]string{"", "is", "use", "create", "enable", "enabled"}, word)
+	})
+	if len(words) > 0 && c.Negated {
+		words = slices.Insert(words, 0, "non")
+	}
+	return strings.Join(words, "_")
 }
 
 func forEachNames(b *Block) []string {
@@ -69,7 +106,9 @@ func stem(block addr.Block) string {
 	words := strings.Split(block.Type, "_")
 	kind := words[len(words)-1]
 	if len(words) > 2 && slices.Contains([]string{"association", "attachment", "block", "file", "group", "member", "rule", "table"}, kind) && !strings.Contains(name, kind) {
-		kind = words[len(words)-2] + "_" + kind
+		if kind = words[len(words)-2] + "_" + kind; len(words) > 3 && words[len(words)-2] == "table" {
+			kind = words[len(words)-3] + "_" + kind
+		}
 	}
 	switch {
 	case block.Mode == addr.Module || block.Type == "terraform_data" || block.Type == "null_resource" || strings.Contains(name, kind):
