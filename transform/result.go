@@ -98,6 +98,7 @@ type Block struct {
 // Stability is the outcome of removing one item in a simulation.
 type Stability struct {
 	Family []string // The addresses of the blocks that share the keys.
+	Root   string   // The folder of the root in which the edits were tried.
 	// Before and After count the objects of other items, and further downstream, that would change.
 	Before, After int
 	Causes        []Note // The expressions that still disturb them, but for those in a member's Positional.

@@ -39,7 +39,7 @@ func (r *run) simulate() (left bool) {
 			simulator := r.newSimulator(root, d)
 			for _, t := range trials[d] {
 				report := simulator.Simulate(t.Subject)
-				t.family.stability = r.stabilityOf(t.block, report)
+				t.family.stability = r.stabilityOf(root, t.block, report)
 				r.judge(root, t.block, report, harmed)
 			}
 		}
@@ -106,12 +106,12 @@ func (r *run) subjectOf(b *block) (*deployment, stability.Subject) {
 	return nil, stability.Subject{}
 }
 
-func (r *run) stabilityOf(b *block, report stability.Report) *Stability {
+func (r *run) stabilityOf(root *root, b *block, report stability.Report) *Stability {
 	if len(report.Trials) == 0 {
 		return nil
 	}
 	removal := report.Trials[0]
-	found := &Stability{Before: removal.Original.Disturbed(), After: removal.Rewrite.Disturbed(), Causes: r.unlisted(report.Causes, b.family)}
+	found := &Stability{Root: root.Dir, Before: removal.Original.Disturbed(), After: removal.Rewrite.Disturbed(), Causes: r.unlisted(report.Causes, b.family)}
 	if r.options.Pin {
 		found.After, found.Pinned = removal.Pinned.Disturbed(), true
 	}

@@ -155,6 +155,7 @@ func (b *batch) readReport() (*transform.Result, error) {
 	}
 	for _, v := range b.verdicts {
 		v.blocks = slices.DeleteFunc(slices.Clone(result.Blocks), func(block transform.Block) bool { return !v.owns(block.Address) })
+		v.pinsReader = slices.ContainsFunc(result.Notes, func(n transform.Note) bool { return strings.Contains(n.Text, v.prefixed("@reader")+" is pinned in") })
 		v.checkMigrated()
 	}
 	return result, nil

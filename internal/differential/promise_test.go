@@ -13,7 +13,9 @@ import (
 type verdict struct {
 	*scenario
 	blocks []transform.Block
-	faults []string
+	// pinsReader is set if the block that reads one value, which is not migrated, has a pin.
+	pinsReader bool
+	faults     []string
 	// checked names the promises that were put to the test.
 	checked []string
 	// objectsOfItem counts, by block, the objects that go with the item that the report's edits are about.
@@ -28,7 +30,7 @@ func (v *verdict) block(address string) transform.Block {
 }
 
 func (v *verdict) pinned() bool {
-	return slices.ContainsFunc(v.blocks, func(b transform.Block) bool { return b.Pinned })
+	return v.pinsReader || slices.ContainsFunc(v.blocks, func(b transform.Block) bool { return b.Pinned })
 }
 
 // checkMigrated holds that every block with good keys is migrated, which is all that the generator makes.

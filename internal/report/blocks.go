@@ -278,10 +278,21 @@ func (d *Document) pinHelps() bool {
 // disturbance sums the simulations of all families.
 func (d *Document) disturbance() string {
 	var before, after int
+	// Families over one list have the same edit, whose figures cover the whole root.
+	counted := map[string]bool{}
 	for _, b := range d.Blocks {
-		if b.Stability != nil {
-			before, after = before+b.Stability.Before, after+b.Stability.After
+		s := b.Stability
+		if s == nil {
+			continue
 		}
+		if len(s.Edits) > 0 {
+			edit := fmt.Sprint(s.Root, s.Edits[0].Items)
+			if counted[edit] {
+				continue
+			}
+			counted[edit] = true
+		}
+		before, after = before+s.Before, after+s.After
 	}
 	if before+after == 0 {
 		return ""

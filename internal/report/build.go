@@ -171,6 +171,9 @@ func (p Paths) block(b transform.Block) Block {
 	}
 	if s := b.Stability; s != nil {
 		block.Stability = &Stability{Family: append([]string{}, s.Family...), Before: s.Before, After: s.After, Pinned: s.Pinned, Causes: each(s.Causes, p.note)}
+		if s.Root != "" {
+			block.Stability.Root = p.Relative(s.Root)
+		}
 		block.Stability.Edits = each(s.Edits, func(e transform.Edit) Edit {
 			return Edit{e.Kind, each(e.Items, redact), redact(e.Field), Disturbance(e.Original), Disturbance(e.Rewrite), Disturbance(e.Pinned)}
 		})

@@ -126,6 +126,7 @@ func (b Block) isFinding() bool { return b.Status == transform.Migrated || b.Sta
 
 type Stability struct {
 	Family  []string `json:"family"`
+	Root    string   `json:"root,omitempty"`
 	Before  int      `json:"before"`
 	After   int      `json:"after"`
 	Causes  []Note   `json:"causes,omitempty"`

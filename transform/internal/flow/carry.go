@@ -90,8 +90,11 @@ func (t *text) carries(m *config.Module, e syntax.Expr, bound names) cargo {
 	case *hclsyntax.IndexExpr:
 		children = children[:1]
 	case *hclsyntax.FunctionCallExpr:
-		if e.Name == "index" || e.Name == "range" {
+		if e.Name == "index" {
 			return position
+		}
+		if e.Name == "range" { // Over a length it gives positions, and over a number replicas.
+			return position | replica
 		}
 		if e.Name == "element" {
 			children = children[:min(1, len(children))]

@@ -40,9 +40,15 @@ func (c *classifier) classify() []*Use {
 	}
 	// Whether a constant pick counts depends on what else picks from its list.
 	for _, u := range c.uses {
-		if u.IsSize() {
+		switch {
+		case u.Route != none:
+		case u.IsSize():
 			u.Route = c.sizeRoute(u)
-		} else if u.Route == none && u.Whole == nil && !u.moving && !u.replica {
+		case u.Whole != nil:
+			if c.continuesNumbers(u) {
+				u.Route = Number
+			}
+		case !u.moving && !u.replica:
 			u.Route = c.strongest(u, c.constantRoute)
 		}
 	}
@@ -98,6 +104,31 @@ func (u *Use) numberRoute() Route {
 	u.Node = syntax.Bare(u.Node)
 	u.Term, u.Live = u.Node, u.Node
 	return Number
+}
+
+// continuesNumbers reports whether a length gives the number after those of its list's items, as that of a last rule.
+// Left live, it would run into them once they are pinned.
+func (c *classifier) continuesNumbers(u *Use) bool {
+	env := u.Choices[0].Env
+	own := env.Eval(u.Whole)
+	number, ok := own.Int()
+	if !ok || !own.Has(eval.Measured) || u.guard || reads(u.Term, u.around, anyLevel) {
+		return false
+	}
+	return slices.ContainsFunc(c.uses, func(other *Use) bool {
+		if other.Route != Number || other.Whole == nil || other.Module != u.Module || other.Attribute.Name != u.Attribute.Name {
+			return false
+		}
+		var numbers []int
+		for _, choice := range other.Choices {
+			if n, ok := choice.Env.Eval(other.Whole).Int(); ok && choice.Env.Scope == env.Scope {
+				numbers = append(numbers, n)
+			}
+		}
+		slices.Sort(numbers)
+		last := len(numbers) - 1
+		return last > 0 && number-numbers[last] == numbers[last]-numbers[last-1] && overlap(c.originsOf(u.tree(), u.Whole), c.itemOrigins(other, u.tree()))
+	})
 }
 
 // sizeRoute counts a size that follows a length, if the ranges have numbers to pin: those would not fit another size.
@@ -308,10 +339,14 @@ func (c *classifier) isShared(u *Use, first Choice, list *eval.Value, items int,
 		return wraps && (size > 1 || locations)
 	case locations && (wraps || size > items):
 		return true
+	case size > items && moves && u.IsStock(list) && !repeatsItself(list):
+		return true
 	case !isChoiceOfNames(list):
 		return false
+	case size == items && u.takesRemainder():
+		return true
 	case size > items:
-		return moves || wraps && !AreAddresses(list)
+		return moves || wraps && !areAddresses(list)
 	}
 	return slices.ContainsFunc(c.uses, func(other *Use) bool {
 		return other.List != nil && other.moving && other.Items != u.Items && len(origins) > 0 &&
@@ -321,16 +356,40 @@ func (c *classifier) isShared(u *Use, first Choice, list *eval.Value, items int,
 
 // isChoiceOfNames is false for a list of settings, which holds numbers or repeats itself.
 func isChoiceOfNames(list *eval.Value) bool {
-	seen := map[uint64]bool{}
-	return !slices.ContainsFunc(list.Items(), func(item *eval.Value) bool {
-		repeated := seen[item.Hash()]
-		seen[item.Hash()] = true
-		return repeated || item.Kind() == eval.Primitive && (!item.IsString() || isNumber(item))
+	return !repeatsItself(list) && !slices.ContainsFunc(list.Items(), func(item *eval.Value) bool {
+		return item.Kind() == eval.Primitive && (!item.IsString() || isNumber(item))
 	})
 }
 
-// AreAddresses reports whether a list holds IP addresses or ranges, and nothing else.
-func AreAddresses(list *eval.Value) bool {
+func repeatsItself(list *eval.Value) bool {
+	seen := map[uint64]bool{}
+	for _, item := range list.Items() {
+		seen[item.Hash()] = true
+	}
+	return len(seen) < list.Len()
+}
+
+// stockName matches the lists of which each entry can serve one item only.
+var stockName = regexp.MustCompile(`(?i)(^|[._])(port|device|device_name|letter|lun|vlan|vlan_id|priority|prioritie|number)s?$`)
+
+// IsStock reports whether a list gives out addresses, ports, devices or the like, one to an item.
+func (u *Use) IsStock(list *eval.Value) bool {
+	if areAddresses(list) {
+		return true
+	}
+	if u.List == nil || u.wraps || u.takesRemainder() {
+		return false
+	}
+	named := stockName.MatchString(syntax.Canonical(u.List)) || stockName.MatchString(u.Attribute.Name)
+	if local := u.Module.Locals[localName(u.List)]; local != nil {
+		_, counts := syntax.Call(local.Expr, "range", -1)
+		named = named || counts
+	}
+	return named
+}
+
+// areAddresses reports whether a list holds IP addresses or ranges, and nothing else.
+func areAddresses(list *eval.Value) bool {
 	return list.Len() > 0 && !slices.ContainsFunc(list.Items(), func(item *eval.Value) bool {
 		text, _ := item.Text()
 		address, _, _ := strings.Cut(text, "/")

@@ -171,11 +171,16 @@ func (p *reading) describe(use *Use) {
 	if local := use.Module.Locals[use.Pin.Name]; use.Pin.Kind == config.ToLocal && local != nil && given(local.Expr) != nil {
 		use.Pin, use.Live = config.ExactRef(given(local.Expr)), use.Node
 	}
-	if p.route == Number {
+	picked, picks := pickIn(syntax.Bare(p.live))
+	// One number for all is no item's, but takes up a sum that they could get.
+	if p.route == Constant && use.Whole != nil && use.Range == nil && !picks && p.names == nil {
+		use.Route = Number
+	}
+	if use.Route == Number {
 		return
 	}
 	use.Range, use.Whole = nil, nil
-	if picked, ok := pickIn(syntax.Bare(p.live)); ok && p.names == nil {
+	if picks && p.names == nil {
 		use.List, use.Index, use.wraps = picked.list, picked.index, picked.wraps
 	}
 }

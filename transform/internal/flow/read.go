@@ -163,8 +163,8 @@ func (r reader) found(e syntax.Expr) *Use {
 }
 
 func (r reader) read(e syntax.Expr) {
-	if p := r.pinnedHere(e); p != nil {
-		p.describe(r.found(e))
+	if p := r.pinnedHere(syntax.Bare(e)); p != nil {
+		p.describe(r.found(syntax.Bare(e)))
 		return
 	}
 	if r.consumed && !r.indexing {
@@ -216,6 +216,12 @@ func (r reader) readChildren(e syntax.Expr) {
 			use.Route, use.Obstacle = Number, "cidrsubnets() gives out its ranges in order, and takes no number; use cidrsubnet()"
 		}
 	}
+	if args, ok := syntax.Call(e, "slice", 3); ok && !r.indexing && Listed(r.use.Module, args[0]) != nil {
+		if _, constant := syntax.Int(args[2]); constant {
+			use := r.found(e)
+			use.Route, use.List, use.Obstacle = Constant, args[0], "slice() picks several at once; list each, as in [ids[0], ids[1]], and run again"
+		}
+	}
 	children := syntax.Children(e)
 	for i, child := range children {
 		inner := r
@@ -223,6 +229,8 @@ func (r reader) readChildren(e syntax.Expr) {
 		case call == nil:
 			_, compares := e.(*hclsyntax.BinaryOpExpr)
 			inner.use.guard = compares && consumes(e) && r.measures(children[1-i])
+		case call.Name == "can" && isInstance(r.use.Module, child):
+			continue // It asks how many instances there are, and not for one of them.
 		case call.Name == "try" || call.Name == "can":
 			if r.use.Catcher == nil {
 				inner.use.Catcher, inner.use.outside = call, len(r.use.around)
@@ -243,6 +251,8 @@ func (r reader) readChildren(e syntax.Expr) {
 		inner.read(child)
 	}
 }
+
+func isInstance(m *config.Module, e syntax.Expr) bool { return InstanceIn(m, e) == syntax.Bare(e) }
 
 // measures reports whether an expression counts a collection, itself or through a local.
 func (r reader) measures(e syntax.Expr) bool {
@@ -273,7 +283,7 @@ func (r reader) readNumber(e syntax.Expr) {
 			return
 		}
 	}
-	if r.carries(r.use.Module, e, r.bound)&position == 0 && (r.use.Range == nil || !r.measures(e)) {
+	if r.carries(r.use.Module, e, r.bound)&position == 0 && (r.use.Range == nil && !isOffset(e) || !r.measures(e)) {
 		return
 	}
 	use := r.found(e)
@@ -288,6 +298,14 @@ func (r reader) readNumber(e syntax.Expr) {
 		}
 	}
 	gather(e)
+}
+
+// isOffset reports whether an expression adds a constant to something.
+func isOffset(e syntax.Expr) bool {
+	left, right, adds := syntax.Binary(e, hclsyntax.OpAdd)
+	_, first := syntax.Int(left)
+	_, second := syntax.Int(right)
+	return adds && (first || second)
 }
 
 // pick is list[index] or element(list, index), and the steps after it.
@@ -327,14 +345,14 @@ func pickIn(e syntax.Expr) (pick, bool) {
 	return pick{}, false
 }
 
-// entryIn finds local.keys["0"], whose key may be what is left of a position.
+// entryIn finds local.keys["0"], whose key may be a position.
 func entryIn(e syntax.Expr) (pick, bool) {
 	steps := syntax.Traversal(e)
-	if len(steps) != 3 || steps.RootName() != "local" {
+	if len(steps) != 3 {
 		return pick{}, false
 	}
 	index, ok := steps[2].(hcl.TraverseIndex)
-	return pick{list: hclgen.Steps(hclgen.Name("local"), steps[1]), index: hclgen.Value(index.Key), term: e}, ok
+	return pick{list: hclgen.Steps(hclgen.Name(steps.RootName()), steps[1]), index: hclgen.Value(index.Key), term: e}, ok
 }
 
 // SliceOfOne takes one(slice(list, 0, n)) apart, which picks the first element if there is any.
@@ -429,11 +447,11 @@ func isSetting(m *config.Module, index syntax.Expr) bool {
 	if ref.Kind != config.ToVariable || variable == nil {
 		return false
 	}
-	if declared, _ := variable.Type(); declared != cty.DynamicPseudoType || variable.Default == nil {
+	if declared, _ := variable.Type(); declared != cty.DynamicPseudoType {
 		return declared == cty.Number
 	}
 	_, whole := syntax.Int(variable.Default)
-	return whole
+	return whole || variable.Default == nil
 }
 
 func (r reader) describePick(use *Use, p pick) {

@@ -7,7 +7,7 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/flow"
 )
 
-// A range or an address that is picked from a longer list is pinned by its value, but serves one item as a number does.
+// An address, a port or a device that is picked from a longer list is pinned by its value, but serves one item as a number does.
 // A new item may pick by its position only what no pin holds.
 
 // picksOwnAddresses reports whether a reader picks from addresses, none of which two items have.
@@ -23,7 +23,7 @@ func (t *table) picksOwnAddresses(r *reader) bool {
 				chosen = append(chosen, c.Env.Eval(r.live))
 			}
 		}
-		if !flow.AreAddresses(r.optionsIn(env)) || len(hashes(chosen)) < len(chosen) {
+		if !r.IsStock(r.optionsIn(env)) || len(hashes(chosen)) < len(chosen) {
 			return false
 		}
 	}

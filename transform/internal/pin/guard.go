@@ -53,7 +53,7 @@ func (r *reader) vacancyGuard(table config.Ref) guard {
 	taken := hclgen.Call("contains", hclgen.Call("values", reference(table)), r.live)
 	return guard{
 		hclgen.Binary(hclgen.Call("can", r.entryOf(table)), hclsyntax.OpLogicalOr, hclgen.Call("try", hclgen.Not(taken), hclgen.Value(cty.True))),
-		hclgen.Template(r.Key, hclgen.String(" would take an address that "+table.String()+" gives to another item. Run tfmod migrate --pin.")),
+		hclgen.Template(r.Key, hclgen.String(" would take what "+table.String()+" gives to another item. Run tfmod migrate --pin.")),
 	}
 }
 

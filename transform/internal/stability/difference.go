@@ -111,6 +111,12 @@ func keepsMembers(a, b *eval.Value) bool {
 	if len(fewer) == 0 || len(more) < 2 || a.IsString() != b.IsString() {
 		return false
 	}
+	// A lone word that happens to stand in another text is no list, unless commas join that.
+	if text, _ := a.Text(); a.IsString() && len(fewer) == 1 {
+		if other, _ := b.Text(); !strings.ContainsAny(text+other, ",; \n") {
+			return false
+		}
+	}
 	left := make(map[uint64]int, len(more))
 	for _, member := range more {
 		left[member]++
