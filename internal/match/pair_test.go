@@ -65,6 +65,7 @@ const (
 	www     = `{name = "www.", type = "A", value = "v"}`
 	mail    = `{name = "mail", type = "MX", value = "w"}`
 
+	inPlace = "resource \"aws_iam_user\" \"a\" {\ncount = length(var.items)\nname = ITEM\n}\n"
 	renamed = "resource \"terraform_data\" \"a\" {\nfor_each = toset(var.items)\ninput = each.key\n}\n"
 
 	teamCall = "module \"m\" {\nsource = \"./m\"\ncount = length(var.items)\nenv = ITEM.name\nitems = ITEM.members\n}\n"
@@ -161,6 +162,9 @@ var pairings = []pairing{
 	{about: "one name in Punycode", root: `a: name = ITEM`, applied: `items = ["www", "xn--bcher-kva"]`, now: `items = ["www", "bücher"]`, want: "a: www (xn--bcher-kva)?"},
 	{about: "one alias that is resolved", root: `a: key = ITEM`, applied: `items = ["k1", "arn:k:7"]`, now: `items = ["k1", "alias/logs"]`, want: "a: k1 (arn:k:7)?"},
 	{about: "a field of the key drifted", root: rule, key: ruleKey, applied: "items = [" + web + "," + all + "]", now: "items = [" + web + "," + all + "]", drift: []string{`"n1"`, `"n7"`}, want: "a: tcp/80/n1 -1/65535/n2"},
+	{about: "an item that differs only in place", root: inPlace, applied: abc, now: `items = ["ann", "dee", "cyd"]`, want: "a: ann (bob)? cyd"},
+	{about: "an item that differs only in place, among shifted ones", root: inPlace, applied: abc, now: `items = ["dee", "cyd"]`, want: "a: (ann)? (bob) cyd"},
+	{about: "an item that is only removed, in place", root: inPlace, applied: abc, now: bc, want: "a: (ann) bob cyd"},
 	{about: "an empty part of a key", root: record, key: `"${item.name}/${item.type}"`, applied: "items = [" + apex + "," + www + "]", now: "items = [" + mail + "," + apex + "," + www + "]", drift: []string{"www.", "www"}, want: "a: /A www./A"},
 	{about: "an empty part of a new key", root: record, key: `"${item.name}/${item.type}"`, applied: "items = [" + www + "," + mail + "]", now: "items = [" + apex + "," + www + "," + mail + "]", drift: []string{"www.", "www"}, want: "a: www./A mail/MX"},
 	{about: "a key in a rendered template", root: `a: policy = templatestring("{\"on\": \"s/$${x}/*\"}", {x = ITEM})`, applied: abc, now: `items = []`, drift: []string{`: \"s/`, `:\"s/`}, want: "a: (ann) (bob) (cyd)"},

@@ -109,7 +109,7 @@ func (t *table) pairByResemblance() {
 		switch {
 		case l.denied == nil:
 		case l.agreed <= len(l.denied):
-			o.doubtful = mayBeUnedited && all(func(c claim) bool {
+			o.doubtful = t.updates(inst, o) || mayBeUnedited && all(func(c claim) bool {
 				return !c.verbatim && (!borne[c.at.exact] || mayBeEncoded(c.text, texts[c.at.exact]) || sharesAllWords(o.ownKey.Text(), inst.newKey.Text()))
 			})
 		case variablesFit || all(func(c claim) bool { return c.inPlace && !c.whole }):
@@ -118,6 +118,12 @@ func (t *table) pairByResemblance() {
 			o.doubtful = true
 		}
 	}
+}
+
+// updates reports whether all that an object denies changes in place, so that the original keeps it for the instance.
+// Nothing shows whether that is drift, an edit or another item: to pair would hand a new user the keys of an old one.
+func (t *table) updates(inst *instance, o *object) bool {
+	return !slices.ContainsFunc(t.rows[inst.index].claims, func(c claim) bool { return !c.inPlace && !c.at.soft && t.denies(o, c) })
 }
 
 // pairWithFamily takes along the family's objects of the same item, which have followed this one to another key.
