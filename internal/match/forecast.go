@@ -152,6 +152,13 @@ func (f *forecast) decide(x *eval.Expansion) {
 			}
 		}
 	}
+	for _, t := range triggersOf(x.Block) {
+		for _, instance := range x.Instances {
+			if fate := f.fates[instance]; fate != nil && !fate.Certain && f.fires(t, instance) {
+				fate.Argument, fate.Certain, fate.Shifted = replaceTriggeredBy, true, false
+			}
+		}
+	}
 }
 
 // changes reports whether an attribute is unknown since its object is created, replaced or updated.
