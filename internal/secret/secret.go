@@ -1,7 +1,10 @@
 // Package secret recognises values that must be neither printed nor made a key.
 package secret
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+)
 
 type mark struct{}
 
@@ -10,7 +13,9 @@ var Mark mark
 
 var (
 	secretName = regexp.MustCompile(`(?i)(^|[^a-z])(pass(word|wd|phrase)?|pwd|secret|token|credential|psk|(api|private|access|secret|auth|shared|preshared|master|license|encryption)_?key|connection_?string)s?(_?(value|string|data|text|pem|hash|list|wo|b64|base64))?s?$`)
-	secretText = regexp.MustCompile(`://[^/\s:@]*:[^/\s@]+@|-----BEGIN [A-Z ]*PRIVATE KEY|(?i:[?&;](token|sig|secret|password|api_?key)=)|hooks\.slack\.com/services/|\b(gh[pousr]_[A-Za-z0-9]{20}|xox[abp]-|glpat-|AKIA[A-Z0-9]{16})`)
+	secretText = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|(?i:[?&;](token|sig|secret|password|api_?key)=)|hooks\.slack\.com/services/|\b(gh[pousr]_[A-Za-z0-9]{20}|xox[abp]-|glpat-|AKIA[A-Z0-9]{16})`)
+	userInfo   = regexp.MustCompile(`://[^/\s:@]*:([^/\s@]+)@`)
+	assignment = regexp.MustCompile(`([\w.-]+)=([^\s;&,]+)`)
 	wordBreak  = regexp.MustCompile(`([a-z])([A-Z])`)
 )
 
@@ -20,4 +25,22 @@ func Named(name string) bool {
 }
 
 // Shaped reports whether text has the form of a credential, such as a URL with a password.
-func Shaped(text string) bool { return len(text) >= 12 && secretText.MatchString(text) }
+func Shaped(text string) bool {
+	return len(text) >= 12 && (secretText.MatchString(text) || len(Within(text)) > 0)
+}
+
+// Within lists the credentials that the text around them gives away: a URL's password, and the value of DB_PASSWORD=….
+func Within(text string) (credentials []string) {
+	if !strings.ContainsAny(text, "=@") {
+		return nil
+	}
+	for _, found := range userInfo.FindAllStringSubmatch(text, -1) {
+		credentials = append(credentials, found[1])
+	}
+	for _, found := range assignment.FindAllStringSubmatch(text, -1) {
+		if Named(found[1]) && found[2] != "true" && found[2] != "false" {
+			credentials = append(credentials, found[2])
+		}
+	}
+	return credentials
+}

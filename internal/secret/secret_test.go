@@ -26,9 +26,9 @@ func TestShaped(t *testing.T) {
 	for want, texts := range map[bool][]string{
 		true: {"postgres://app:" + filler + "@db.example/app", "redis://:" + filler + "@cache.example", "https://example.com/?a=1&sig=" + filler,
 			"https://example.com/?Token=" + filler, "-----BEGIN RSA " + "PRIVATE KEY-----", "Server=db;Password=" + filler,
-			"https://hooks.slack.com/services/" + filler, "ghp_" + filler, "xoxb-" + filler, "glpat-" + filler, "AKIA" + filler[:16]},
+			"https://hooks.slack.com/services/" + filler, "SMTP_PASSWORD=" + filler, "a=1,apiKey=" + filler, "ghp_" + filler, "xoxb-" + filler, "glpat-" + filler, "AKIA" + filler[:16]},
 		false: {"", "web", "https://example.com:8443/a@b", "ssh://git@example.com/repo.git", "user@example.com", "https://example.com/?design=1",
-			"arn:aws:secretsmanager:eu-west-1:123456789012:secret:db", "-----BEGIN CERTIFICATE-----", "10.0.0.0/16", "2001:db8::/32"},
+			"arn:aws:secretsmanager:eu-west-1:123456789012:secret:db", "-----BEGIN CERTIFICATE-----", "REGION=eu-west-1", "SECRET_NAME=db", "USE_TOKEN=true", "10.0.0.0/16", "2001:db8::/32"},
 	} {
 		for _, text := range texts {
 			if Shaped(text) != want {
