@@ -60,6 +60,23 @@ func Scope(path string) bool {
 	return false
 }
 
+// Kin reports whether a word names another type of the same service, as "function" does for aws_lambda_alias.
+func Kin(resourceType, word string) bool {
+	words := strings.Split(resourceType, "_")
+	for n := len(words); n > 0 && !Verbatim(resourceType); n-- {
+		prefix := strings.Join(words[:n], "_")
+		if n < len(words) && n > 1 && strings.HasSuffix(prefix, "_"+word) || prefix+"_"+word != resourceType && embedded(prefix+"_"+word) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Locates reports whether a zone or a location is a part of an object's name, as at Google, and not only its place.
+func Locates(resourceType, path string) bool {
+	return strings.HasPrefix(resourceType, "google_") && (path == "zone" || path == "location") && resourceType != "google_storage_bucket"
+}
+
 // subject is the last word of a path, but for a final _id or _name.
 func subject(path string) string {
 	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), "_id"), "_name")

@@ -70,6 +70,13 @@ func (all *items) identify(p part) ([]candidate, *finding.Reason) {
 	leaves := all.leaves(p)
 	identifying, others := all.names(p, leaves)
 	identity, objection := all.identity(leaves)
+	if sharesRecordName(leaves) {
+		isRecordName := func(name []part) bool { return slices.ContainsFunc(name, part.namesObject) }
+		identifying, others = slices.DeleteFunc(identifying, isRecordName), slices.DeleteFunc(others, isRecordName)
+		identity, objection = nil, all.noKey("records may share a name and a type, and their value may change in place: as a key, it would turn that update into a destroy")
+	} else if len(identity) > 0 && len(p.path) == 0 && p.base == all.root && all.onlyPlace(identity[0].parts, leaves) {
+		identity, objection = nil, all.noKey("its items have no name, and say only where an object is and what it is like: the next item may say the same")
+	}
 	var first, last []candidate
 	for i, name := range slices.Concat(identifying, others) {
 		c := candidate{name, "it names the item"}
@@ -180,7 +187,7 @@ func (all *items) namesItself(p part) *finding.Reason {
 	case all.reads.of(theNumber).any(func(r read) bool { return r.how != derived && (r.identifies() || r.namesObject()) }) && !p.reads.any(read.namesObject),
 		all.reads.of(theNumber).any(func(r read) bool { return r.how != derived && r.identifies() && r.namesObject() }):
 		return all.noKey("its objects are named by their number, and the item changes in place: as a key, it would turn that update into a destroy")
-	case p.reads.any(read.namesObject) || slices.Contains(names, lastWord(p.name)) && !p.reads.any(read.isProse):
+	case p.namesObject() || slices.Contains(names, lastWord(p.name)) && !p.reads.any(read.isProse):
 		return nil
 	case all.reads.of(anotherList).any(read.identifies):
 		return all.noKey("another list says what each object is, and the item changes in place: as a key, it would turn that update into a destroy")

@@ -42,6 +42,10 @@ type strand struct {
 	indexes syntax.Expr
 	// dormant is set in a branch that no input in sight takes.
 	dormant bool
+	// respelled is the calls such as lower() that it has been through, if nothing else has spelled it.
+	respelled path
+	// blurred is set if it is a piece of a string, and no path says which.
+	blurred bool
 }
 
 // optional is what the configuration does about a part that an item may lack.
@@ -62,7 +66,7 @@ func merged(flows ...flow) flow {
 	for _, s := range slices.Concat(flows...) {
 		if len(all) < maxStrands && !slices.ContainsFunc(all, func(o strand) bool {
 			return o.origin == s.origin && o.how == s.how && o.optional == s.optional && o.template == s.template && o.indexes == s.indexes &&
-				o.dormant == s.dormant && slices.Equal(o.from, s.from) && slices.Equal(o.at, s.at)
+				o.dormant == s.dormant && o.blurred == s.blurred && slices.Equal(o.respelled, s.respelled) && slices.Equal(o.from, s.from) && slices.Equal(o.at, s.at)
 		}) {
 			all = append(all, s)
 		}
@@ -79,7 +83,7 @@ func (f flow) with(change func(*strand)) flow {
 }
 
 func (f flow) as(how fidelity) flow {
-	return f.with(func(s *strand) { s.at, s.how = nil, max(s.how, how) })
+	return f.with(func(s *strand) { s.at, s.how, s.respelled = nil, max(s.how, how), nil })
 }
 
 // under is the flow of a collection that has the value at a step.
@@ -234,7 +238,7 @@ func (t *tracer) element(list, index syntax.Expr, bound bindings) flow {
 			}
 		})
 	}
-	return merged(t.trace(list, bound).into(anyElement), position.as(derived))
+	return merged(t.trace(list, bound).shuffled().into(anyElement), position.as(derived))
 }
 
 func (t *tracer) conditional(e *hclsyntax.ConditionalExpr, bound bindings) flow {
@@ -283,7 +287,7 @@ func (t *tracer) call(e *hclsyntax.FunctionCallExpr, bound bindings) flow {
 		return f.into(anyElement)
 	case "concat", "compact", "distinct", "flatten", "reverse", "slice", "sort", "tolist", "toset", "values":
 		// The elements keep their content but not their index.
-		return f.with(func(s *strand) {
+		return f.shuffled().with(func(s *strand) {
 			for len(s.at) > 1 && s.at[1].field == "" && e.Name == "flatten" {
 				s.at = s.at[1:]
 			}
@@ -292,7 +296,7 @@ func (t *tracer) call(e *hclsyntax.FunctionCallExpr, bound bindings) flow {
 			}
 		})
 	}
-	return f.as(spelled)
+	return f.as(spelled).with(func(s *strand) { s.blurred = s.blurred || selects(e.Name) })
 }
 
 // orElse is the flow of a value for which a fallback stands in where it is missing, or with onNull where it is null.

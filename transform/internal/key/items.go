@@ -24,7 +24,8 @@ type items struct {
 	Request
 	source  *shape.Source
 	batches []batch
-	reads   reads
+	// traced goes into every string that is taken apart, and reads only where a key should.
+	traced, reads reads
 	// root is the item in a key.
 	root hclgen.Expr
 	// unknowns is what in an item can be unknown until apply. It is nil until it is needed.
@@ -32,7 +33,9 @@ type items struct {
 }
 
 func (r Request) itemsOf(source *shape.Source) *items {
-	return &items{Request: r, source: source, reads: readsOf(r, source).wholeStrings(), root: hclgen.Name(Item)}
+	all := &items{Request: r, source: source, traced: readsOf(r, source), root: hclgen.Name(Item)}
+	all.reads = all.wholeStrings()
+	return all
 }
 
 // gather computes the items in every module instance, or makes some up if there are none.
@@ -69,6 +72,7 @@ func (all *items) gather() *finding.Reason {
 			all.batches = append(all.batches, newBatch(instance, rows))
 		}
 	}
+	all.reads = all.wholeStrings() // The items show what a piece leaves out.
 	return nil
 }
 

@@ -163,6 +163,72 @@ func TestIdentifyingFields(t *testing.T) {
 	)
 }
 
+func TestPiecesOfAString(t *testing.T) {
+	const pairs = `["a:10", "b:20"]`
+	check(t,
+		example{about: "cut by a pattern", items: pairs, body: `triggers_replace = regex("^[a-z]+", ITEM); input = regex("[0-9]+$", ITEM)`, want: `regex("^[a-z]+", item)`},
+		example{about: "cut by replacing", items: pairs, body: `triggers_replace = replace(ITEM, "/:.*/", ""); input = ITEM`, want: `replace(item, "/:.*/", "")`},
+		example{about: "cut by length", items: pairs, body: `triggers_replace = substr(ITEM, 0, 1); input = ITEM`, want: `substr(item, 0, 1)`},
+		example{about: "a group of a pattern", items: pairs, body: `triggers_replace = regex("(.*):(.*)", ITEM)[0]; input = regex("(.*):(.*)", ITEM)[1]`, want: `regex("(.*):(.*)", item)[0]`},
+		example{about: "the whole changes in place", items: pairs, body: `triggers_replace = split(":", ITEM)[0]; input = { image = ITEM }`, want: `split(":", item)[0]`},
+		example{about: "tidied first", items: pairs, body: `triggers_replace = upper(split(":", trimspace(ITEM))[0]); input = ITEM`, want: `split(":", trimspace(item))[0]`},
+		example{about: "a piece of a piece", items: `["x/a:1", "x/b:2"]`, body: `triggers_replace = split(":", basename(ITEM))[0]; input = ITEM`, want: `split(":", basename(item))[0]`},
+		example{about: "a name that is only tidied", items: `["a.b", "c.d"]`, body: `triggers_replace = replace(ITEM, "/[^a-z]/", "-"); input = ITEM`, want: `item`},
+		example{about: "pieces that are all of it", items: pairs, body: `triggers_replace = [split(":", ITEM)[0], split(":", ITEM)[1]]; input = ITEM`, want: `item`},
+		example{about: "a piece that no key can repeat", items: pairs, body: `triggers_replace = reverse(split(":", ITEM))[0]; input = ITEM`, want: "no-key"},
+		example{about: "a separator that varies", items: pairs, more: `variable "by" { default = ":" }`, body: `triggers_replace = split(var.by, ITEM)[0]; input = ITEM`, want: "no-key"},
+		example{about: "no piece is a name", items: pairs, body: `input = { host = split(":", ITEM)[0], size = split(":", ITEM)[1] }`, want: "no-key"},
+		example{about: "a password that is assigned", items: `["SMTP_PASSWORD=hunter2"]`, body: `triggers_replace = ITEM`, want: "sensitive-key"},
+		example{about: "a piece that is that password", items: `["SMTP_PASSWORD=hunter2"]`, body: `triggers_replace = split("=", ITEM)[1]; input = split("=", ITEM)[0]`, want: "sensitive-key"},
+	)
+}
+
+func TestSettingThatATagMentions(t *testing.T) {
+	check(t,
+		example{about: "a bare item", items: `[10, 20]`, resource: "aws_ebs_volume", body: `size = ITEM; tags = { Name = "v-${ITEM}" }`, want: "no-key"},
+		example{about: "a field", items: `[{gb=10}, {gb=20}]`, resource: "aws_ebs_volume", body: `size = ITEM.gb; tags = { Name = "v-${ITEM.gb}" }`, want: "no-key"},
+		example{about: "beside a name", items: `[{gb=10, use="a"}, {gb=20, use="b"}]`, resource: "aws_ebs_volume",
+			body: `size = ITEM.gb; tags = { Name = "${ITEM.gb}-${ITEM.use}" }`, want: `item.use`},
+	)
+}
+
+func TestNameInItsParent(t *testing.T) {
+	const items, scoped = `[{name="a", in="x"}, {name="b", in="y"}]`, `"${urlencode(item.in)}/${item.name}"`
+	var examples []example
+	for argument, want := range map[string]string{
+		"aws_cloudwatch_log_stream.log_group_name":    scoped,
+		"azurerm_mssql_database.server_id":            scoped,
+		"aws_iam_group_policy.group":                  scoped,
+		"google_spanner_database.instance":            scoped,
+		"acme_team_channel.workspace_id":              scoped,
+		"google_compute_instance_group.zone":          `"${item.in}/${item.name}"`,
+		"google_compute_disk.snapshot":                `item.name`,
+		"azurerm_linux_virtual_machine.zone":          `item.name`,
+		"azurerm_linux_virtual_machine.computer_name": `item.name`,
+		"azurerm_private_endpoint.subnet_id":          `item.name`,
+		"azurerm_linux_web_app.service_plan_id":       `item.name`,
+	} {
+		resource, name, _ := strings.Cut(argument, ".")
+		examples = append(examples, example{about: argument, items: items, resource: resource, body: "name = ITEM.name; " + name + " = ITEM.in", want: want})
+	}
+	check(t, examples...)
+}
+
+func TestUniqueOnlyToday(t *testing.T) {
+	const items, records = `[{a="p", b="1"}, {a="q", b="2"}]`, `[{name="a", type="A", to="x"}, {name="b", type="A", to="y"}]`
+	check(t,
+		example{about: "a parent", items: items, resource: "aws_lb_listener", body: `load_balancer_arn = ITEM.a; port = ITEM.b`,
+			want: "no-key", remedy: `--key 'aws_lb_listener.this=item.a'`},
+		example{about: "a place and an image", items: items, resource: "aws_instance", body: `subnet_id = ITEM.a; ami = ITEM.b`, want: "no-key"},
+		example{about: "a parent has one policy", items: items, resource: "aws_s3_bucket_policy", body: `bucket = ITEM.a; policy = ITEM.b`, want: `item.a`},
+		example{about: "a branch has one protection", items: items, resource: "github_branch_protection_v3", body: `branch = ITEM.a; enforce_admins = ITEM.b`, want: `item.a`},
+		example{about: "a join with a fixed end", items: items, resource: "github_team_repository", body: `repository = "r"; team_id = ITEM.a; permission = ITEM.b`, want: `item.a`},
+		example{about: "a subnet has one association", items: items, resource: "aws_route_table_association", body: `subnet_id = ITEM.a; route_table_id = ITEM.b`, want: `item.a`},
+		example{about: "records of one value", items: records, resource: "acme_record", body: `name = ITEM.name; type = ITEM.type; value = ITEM.to`, want: "no-key"},
+		example{about: "an alias is alone", items: records, resource: "acme_record", body: `name = ITEM.name; type = "CNAME"; value = ITEM.to`, want: `item.name`},
+	)
+}
+
 func TestPartsAreEscapedOnlyIfTheyCouldCollide(t *testing.T) {
 	check(t,
 		example{about: "beside a number", items: `[{path="a/b", n=1}, {path="c", n=2}]`,

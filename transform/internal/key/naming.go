@@ -106,9 +106,9 @@ func (all *items) nameRank(outer, p part) int {
 	switch {
 	case p.reads.any(func(r read) bool { return r.namesObject() && r.identifies() }) && rank < 0:
 		return len(names)
-	case direct && rank >= 0, p.reads.any(read.namesObject) && rank >= 0:
+	case direct && rank >= 0, p.namesObject() && rank >= 0:
 		return rank
-	case p.reads.any(read.namesObject):
+	case p.namesObject():
 		return len(names) + 1
 	case direct && !p.missing && p.reads.any(func(r read) bool { return r.how != derived }) &&
 		(isNameOf(p.name, outer.name) && len(p.path) > 0 && all.fieldIndex(p.path[len(p.path)-1]) < 0 || isNameOf(p.name, subject(all.first()))):
@@ -156,11 +156,11 @@ func (all *items) scoped(name part, leaves []part) []part {
 			return o.template == nil || !beside.any(func(r read) bool { return r.template == o.template })
 		})
 		switch {
-		case ofRecord,
+		case ofRecord, beside.any(read.isRecordValue) && len(own) > 0 && beside.any(read.replaces),
 			isParty && len(beside) > 0 && (grants.MatchString(p.name) || beside.any(func(r read) bool { return grants.MatchString(r.name()) })):
 			after = append(after, p)
 		case together, len(beside) > 0 && p.name == "zone" && slices.ContainsFunc(leaves, all.isRecordType),
-			len(beside) > 0 && all.isInherited(p),
+			len(beside) > 0 && all.isInherited(p), p.isParentOf(name),
 			beside.any(func(r read) bool { return scopes.MatchString(r.name()) || r.how == exact && scopes.MatchString(p.name) }):
 			parts = append(parts, p)
 		}

@@ -19,7 +19,7 @@ func (all *items) text(p part) string { return hclgen.Text(all.Module, p.path.fr
 // objection says why no key may be made of a part, whatever the part does, or returns nil.
 func (all *items) objection(p part) *finding.Reason {
 	at := all.Members[0].Block.At()
-	if all.isSecret(p) || slices.ContainsFunc(p.values, holdsSecret) {
+	if all.isSecret(p) || all.isSecretPiece(p) || slices.ContainsFunc(p.values, holdsSecret) {
 		return all.sensitive(all.text(p))
 	}
 	for _, b := range all.batches {
@@ -36,6 +36,8 @@ func (all *items) objection(p part) *finding.Reason {
 		return all.reason(finding.CodePositionalKey, chooseOne, "the key %s is itself computed from a position", all.text(p))
 	case p.isDocument():
 		return all.reason(finding.CodeNoKey, addName, "%s is a whole document, which is edited in place and may hold secrets", all.text(p))
+	case p.hasBlurredName():
+		return all.reason(finding.CodeNoKey, addName+", or choose the piece with --key", "only a piece of %s identifies an object, and the rest changes in place", all.text(p))
 	case !p.all(func(v *eval.Value) bool { return !all.isInCheckout(v) }):
 		return all.reason(finding.CodeNoKey, "list the files by relative paths, or use --key 'ADDRESS=basename("+all.text(p)+")'",
 			"%s holds the path of this checkout, so a plan in another folder would destroy every object", all.text(p))

@@ -49,7 +49,7 @@ func (all *items) child(outer part, next step) part {
 			p.values = append(p.values, v)
 		}
 	}
-	if next.parser != "" || len(outer.path) > 0 && outer.path[len(outer.path)-1].separator != "" && secret.Named(outer.name) {
+	if next.parser != "" || len(outer.path) > 0 && outer.path[len(outer.path)-1].yield() == thePieces && secret.Named(outer.name) {
 		p.name = outer.name // A piece of a secret is one too.
 	}
 	var fallbacks []syntax.Expr
@@ -63,6 +63,9 @@ func (all *items) child(outer part, next step) part {
 			}
 		case p.path.startsWith(r.from) && r.how != derived:
 			r.argument = slices.Concat(r.argument, path{next}.fields())
+			if next.parser != "" && next.yield() != aDocument {
+				r.how = spelled // The argument has more than the piece.
+			}
 			p.reads = append(p.reads, r)
 		}
 	}
@@ -237,6 +240,13 @@ func (all *items) isSecret(p part) bool {
 func (p part) isSetting() bool {
 	return p.reads.any(func(r read) bool {
 		return r.effect == provider.InPlace && r.how == exact && !r.isProse() && !r.block.IsMeta(r.argument[0]) && (isCommon(r.name()) || isCommon(p.name))
+	})
+}
+
+// namesObject reports whether the part gives an object its name. A size does not, though a Name tag mentions it.
+func (p part) namesObject() bool {
+	return p.reads.any(func(r read) bool {
+		return r.namesObject() && (r.identifies() || r.how == exact && !r.isProse() || !p.isSetting())
 	})
 }
 

@@ -14,8 +14,9 @@ import (
 type step struct {
 	field string
 	index int
-	// parser is a function such as yamldecode, or split with its separator.
-	parser, separator string
+	// parser is a function such as yamldecode or split, and operands are its other arguments.
+	parser   string
+	operands [2]string
 }
 
 // anyElement is a step that is not constant.
@@ -59,10 +60,7 @@ func (p path) parserAt() int {
 
 // depth counts the steps that lead inwards.
 func (p path) depth() int {
-	if p.parserAt() >= 0 {
-		return len(p) - 1
-	}
-	return len(p)
+	return len(slices.DeleteFunc(slices.Clone(p), func(s step) bool { return s.parser != "" }))
 }
 
 func (p path) fields() []string {
@@ -80,10 +78,8 @@ func (p path) from(e hclgen.Expr) hclgen.Expr {
 		switch {
 		case s.field != "":
 			e = hclgen.Attr(e, s.field)
-		case s.separator != "":
-			e = hclgen.Call(s.parser, hclgen.String(s.separator), e)
 		case s.parser != "":
-			e = hclgen.Call(s.parser, e)
+			e = s.call(e)
 		default:
 			e = hclgen.Index(e, hclgen.Int(s.index))
 		}

@@ -24,6 +24,8 @@ type read struct {
 	effect   provider.Effect
 	// doubtful is set in a nested block that the provider table does not cover.
 	doubtful bool
+	// computed is set if the provider can fill in the argument.
+	computed bool
 }
 
 type reads []read
@@ -52,7 +54,7 @@ func (rs reads) instance() flow {
 	var f flow
 	for _, r := range rs {
 		if r.effect != provider.InPlace && (r.origin == theItem || r.block.Addr.Mode == addr.Data) {
-			f = append(f, strand{origin: r.origin, from: r.from, how: derived, dormant: r.dormant})
+			f = append(f, strand{origin: r.origin, from: r.from, how: derived, dormant: r.dormant, blurred: r.blurred})
 		}
 	}
 	return merged(f)
@@ -82,6 +84,7 @@ func (b *blockReader) reads(block *config.Block, t *tracer) reads {
 			r.effect = b.effect(r)
 			r.doubtful = len(argument) > 1 && argument[0] != "metadata" && !block.IsMeta(argument[0]) &&
 				b.tree.Module.Providers.EffectOf(block.Addr.Type, r.path()) == provider.Unknown
+			r.computed = b.tree.Module.Providers.Attribute(block.Addr.Mode, block.Addr.Type, r.path()).Computed
 			found = append(found, r)
 		}
 	})
