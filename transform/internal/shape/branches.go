@@ -49,6 +49,23 @@ func (d *detector) choice(s size) *hclsyntax.ConditionalExpr {
 	return conditional
 }
 
+// singles lists the conditions under which a count is at most 1, so that the position is 0.
+func (d *detector) singles(s size) (ids []string) {
+	c := d.choice(s)
+	if c == nil {
+		return nil
+	}
+	for i, branch := range []syntax.Expr{c.TrueResult, c.FalseResult} {
+		if isBit(branch) {
+			ids = append(ids, guardsOf(c.Condition, i == 0).ID())
+		} else if d.descend() {
+			ids = append(ids, d.singles(d.sizeOf(branch))...)
+			d.depth--
+		}
+	}
+	return ids
+}
+
 type branching struct {
 	*Family
 	d *detector
@@ -57,9 +74,8 @@ type branching struct {
 	named []part
 	// taken lists those whose branch some input in sight takes.
 	taken []part
-	// singles has the conditions under which there is one instance; numbered is set if a branch has no list.
-	singles  []string
-	numbered bool
+	// single is set if a branch has one instance, and numbered if one has no list.
+	single, numbered bool
 	// first is the part whose first item a single instance reads; surely is set if each member's must.
 	first  *part
 	surely bool
@@ -71,7 +87,7 @@ func (b *branching) collect(c *hclsyntax.ConditionalExpr, reached bool) {
 		if inner := b.d.choice(s); inner != nil && len(s.guards) == 0 {
 			b.collect(inner, taken)
 		} else if syntax.IsInt(branch, 1) {
-			b.singles = append(b.singles, guardsOf(c.Condition, i == 0).ID())
+			b.single = true
 		} else if p, ok := b.keysOf(s, nil); ok {
 			if b.parts[branch], b.named = p, append(b.named, p); taken {
 				b.taken = append(b.taken, p)
@@ -85,7 +101,7 @@ func (b *branching) collect(c *hclsyntax.ConditionalExpr, reached bool) {
 func (b *branching) findFirst() {
 	for i, p := range b.named {
 		readers := slices.DeleteFunc(slices.Clone(b.Members), func(m *Member) bool {
-			return !slices.ContainsFunc(m.lookups, func(l lookup) bool { return !l.optional && !l.padded && b.atPosition(m, l.index) && b.follows(m, l, p) })
+			return !slices.ContainsFunc(m.lookups, func(l lookup) bool { return !l.optional && !l.padded && m.atPosition(l.index) && b.follows(m, l, p) })
 		})
 		if len(readers) > 0 && b.first == nil {
 			b.first = &b.named[i]
@@ -147,19 +163,10 @@ func (b *branching) keys(count syntax.Expr) hclgen.Expr {
 	return hclgen.Tuple(hclgen.Call("try", hclgen.Index(b.first.Items, hclgen.Int(0)), hclgen.String("single")))
 }
 
-// atPosition also takes SINGLE ? 0 : count.index, since a single instance is at 0.
-func (b *branching) atPosition(m *Member, index syntax.Expr) bool {
-	if c, ok := syntax.Bare(index).(*hclsyntax.ConditionalExpr); ok {
-		return syntax.IsInt(c.TrueResult, 0) && slices.Contains(b.singles, guardsOf(c.Condition, true).ID()) && b.atPosition(m, c.FalseResult) ||
-			syntax.IsInt(c.FalseResult, 0) && slices.Contains(b.singles, guardsOf(c.Condition, false).ID()) && b.atPosition(m, c.TrueResult)
-	}
-	return m.atPosition(index)
-}
-
 func (b *branching) read(m *Member, e syntax.Expr, bound syntax.Names, in Instance) hclgen.Expr {
 	// The positions are those of a part if no other branch has keys of its own.
 	var everywhere []part
-	if len(b.named) == 1 && !b.numbered && (b.first != nil || len(b.singles) == 0) {
+	if len(b.named) == 1 && !b.numbered && (b.first != nil || !b.single) {
 		everywhere = b.named
 	}
 	top := b.d.choice(m.size)
@@ -187,7 +194,7 @@ func (b *branching) read(m *Member, e syntax.Expr, bound syntax.Names, in Instan
 // readIn reads a lookup where the positions are those of the family and of some parts.
 func (b *branching) readIn(parts []part, m *Member, e syntax.Expr, bound syntax.Names, in Instance) hclgen.Expr {
 	l, ok := m.lookupAt(e, bound)
-	if !ok || !b.atPosition(m, l.index) {
+	if !ok || !m.atPosition(l.index) {
 		return nil
 	}
 	for _, p := range append([]part{{Source: &Source{}, members: b.Members}}, parts...) {

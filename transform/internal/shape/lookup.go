@@ -57,6 +57,11 @@ func (m *Member) atPosition(index syntax.Expr) bool {
 	if inner, ok := syntax.Unary(index, "tonumber", "tostring"); ok {
 		return m.atPosition(inner)
 	}
+	// In SINGLE ? 0 : count.index, the single instance is at 0.
+	if c, ok := syntax.Bare(index).(*hclsyntax.ConditionalExpr); ok {
+		return syntax.IsInt(c.TrueResult, 0) && slices.Contains(m.singles, guardsOf(c.Condition, true).ID()) && m.atPosition(c.FalseResult) ||
+			syntax.IsInt(c.FalseResult, 0) && slices.Contains(m.singles, guardsOf(c.Condition, false).ID()) && m.atPosition(c.TrueResult)
+	}
 	if left, right, ok := syntax.Binary(index, hclsyntax.OpModulo); ok && m.Loop == nil {
 		return m.IsPosition(left) && m.d.sizeOf(right).id == m.size.id
 	}

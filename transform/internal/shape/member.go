@@ -40,6 +40,7 @@ type Member struct {
 	d       *detector
 	size    size
 	implied []string // The guards of its leaders.
+	singles []string // The conditions under which it has one instance.
 	lookups []lookup
 	order   string
 	family  *Family
@@ -85,7 +86,7 @@ func (d *detector) member(block *config.Block) *Member {
 	switch {
 	case block.Count != nil:
 		if s := d.sizeOf(block.Count.Expr); !s.atMostOne {
-			m = &Member{Block: block, Guards: s.guards, Leader: s.leader, size: s, implied: s.implied}
+			m = &Member{Block: block, Guards: s.guards, Leader: s.leader, size: s, implied: s.implied, singles: d.singles(s)}
 		}
 	case block.ForEach != nil:
 		m = d.looped(block)
