@@ -11,7 +11,7 @@ import (
 )
 
 // sum is the shape count = length(concat(A, B)) or length(A) + length(B), where A and B may be the
-// instances of blocks. Each item keeps the key that it has in its own part, after the name of that part.
+// instances of blocks, and one term may be 1 or a switch. Each item keeps the key that it has in its own part, after the name of that part.
 func sum(f *Family) []*Source {
 	d := f.Members[0].d
 	summands, reads := f.summands()
@@ -24,7 +24,9 @@ func sum(f *Family) []*Source {
 	}
 	for _, summand := range summands {
 		term := d.lengthOf(summand)
-		if tuple, spelt := syntax.Bare(summand).(*hclsyntax.TupleConsExpr); spelt {
+		if syntax.IsInt(summand, 1) {
+			keys, s.parts = append(keys, hclgen.Tuple(hclgen.String("single"))), append(s.parts, &Source{Items: summand})
+		} else if tuple, spelt := syntax.Bare(summand).(*hclsyntax.TupleConsExpr); spelt {
 			// A literal among them is an item like any other, and a name for its position would not follow it.
 			if slices.ContainsFunc(tuple.Exprs, func(e syntax.Expr) bool { return syntax.Traversal(e) == nil }) {
 				return nil
@@ -61,23 +63,45 @@ func (f *Family) summands() ([]syntax.Expr, func(*Member, lookup) bool) {
 			return parts, func(m *Member, l lookup) bool { return m.atPosition(l.index) && d.name(l.list) == d.name(list) }
 		}
 	}
-	if s.op != "+" || len(s.terms) != 2 || len(s.terms[0].lists) == 0 || len(s.terms[1].lists) == 0 {
+	if s.op != "+" || len(s.terms) != 2 {
 		return nil, nil
 	}
 	// With no concat() to show the order, the second part is read at count.index - length(FIRST).
 	for i, first := range s.terms {
 		second := s.terms[1-i]
 		reads := func(m *Member, l lookup) bool {
+			// A single instance at the end reads no list, and keeps the others from reading theirs at its position.
+			if second.atMostOne {
+				return l.optional && m.atPosition(l.index) && d.lengthOf(l.list).id == first.id
+			}
 			position, offset, ok := syntax.Binary(l.index, hclsyntax.OpSubtract)
 			return ok && m.IsPosition(position) && d.sizeOf(offset).id == first.id && d.lengthOf(l.list).id == second.id
 		}
 		for _, m := range f.Members {
-			if at := slices.IndexFunc(m.lookups, func(l lookup) bool { return reads(m, l) }); at >= 0 {
-				return []syntax.Expr{first.lists[0], m.lookups[at].list}, reads
+			at := slices.IndexFunc(m.lookups, func(l lookup) bool { return reads(m, l) })
+			switch {
+			case at < 0 || first.summand() == nil || second.summand() == nil:
+			case second.atMostOne:
+				return []syntax.Expr{m.lookups[at].list, second.summand()}, reads
+			default:
+				return []syntax.Expr{first.summand(), m.lookups[at].list}, reads
 			}
 		}
 	}
 	return nil, nil
+}
+
+// summand is a list as long as the size, or the number 1; or nil.
+func (s size) summand() syntax.Expr {
+	switch {
+	case len(s.lists) > 0:
+		return s.lists[0]
+	case syntax.IsInt(s.number, 1):
+		return s.number
+	case s.atMostOne:
+		return hclgen.Call("range", s.number)
+	}
+	return nil
 }
 
 // partName is the name of the block, variable or local that an expression starts from.
