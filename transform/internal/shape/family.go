@@ -140,7 +140,7 @@ func (f *Family) SourceOf(m *Member) *Source {
 // loose words what is wrong with a member that no source serves. A plain number is no finding.
 func (m *Member) loose() []Loose {
 	head := m.head()
-	measured := m.Loop == nil && m.d.measures(head.size.number)
+	measured := m.Loop == nil && !head.size.numbered && m.d.measures(head.size.number)
 	_, chosen := m.d.resolve(head.size.number).(*hclsyntax.ConditionalExpr)
 	readsList := slices.ContainsFunc(m.lookups, func(l lookup) bool { return m.d.counted(l.list) == nil })
 	switch {

@@ -17,10 +17,13 @@ func lists(f *Family) []*Source {
 	var sources []*Source
 	for _, list := range f.lists() {
 		chain := d.chain(list, false)
+		if d.numbersReplicas(chain) {
+			continue
+		}
 		for i, link := range chain {
 			_, isSplat := link.(*hclsyntax.SplatExpr)
 			named := i > 0 && d.definition(chain[i-1]) != nil
-			if block := d.block(link); !named && !isSplat && (block == nil || block.Count == nil) {
+			if block := d.block(link); !named && !isSplat && !isCounter(link) && (block == nil || block.Count == nil) {
 				sources = append(sources, d.collection(link))
 			}
 		}

@@ -37,6 +37,8 @@ locals {
   rounds  = flatten([for zone in var.a : [for n in range(var.n) : zone]])
   pairs   = setproduct(terraform_data.first[*].id, var.b)
   ids     = concat(terraform_data.first[*].id, var.b)
+  places  = [for i in range(var.n) : i % length(var.a)]
+  firsts  = [for i in range(var.n) : var.b[i]]
   guarded = var.on ? terraform_data.first[*].id : []
 }
 resource "terraform_data" "first" {
@@ -79,6 +81,10 @@ func TestShapes(t *testing.T) {
 		{"setproduct", "count = length(local.pairs)", "[local.pairs[count.index][0], local.pairs[count.index][1]]", "var.a × var.b"},
 		{"concat with a block", "count = length(local.ids)", "local.ids[count.index]", "var.a + var.b"},
 		{"sum", "count = length(var.a) + length(var.b)", "count.index < length(var.a) ? var.a[count.index] : var.b[count.index - length(var.a)]", "var.a + var.b"},
+		{"one and a list", "count = 1 + length(var.b)", `count.index == 0 ? "apex" : var.b[count.index - 1]`, "1 + var.b"},
+		{"a list and one", "count = 1 + length(var.b)", `try(var.b[count.index], "rest")`, "var.b + 1"},
+		{"a list and a switch", "count = length(var.b) + (var.on ? 1 : 0)", `count.index < length(var.b) ? var.b[count.index] : "rest"`, "var.b + range(var.on ? 1 : 0)"},
+		{"a spare", "count = length(var.b) + 1", "element(var.b, count.index)", "no-source"},
 		{"longest", "count = max(length(var.a), length(var.b))", `[try(var.a[count.index], ""), try(var.b[count.index], "")]`, "var.a, and past its end var.b"},
 		{"product", "count = length(var.a) * length(var.b)", "[var.a[floor(count.index / length(var.b))], var.b[count.index % length(var.b)]]", "var.a × var.b"},
 		{"product of numbers", "count = var.n * var.m", "[floor(count.index / var.m), count.index % var.m]", "range(var.n) × range(var.m)"},
@@ -87,9 +93,14 @@ func TestShapes(t *testing.T) {
 		{"side by side", "count = length(var.twice)", "[var.twice[count.index], var.again[count.index]]", "var.twice beside var.again"},
 		{"branches", "count = var.on ? length(var.b) : 1", `var.on ? var.b[count.index] : "all"`, "var.b"},
 		{"branches that both read the list", "count = var.on ? length(var.b) : 1", "element(var.b, count.index)", "slice(var.b, 0, var.on ? length(var.b) : 1)"},
+		{"branches read through the condition", "count = var.on ? 1 : length(var.b)", "element(var.b, var.on ? 0 : count.index)", "var.b"},
+		{"three branches", "count = !var.on ? 1 : var.n > 1 ? length(var.b) : length(var.a)", "element(var.b, !var.on ? 0 : count.index)", "var.b or var.a"},
 		{"either list", "count = var.on ? length(var.a) : length(var.b)", "var.on ? var.a[count.index] : var.b[count.index]", "var.a or var.b"},
 		{"switch", "count = var.on ? 1 : 0", "var.a[count.index]", "none"},
 		{"number", "count = var.n", "count.index", "none"},
+		{"pool with a table", "count = var.n", "local.places[count.index]", "none"},
+		{"pool counted by its table", "count = length(local.places)", "local.places[count.index]", "none"},
+		{"items taken by a counter", "count = length(local.firsts)", "local.firsts[count.index]", "local.firsts"},
 		{"real keys", "for_each = toset(var.b)", "each.key", "none"},
 		{"difference", "count = length(var.a) * 3 - length(var.b)", "element(var.a, count.index)", "no-source"},
 	} {

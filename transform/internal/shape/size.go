@@ -27,6 +27,8 @@ type size struct {
 	// bounds has the ids of lengths that it does not exceed, if those lists have an item at all.
 	bounds              []string
 	constant, atMostOne bool
+	// numbered is set for the length of a list that only numbers replicas.
+	numbered bool
 }
 
 // maxSteps bounds the terms of one size, since each local can double them.
@@ -258,7 +260,8 @@ func (d *detector) lengthOf(list syntax.Expr) size {
 		return combine(s, "+", terms)
 	}
 	if n, ok := syntax.Unary(last, "range"); ok {
-		return d.sizeOf(n)
+		s = d.sizeOf(n)
 	}
+	s.numbered = d.numbersReplicas(chain)
 	return s
 }
