@@ -3,6 +3,7 @@ package bridge
 import (
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,20 +65,21 @@ func companion(module *config.Module, kind, list, suffix string) (name string, e
 	return name, exists
 }
 
-// IsPaired reports whether an output is a list that has its keys beside it, or holds those. None can change alone.
+// IsPaired reports whether an output holds a list that has its keys beside it, or holds those. None can change alone.
 func IsPaired(module *config.Module, output string) bool {
-	for list := range module.Outputs {
-		if !strings.HasPrefix(output, list) {
-			continue
-		}
-		for _, suffix := range []string{keysSuffix, byKeySuffix} {
-			if name, exists := companion(module, "output", list, suffix); exists && (output == list || output == name) {
+	for name, declared := range module.Outputs {
+		if description := declared.Body.Attributes["description"]; description != nil {
+			text, _ := syntax.String(description.Expr)
+			if m := described.FindStringSubmatch(text); m != nil && (output == name || output == m[1]+m[2]) {
 				return true
 			}
 		}
 	}
 	return false
 }
+
+// described matches what describe says, and takes the name of the variable or output.
+var described = regexp.MustCompile(`^(?:The items of ([\w-]+)\S*, by key|A key for each item of ([\w-]+)\S*, in the same order)\.`)
 
 func declarationOf(module *config.Module, kind, name string) (*config.File, *hclsyntax.Block) {
 	for _, file := range module.Files {

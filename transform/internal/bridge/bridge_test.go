@@ -27,6 +27,10 @@ resource "terraform_data" "subnet" {
   triggers_replace = var.names[count.index]
 }
 
+output "network" {
+  value = { name = "main", subnets = { ids = terraform_data.subnet[*].id, sorted = sort(terraform_data.subnet[*].id) } }
+}
+
 output "ids" {
   value = terraform_data.subnet[*].id
 }
@@ -138,6 +142,7 @@ func (r repository) keys(t *testing.T) string {
 func TestNamesFollowTheirItems(t *testing.T) {
 	for list, want := range map[string]string{
 		`module.a.ids`:                                             "west east",
+		`module.a.network.subnets.ids`:                             "west east",
 		`tolist(module.a.ids)`:                                     "west east",
 		`flatten([module.a.ids])`:                                  "west east",
 		`reverse(module.a.ids)`:                                    "east west",
@@ -155,6 +160,7 @@ func TestNamesFollowTheirItems(t *testing.T) {
 		`[for h in var.hosts : terraform_data.keyed[h.zone].id]`: "web db",
 
 		`sort(module.a.ids)`:                        "none",
+		`module.a.network.subnets.sorted`:           "none",
 		`compact(module.a.ids)`:                     "none",
 		`tolist(toset(module.a.ids))`:               "none",
 		`terraform_data.pool[*].id`:                 "none",

@@ -3,7 +3,6 @@ package bridge
 import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
@@ -28,10 +27,14 @@ func (c context) nested(lists syntax.Expr) Names {
 		instances = inner
 	}
 	call, steps := c.module.Blocks[config.ExactRef(instances).Block], syntax.Traversal(read)
-	if call == nil || call.Repeat() == nil || len(steps) != 2 || steps.RootName() != instance {
+	if call == nil || call.Repeat() == nil || len(steps) < 2 || steps.RootName() != instance {
 		return Names{}
 	}
-	outer, inner := c.instances(instances, call), c.outputOf(call, addr.StepName(steps, 1))
+	output, named := fieldNames(steps[1:])
+	if !named {
+		return Names{}
+	}
+	outer, inner := c.instances(instances, call), c.outputOf(call, output)
 	if !outer.useful || !outer.exact || !inner.useful || !inner.exact {
 		return Names{}
 	}

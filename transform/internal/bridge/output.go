@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -12,15 +13,16 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
-// output names the items of module.m.list by outputs beside it, or else by what the caller passed to the module.
+// output names the items of module.m.list, or of a field of an output, by outputs beside it, or else by what the caller passed to the module.
 func (c context) output(list syntax.Expr) Names {
-	instance, call, output := c.splitOutput(list)
-	if call == nil || call.Addr.Mode != addr.Module {
+	instance, call, steps := c.splitOutput(list)
+	fields, named := fieldNames(steps)
+	if call == nil || call.Addr.Mode != addr.Module || !named || len(fields) == 0 {
 		return Names{}
 	}
-	n := c.outputOf(call, output)
+	n := c.outputOf(call, fields)
 	if !n.useful {
-		return c.passed(instance, call, output)
+		return c.passed(instance, call, fields)
 	}
 	if n.keys = beside(instance, n.keys); n.byKey != nil {
 		n.byKey = beside(instance, n.byKey)
@@ -29,13 +31,13 @@ func (c context) output(list syntax.Expr) Names {
 }
 
 // outputOf is addOutputs in the module of a call.
-func (c context) outputOf(call *config.Block, output string) Names {
+func (c context) outputOf(call *config.Block, path []string) Names {
 	child := c.reached[c.module][0].Child(call.Addr)
-	if child == nil || child.Module.Outputs[output] == nil {
+	if child == nil || child.Module.Outputs[path[0]] == nil {
 		return Names{}
 	}
-	return c.once(child.Module, config.Ref{Kind: config.ToOutput, Name: output}, func() Names {
-		return context{tracer: c.tracer, module: child.Module}.addOutputs(output)
+	return c.once(child.Module, config.Ref{Kind: config.ToOutput, Name: strings.Join(path, ".")}, func() Names {
+		return context{tracer: c.tracer, module: child.Module}.addOutputs(path)
 	})
 }
 
@@ -44,37 +46,32 @@ func beside(instance, output hclgen.Expr) hclgen.Expr {
 	return hclgen.Attr(instance, syntax.Traversal(output).RootName())
 }
 
-// splitOutput takes module.m.output and module.m[key].output apart.
-func (c context) splitOutput(e syntax.Expr) (instance syntax.Expr, call *config.Block, output string) {
-	var steps hcl.Traversal
-	var block syntax.Expr
+// splitOutput takes module.m and module.m[key] apart from the steps after them.
+func (c context) splitOutput(e syntax.Expr) (instance syntax.Expr, call *config.Block, steps hcl.Traversal) {
 	switch e := e.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
-		steps = e.Traversal
-		instance = &hclsyntax.ScopeTraversalExpr{Traversal: steps[:len(steps)-1]}
-		block = &hclsyntax.ScopeTraversalExpr{Traversal: steps[:min(2, len(steps))]}
-		call = c.module.Blocks[config.ExactRef(block).Block]
-		if call == nil || call.Repeat() == nil && len(steps) != 3 || call.Repeat() != nil && len(steps) != 4 {
-			return nil, nil, ""
+		ref, rest := config.RefOf(e.Traversal)
+		if call, steps = c.module.Blocks[ref.Block], rest; call != nil && call.Repeat() != nil && len(rest) > 0 {
+			steps = rest[1:]
 		}
+		instance = &hclsyntax.ScopeTraversalExpr{Traversal: e.Traversal[:len(e.Traversal)-len(steps)]}
 	case *hclsyntax.RelativeTraversalExpr:
-		index, ok := syntax.Bare(e.Source).(*hclsyntax.IndexExpr)
-		if !ok || len(e.Traversal) != 1 {
-			return nil, nil, ""
+		if index, ok := syntax.Bare(e.Source).(*hclsyntax.IndexExpr); ok {
+			return index, c.module.Blocks[config.ExactRef(index.Collection).Block], e.Traversal
 		}
-		steps, instance, call = e.Traversal, index, c.module.Blocks[config.ExactRef(index.Collection).Block]
 	}
-	return instance, call, addr.StepName(steps, len(steps)-1)
+	return instance, call, steps
 }
 
-// addOutputs gives names whose expressions are the bare names of the outputs.
-func (c context) addOutputs(list string) Names {
-	file, declared := declarationOf(c.module, "output", list)
-	value := c.module.Outputs[list].Body.Attributes["value"]
-	if declared == nil || value == nil || c.module.Outputs[list].Sensitive || !c.mayEdit(c.module, file) {
+// addOutputs names the items of an output or of its field. The expressions are the bare names of the new outputs.
+func (c context) addOutputs(path []string) Names {
+	list, output := strings.Join(path, "."), c.module.Outputs[path[0]]
+	file, declared := declarationOf(c.module, "output", path[0])
+	value := output.Body.Attributes["value"]
+	if declared == nil || value == nil || output.Sensitive || !c.mayEdit(c.module, file) || fieldOf(value.Expr, path[1:]) == nil {
 		return Names{}
 	}
-	inner := c.names(value.Expr)
+	inner := c.names(fieldOf(value.Expr, path[1:]))
 	if !inner.useful {
 		return Names{}
 	}

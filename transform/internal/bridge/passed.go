@@ -12,7 +12,7 @@ import (
 
 // passed names the items of an output by the argument that the module makes them from. It serves where the module
 // cannot gain an output. Only values show that the two line up, so an item past the argument's end keeps its position.
-func (c context) passed(instance syntax.Expr, call *config.Block, output string) Names {
+func (c context) passed(instance syntax.Expr, call *config.Block, output []string) Names {
 	for _, argument := range syntax.Attributes(call.Body) {
 		if call.IsMeta(argument.Name) || syntax.Traversal(argument.Expr) == nil || syntax.Uses(argument.Expr, "each") {
 			continue
@@ -31,10 +31,10 @@ func (c context) passed(instance syntax.Expr, call *config.Block, output string)
 }
 
 // linesUp reports whether each id belongs to an object that holds its key, and goes when its item does.
-func (c context) linesUp(instance syntax.Expr, variable, output string, argument, keys hclgen.Expr) (shown bool) {
+func (c context) linesUp(instance syntax.Expr, variable string, output []string, argument, keys hclgen.Expr) (shown bool) {
 	for _, env := range c.envs() {
 		called := env.Eval(instance)
-		ids, names := called.Attr(output), env.Eval(keys)
+		ids, names := valueAt(called, output), env.Eval(keys)
 		if ids.Len() == 0 {
 			continue
 		}
@@ -52,12 +52,19 @@ func (c context) linesUp(instance syntax.Expr, variable, output string, argument
 			}
 			return v.Rebuild(v.Keys()[min(1, len(v.Keys())):], v.Parts()[1:])
 		}, nil)
-		if fewer.Value(config.Ref{Kind: config.ToOutput, Name: output}).Len() != ids.Len()-1 {
+		if valueAt(fewer.Value(config.Ref{Kind: config.ToOutput, Name: output[0]}), output[1:]).Len() != ids.Len()-1 {
 			return false
 		}
 		shown = true
 	}
 	return shown
+}
+
+func valueAt(v *eval.Value, fields []string) *eval.Value {
+	for _, field := range fields {
+		v = v.Attr(field)
+	}
+	return v
 }
 
 func belongsTo(id *eval.Value, name string) bool {
