@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"context"
 	"regexp"
 	"slices"
 
@@ -9,7 +8,6 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/internal/project"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/bridge"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
@@ -17,57 +15,6 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/shape"
 	"github.com/tfmod/tfmod/transform/internal/trial"
 )
-
-// extension is one round of additions, with the configuration that they were made to.
-type extension struct {
-	*bridge.Plan
-	loader *config.Loader
-	trees  map[*project.Root]*config.Tree
-}
-
-// analyseWithNames is analyse. Where blocks lack only the names behind their ids, it adds what carries
-// those to the text in memory and starts again. Until finish, the run takes that text for the original.
-func (r *run) analyseWithNames(ctx context.Context) error {
-	for {
-		fresh := *r
-		if err := r.analyse(ctx); err != nil || len(r.wishes) == 0 {
-			return err
-		}
-		plan, err := bridge.Find(r.bridgeRequest())
-		if err != nil || plan == nil {
-			return err
-		}
-		extended := extension{plan, r.loader, map[*project.Root]*config.Tree{}}
-		fresh.loader, fresh.extensions = r.loader.Edited(plan.Files), append(fresh.extensions, extended)
-		var roots []*project.Root
-		for _, root := range r.roots {
-			if roots = append(roots, root.Root); root.Tree == nil {
-				continue
-			}
-			extended.trees[root.Root] = root.Tree
-			if root.Tree, err = fresh.loader.Retree(root.Tree, nil); err != nil {
-				return err
-			}
-		}
-		*r = fresh
-		r.index(roots)
-	}
-}
-
-// finish makes a result refer to the files on disk, and gives the roots their own configuration back.
-func (r *run) finish(result *Result) (err error) {
-	for _, e := range slices.Backward(r.extensions) {
-		if bridge.Relocate(e.Plan, result); !r.scanning {
-			if result.Changes, err = e.Finish(e.loader, result.Changes); err != nil {
-				return err
-			}
-		}
-		for root, tree := range e.trees {
-			root.Tree = tree
-		}
-	}
-	return nil
-}
 
 func (r *run) bridgeRequest() bridge.Request {
 	request := bridge.Request{Keys: r.keysInOrder, Closed: func(declared *config.Module) bool {

@@ -123,7 +123,7 @@ func (r *run) numbersIn(root *root, d *deployment) func(addr.Path, *config.Block
 
 // writeFrozen adds the tables to the rewritten text, and holds the keys that it then gives against those of the moves.
 func (r *run) writeFrozen() (left bool, err error) {
-	request := pin.Request{Loader: r.loader.Edited(r.editedFiles()), Top: r.project.Top}
+	request := pin.Request{Loader: r.loader.Edited(r.editedFiles()), Edited: r.editedFiles(), Top: r.project.Top}
 	var roots []*root
 	var deployments []*deployment
 	var families []*family

@@ -131,6 +131,9 @@ func (r *run) checkSharedFiles() (left bool) {
 
 func (r *run) editedFiles() map[string][]byte {
 	files := map[string][]byte{}
+	for _, e := range r.extensions {
+		maps.Copy(files, e.varFiles)
+	}
 	for _, m := range r.modules {
 		if m.rewritten != nil {
 			maps.Copy(files, m.rewritten.Files)

@@ -51,14 +51,18 @@ func (r *run) dropKeptReplacements() error {
 	return nil
 }
 
-func (r *run) writePins(ctx context.Context) (err error) {
+func (r *run) writePins(ctx context.Context) error {
+	return r.writeSomePins(ctx, func(*flow.Use) bool { return true })
+}
+
+func (r *run) writeSomePins(ctx context.Context, wanted func(*flow.Use) bool) (err error) {
 	p := r.positions
 	for i := range p.Environments {
 		r.prepareForPins(ctx, &p.Environments[i], p.roots[i], p.deployments[i])
 	}
 	// What stands in an example's own root has no objects to keep, and no callers to serve.
 	p.Wanted = func(use *flow.Use) bool {
-		return slices.ContainsFunc(p.Flow.Instances(use.Module), func(c flow.Choice) bool {
+		return wanted(use) && slices.ContainsFunc(p.Flow.Instances(use.Module), func(c flow.Choice) bool {
 			return c.Env.Scope.Call != nil || !p.roots[c.Environment].Undeployed || p.roots[c.Environment].Library
 		})
 	}

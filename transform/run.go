@@ -25,7 +25,7 @@ type run struct {
 	options Options
 	// scanning means that no state is needed, and that samples stand in for missing inputs.
 	scanning bool
-	// loader reads the files with the extensions, which carry names across modules to where wishes asked for them.
+	// loader reads the files with the extensions: pins, and what carries names across modules to where wishes asked for them.
 	loader     *config.Loader
 	extensions []extension
 	wishes     []wish

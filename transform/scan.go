@@ -84,7 +84,7 @@ func scanProject(ctx context.Context, p *project.Project, rules *hazardRules, ex
 	results, err := parallel.Map(independent(roots), func(group []*project.Root) (*Result, error) {
 		r := newRun(p, group, Options{})
 		r.scanning = true
-		if err := r.analyseWithNames(ctx); err != nil {
+		if err := r.analyseExtended(ctx); err != nil {
 			return nil, err
 		}
 		if err := r.runPasses(ctx); err != nil {

@@ -57,7 +57,7 @@ func Migrate(ctx context.Context, options Options) (*Result, error) {
 	}
 	r := newRun(p, p.Roots, options)
 	r.gaps = p.Gaps(ctx)
-	if err := r.analyseWithNames(ctx); err != nil {
+	if err := r.analyseExtended(ctx); err != nil {
 		return nil, err
 	}
 	r.reportStateErrors()

@@ -7,6 +7,7 @@ package bridge
 
 import (
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
@@ -72,6 +73,15 @@ func Find(request Request) (*Plan, error) {
 		return nil, nil
 	}
 	return plan, plan.write()
+}
+
+// Changed is a plan for changes that were made elsewhere, so that Finish and Relocate serve those too.
+func Changed(changes map[string]edit.Change) *Plan {
+	p := &Plan{Files: map[string][]byte{}, originals: map[string][]byte{}}
+	for path, change := range changes {
+		p.Files[path], p.originals[path] = change.New, change.Old
+	}
+	return p
 }
 
 // Names gives those of a list in a module that has the additions, or nil.

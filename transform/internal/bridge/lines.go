@@ -1,8 +1,8 @@
 package bridge
 
 import (
-	"bytes"
 	"reflect"
+	"strings"
 
 	"github.com/tfmod/tfmod/internal/finding"
 )
@@ -43,13 +43,23 @@ func Relocate[Result any](p *Plan, result *Result) {
 	walk(reflect.ValueOf(result))
 }
 
-// originalLines maps the line numbers of a text to those that it had before lines were inserted.
+// originalLines maps the line numbers of a text to those that it had before lines were inserted or replaced.
 func originalLines(original, extended []byte) []int {
-	old := bytes.Split(original, []byte("\n"))
+	split := func(text []byte) []string { return strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n") }
+	old, lines := split(original), split(extended)
+	at, count := map[string]int{}, map[string]int{}
+	for i, line := range old {
+		at[line] = i
+	}
+	for _, line := range lines {
+		count[line]++
+	}
 	numbers, next := []int{0}, 0
-	for line := range bytes.Lines(extended) {
-		if next < len(old) && bytes.Equal(bytes.TrimRight(line, "\r\n"), bytes.TrimRight(old[next], "\r")) {
+	for _, line := range lines {
+		if next < len(old) && line == old[next] {
 			next++
+		} else if count[line] == 1 && at[line] > next { // It follows lines that were replaced.
+			next = at[line] + 1
 		}
 		numbers = append(numbers, next)
 	}
