@@ -54,10 +54,20 @@ func (p part) at(m *Member, l lookup, in Instance) hclgen.Expr {
 	if inner, guards := unguarded(list); guards != nil && m.isGuardedBy(guards) {
 		list = d.resolve(inner)
 	}
+	if splat := d.column(list); splat != nil {
+		list = splat
+	}
 	if splat, ok := list.(*hclsyntax.SplatExpr); ok {
 		l.list = splat.Source
 		if value := p.at(m, l, in); value != nil {
 			return hclgen.Apply(splat, value)
+		}
+	}
+	// [for x in R : x.id] is a splat in another spelling.
+	if loop, ok := list.(*hclsyntax.ForExpr); ok && d.counted(loop) != nil && syntax.StartsWith(syntax.Traversal(loop.ValExpr), loop.ValVar) {
+		l.list = loop.CollExpr
+		if value := p.at(m, l, in); value != nil {
+			return hclgen.Steps(value, syntax.Traversal(loop.ValExpr)[1:]...)
 		}
 	}
 	at := slices.IndexFunc(p.members, func(sibling *Member) bool { return sibling.Block == d.block(list) })

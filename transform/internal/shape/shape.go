@@ -27,6 +27,7 @@ func shapes() []shape {
 		{sources: numberedMap, final: true},
 		{sources: repetitions, final: true},
 		{sources: setProduct},
+		{sources: columns},
 		{sources: lists},
 		{sources: sum},
 		{sources: longest, order: longestOrder},

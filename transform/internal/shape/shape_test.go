@@ -124,3 +124,31 @@ func TestSiblingBehindAGuardedLocal(t *testing.T) {
 		}
 	}
 }
+
+func TestReadsWithoutThePosition(t *testing.T) {
+	const hosts = `
+variable "x" {
+  type    = list(object({ name = string, mac = string }))
+  default = [{ name = "x1", mac = "01" }]
+}
+variable "y" {
+  type    = list(object({ name = string, mac = %s }))
+  default = [{ name = "y1", mac = "02" }]
+}
+resource "terraform_data" "host" {
+  count            = length(var.x) + length(var.y)
+  triggers_replace = { name = concat(var.x.*.name, var.y.*.name)[count.index] }
+  input            = concat(var.x.*.mac, var.y.*.mac)[count.index]
+}
+`
+	for macType, want := range map[string]bool{"string": true, "number": false} {
+		if got := rewritetest.Load(t, fmt.Sprintf(hosts, macType)).Proven(t, rewrite.ByItem); strings.Contains(got, "= each.value.mac") != want {
+			t.Errorf("with %s:\n%s", macType, got)
+		}
+	}
+	for list, want := range map[string]bool{"[for f in terraform_data.first : f.id]": true, "[for f in terraform_data.first : upper(f.id)]": false} {
+		if got := load(t, "count = local.size", list+"[count.index]").Proven(t, rewrite.ByItem); strings.Contains(got, "first[each.key].id") != want {
+			t.Errorf("with %s:\n%s", list, got)
+		}
+	}
+}
