@@ -7,6 +7,7 @@ import "github.com/tfmod/tfmod/transform/internal/hclgen"
 
 // rules is the table of all rules, in an order in which each finds what it looks for.
 var rules = []func(*Draft){
+	sameKeys,
 	chooseForEach,
 	rekeyInPlace,
 	readEach,
