@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
@@ -71,9 +72,11 @@ func (m *module) hasImportsOrTests() bool {
 
 func (r *run) rewriteRequest(m *module) rewrite.Request {
 	request := rewrite.Request{Module: m.Module, Runs: r.project.RunsOf(m.Dir), Ephemeral: m.isEphemeral, Retarget: r.retargeter(m), Secret: m.secrecy}
-	request.Typed = func(call *config.Block) bool {
-		child := m.callers[0].tree.Child(call.Addr)
-		return child != nil && child.Module.TypedOutputs()
+	request.Callee = func(call addr.Block) *config.Module {
+		if child := m.callers[0].tree.Child(call); child != nil {
+			return child.Module
+		}
+		return nil
 	}
 	for _, b := range migrated(m.blocks) {
 		request.Targets = append(request.Targets, &rewrite.Target{

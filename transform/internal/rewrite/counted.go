@@ -54,6 +54,9 @@ func (r *rewriter) prepare(t *target) {
 	if t.Source.AnyOrder != nil {
 		t.AnyOrder = r.referring(t.Source.AnyOrder, nil, nil)
 	}
+	if t.Source.ByKey != nil && t.frozen.Name == "" {
+		t.ByKey = r.referring(t.Source.ByKey, nil, nil)
+	}
 	t.SharedKeys = r.keys(t, shared, rule.KeysNames(&t.Block), rule.Keys{Condition: t.SharedCondition, Items: t.Items, Key: t.Key}, t.KeyIsText)
 	narrower := rule.Keys{Condition: r.condition(guards.Beyond(shared)), Items: t.SharedKeys, Key: hclgen.Name(shape.Item)}
 	t.Keys = r.keys(t, guards, rule.NamesOf(&t.Block, "keys"), narrower, true)

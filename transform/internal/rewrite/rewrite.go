@@ -62,8 +62,8 @@ type Request struct {
 	// Retarget gives an instance address its keys of today. If a migrated block in it has no one
 	// key for its step, as when the step has no index, it returns that block.
 	Retarget func(addr.Path) (addr.Path, *config.Block)
-	// Typed reports whether references to a call give a list, as they do when all its outputs declare a type.
-	Typed func(call *config.Block) bool
+	// Callee is the module of a call, or nil.
+	Callee func(call addr.Block) *config.Module
 }
 
 // Result is the edited module.
@@ -101,12 +101,13 @@ func Module(request Request) (*Result, error) {
 	r := &rewriter{
 		Request: request, edits: hclgen.NewEdits(request.Module),
 		Result:  Result{Touched: map[string][]*config.Block{}, Obstacles: map[*config.Block]*finding.Reason{}},
-		draft:   &rule.Draft{Module: request.Module, Secret: func(e syntax.Expr) bool { some, _ := request.Secret(e); return some }},
+		draft:   &rule.Draft{Module: request.Module, Callee: request.Callee, Secret: func(e syntax.Expr) bool { some, _ := request.Secret(e); return some }},
 		targets: map[addr.Block]*target{}, families: map[*shape.Family][]*target{}, locals: map[localID]*rule.Local{},
 	}
 	for _, given := range request.Targets {
+		callee := r.Callee(given.Block.Addr)
 		t := &target{family: given.Family, style: given.Style, frozen: given.Frozen, Block: rule.Block{
-			Member: given.Member, Source: given.Source, Key: given.Key, General: given.Style == General, Large: given.Large, Typed: r.Typed(given.Block),
+			Member: given.Member, Source: given.Source, Key: given.Key, General: given.Style == General, Large: given.Large, Typed: callee != nil && callee.TypedOutputs(),
 		}}
 		r.targets[given.Block.Addr], r.families[t.family] = t, append(r.families[t.family], t)
 		r.draft.Blocks = append(r.draft.Blocks, &t.Block)

@@ -37,6 +37,9 @@ func (f *Family) Named(s *Source, names Names) *Source {
 	}
 	if byKey == nil || s.Limit != nil || f.Members[0].Loop != nil || slices.ContainsFunc(f.Members, s.needsMoreThanItems) {
 		named.Key = names.Key(hclgen.Name(OldKey), hclgen.Name(Item))
+		if s.Limit == nil {
+			named.ByKey = byKey
+		}
 		return &named
 	}
 	named.Items, named.AnyOrder, named.Key, named.Variable = keys, hclgen.Call("keys", byKey), hclgen.Name(Item), "key"

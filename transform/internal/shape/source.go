@@ -19,6 +19,8 @@ type Source struct {
 	Items hclgen.Expr
 	// AnyOrder is a simpler expression for the same elements in another order, or nil.
 	AnyOrder hclgen.Expr
+	// ByKey is the items as a map from their Key, if the configuration has one.
+	ByKey hclgen.Expr
 	// Guards keep Items from being evaluated where the count would not have read it.
 	Guards Guards
 	// Evaluated is set if Items works wherever the original does, even where no member has instances.

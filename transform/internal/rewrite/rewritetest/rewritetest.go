@@ -66,7 +66,7 @@ func (m *Module) Rewrite(t *testing.T, style rewrite.Style) (*rewrite.Result, []
 		Secret:    func(syntax.Expr) (some, all bool) { return false, false },
 		Ephemeral: func(syntax.Expr) bool { return false },
 		Retarget:  func(path addr.Path) (addr.Path, *config.Block) { return path, nil },
-		Typed:     func(*config.Block) bool { return false },
+		Callee:    func(addr.Block) *config.Module { return nil },
 	}
 	var claims []prove.Claim
 	for _, f := range m.Families {

@@ -5,6 +5,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 	"github.com/tfmod/tfmod/transform/internal/shape"
@@ -39,6 +41,8 @@ type Block struct {
 	SharedCondition Condition
 	// AnyOrder is a simpler expression for the same items in another order, or nil.
 	AnyOrder hclgen.Expr
+	// ByKey is a map of the items by their keys that the configuration has, or nil.
+	ByKey hclgen.Expr
 	// Keys has the new key for each old one. SharedKeys has them where SharedCondition holds.
 	Keys, SharedKeys *Local
 
@@ -128,5 +132,20 @@ func (b *Block) rewriteArguments(change func(hclgen.Expr) hclgen.Expr) {
 
 // isUniform reports whether a conditional leaves the items as they are. It converts those whose types differ.
 func (d *Draft) isUniform(s *shape.Source) bool {
-	return s.Fields != nil || shape.TypeOf(d.Module, s.Items, nil).IsCollectionType()
+	return s.Fields != nil || shape.TypeOf(d.Module, s.Items, nil).IsCollectionType() || d.isUniformOutput(s.Items)
+}
+
+// isUniformOutput reports whether e is an output that has a collection type, or has been through a conditional already.
+func (d *Draft) isUniformOutput(e hclgen.Expr) bool {
+	ref, rest := config.RefOf(syntax.Traversal(e))
+	callee := d.Callee(ref.Block)
+	if callee == nil || len(rest) != 1 || callee.Outputs[addr.StepName(rest, 0)] == nil {
+		return false
+	}
+	value := callee.Outputs[addr.StepName(rest, 0)].Body.Attributes["value"]
+	if value == nil {
+		return false
+	}
+	c, chosen := syntax.Bare(value.Expr).(*hclsyntax.ConditionalExpr)
+	return chosen && (syntax.IsEmpty(c.TrueResult) || syntax.IsEmpty(c.FalseResult)) || shape.TypeOf(callee, value.Expr, nil).IsCollectionType()
 }

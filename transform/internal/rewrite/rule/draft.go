@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
@@ -21,6 +22,8 @@ type Draft struct {
 	RekeyedLocals []string
 	// Secret reports whether a value is sensitive for some input in sight.
 	Secret func(syntax.Expr) bool
+	// Callee is the module of a call, or nil.
+	Callee func(addr.Block) *config.Module
 
 	locals  map[string]*Local
 	ordered []*Local

@@ -8,12 +8,16 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
-// forEachMap repeats over the map whose keys were counted.
+// forEachMap repeats over the map whose keys were counted, or that stands beside the list.
 //
 //	count = length(M), values(M)[count.index]  →  for_each = M, each.value
 //
 // It must need no position. Under a guard the values must be of one type, since a conditional converts others.
 func forEachMap(c choice) bool {
+	if c.ByKey != nil && !c.reads(TheIndex) && c.Condition.Test == nil {
+		c.ForEach.Value, c.Item = c.ByKey, eachValue
+		return true
+	}
 	if !c.itemIsKey() || c.reads(TheIndex) {
 		return false
 	}
