@@ -10,6 +10,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/bridge"
 	"github.com/tfmod/tfmod/transform/internal/flow"
 	"github.com/tfmod/tfmod/transform/internal/shape"
@@ -96,8 +97,8 @@ func (r *run) pinItems(ctx context.Context, e *extension) error {
 	return nil
 }
 
-// decidesItems tells the uses that some nodes are computed from. It leaves out those in a block
-// or below a call that is about to get keys, whose pins would be listed by its old ones.
+// decidesItems tells the uses that some nodes are computed from. It leaves out those
+// whose pins would be listed by the old keys of a block or call that is about to get new ones.
 func (r *run) decidesItems(nodes map[config.Node]bool) func(*flow.Use) bool {
 	type place struct {
 		dir      string
@@ -121,7 +122,10 @@ func (r *run) decidesItems(nodes map[config.Node]bool) func(*flow.Use) bool {
 				}
 			}
 		}
-		return !isPositional(use.Module, use.Block) &&
+		byInstance := slices.ContainsFunc([]syntax.Expr{use.Attribute.Expr, use.Key}, func(e syntax.Expr) bool {
+			return e != nil && (syntax.Uses(e, "count") || syntax.Uses(e, "each"))
+		})
+		return (!byInstance || !isPositional(use.Module, use.Block)) &&
 			(places[place{use.Module.Dir, use.Declaration, ""}] || places[place{use.Module.Dir, use.Declaration, use.Attribute.Name}])
 	}
 }
