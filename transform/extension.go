@@ -100,15 +100,15 @@ func (r *run) pinItems(ctx context.Context, e *extension) error {
 // decidesItems tells the uses that some nodes are computed from. It leaves out those
 // whose pins would be listed by the old keys of a block or call that is about to get new ones.
 func (r *run) decidesItems(nodes map[config.Node]bool) func(*flow.Use) bool {
-	type place struct {
+	type declaration struct {
 		dir      string
 		ref      config.Ref
 		argument string
 	}
-	places := map[place]bool{}
+	declarations := map[declaration]bool{}
 	for n := range nodes {
-		if places[place{n.Tree.Module.Dir, n.Ref, ""}] = true; n.Ref.Kind == config.ToVariable && n.Tree.Parent != nil {
-			places[place{n.Tree.Parent.Module.Dir, config.BlockRef(n.Tree.Call.Addr), n.Ref.Name}] = true
+		if declarations[declaration{n.Tree.Module.Dir, n.Ref, ""}] = true; n.Ref.Kind == config.ToVariable && n.Tree.Parent != nil {
+			declarations[declaration{n.Tree.Parent.Module.Dir, config.BlockRef(n.Tree.Call.Addr), n.Ref.Name}] = true
 		}
 	}
 	isPositional := func(m *config.Module, declared *config.Block) bool {
@@ -126,7 +126,7 @@ func (r *run) decidesItems(nodes map[config.Node]bool) func(*flow.Use) bool {
 			return e != nil && (syntax.Uses(e, "count") || syntax.Uses(e, "each"))
 		})
 		return (!byInstance || !isPositional(use.Module, use.Block)) &&
-			(places[place{use.Module.Dir, use.Declaration, ""}] || places[place{use.Module.Dir, use.Declaration, use.Attribute.Name}])
+			(declarations[declaration{use.Module.Dir, use.Declaration, ""}] || declarations[declaration{use.Module.Dir, use.Declaration, use.Attribute.Name}])
 	}
 }
 

@@ -370,7 +370,7 @@ func repeatsItself(list *eval.Value) bool {
 }
 
 // stockName matches the lists of which each entry can serve one item only.
-var stockName = regexp.MustCompile(`(?i)(^|[._])(port|device|device_name|letter|lun|vlan|vlan_id|priority|prioritie|number)s?$`)
+var stockName = regexp.MustCompile(`(?i)(^|[._])(port|device|device_name|letter|lun|vlan|vlan_id|number)s?$|priorit(y|ies)$`)
 
 // IsStock reports whether a list gives out addresses, ports, devices or the like, one to an item.
 func (u *Use) IsStock(list *eval.Value) bool {
@@ -412,7 +412,8 @@ func (c *classifier) constantRoute(u *Use, choices []Choice) Route {
 		return Constant
 	}
 	origins := c.originsOf(first.Env.Scope.Tree, u.List)
-	if len(origins) != 1 || syntax.Traversal(u.List) == nil && !isListing(u.List) {
+	// With no index it is a slice, which mostly chooses the items themselves.
+	if u.Index == nil || len(origins) != 1 || syntax.Traversal(u.List) == nil && !isListing(u.List) {
 		return none
 	}
 	if slices.Contains(c.keyedOrigins(), origins[0]) || slices.ContainsFunc(c.uses, func(other *Use) bool {

@@ -173,7 +173,7 @@ func (p *reading) describe(use *Use) {
 	}
 	picked, picks := pickIn(syntax.Bare(p.live))
 	// One number for all is no item's, but takes up a sum that they could get.
-	if p.route == Constant && use.Whole != nil && use.Range == nil && !picks && p.names == nil {
+	if p.route == Constant && strings.Contains(use.Pin.Name, "_number") && use.Range == nil && !picks && p.names == nil {
 		use.Route = Number
 	}
 	if use.Route == Number {

@@ -216,10 +216,10 @@ func (r reader) readChildren(e syntax.Expr) {
 			use.Route, use.Obstacle = Number, "cidrsubnets() gives out its ranges in order, and takes no number; use cidrsubnet()"
 		}
 	}
-	if args, ok := syntax.Call(e, "slice", 3); ok && !r.indexing && Listed(r.use.Module, args[0]) != nil {
+	if args, ok := syntax.Call(e, "slice", 3); ok && !r.indexing && !reads(args[0], r.use.around, anyLevel) {
 		if _, constant := syntax.Int(args[2]); constant {
 			use := r.found(e)
-			use.Route, use.List, use.Obstacle = Constant, args[0], "slice() picks several at once; list each, as in [ids[0], ids[1]], and run again"
+			use.List, use.Obstacle = args[0], "slice() picks several at once; list each, as in [ids[0], ids[1]], and run again"
 		}
 	}
 	children := syntax.Children(e)

@@ -168,7 +168,7 @@ func (all *items) isShared(p part) bool {
 		return false
 	}
 	at := all.fieldIndex(p.path[0])
-	return at > 0 && (all.source.Fields[at].Wraps || placements.MatchString(p.name))
+	return at > 0 && (all.source.Fields[at].Shared || placements.MatchString(p.name))
 }
 
 // namesItself says why a single value is not its own name, or returns nil.

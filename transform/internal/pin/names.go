@@ -3,6 +3,7 @@ package pin
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -183,6 +184,13 @@ func (n *namer) mirrorReference(e syntax.Expr) syntax.Expr {
 		return n.fromCallers(ref.Name)
 	case switchAt(n.module, e) != nil:
 		return hclgen.Loop{Item: "_", In: e}.List(func(_, _ hclgen.Expr) hclgen.Expr { return hclgen.String(ref.String()) })
+	}
+	// The names of a variable's field are there only if a block over it has asked for them.
+	if ref, rest := config.RefOf(syntax.Traversal(e)); ref.Kind == config.ToVariable && len(rest) > 0 {
+		names := hclgen.Name("var", strings.ReplaceAll(strings.TrimPrefix(syntax.Canonical(e), "var."), ".", "_")+keysSuffix)
+		if slices.ContainsFunc(n.envs, func(env eval.Env) bool { return namesEach(env.Eval(names), env.Eval(e)) }) {
+			return names
+		}
 	}
 	return n.fromCallee(e)
 }

@@ -34,7 +34,7 @@ func sideBySide(f *Family) []*Source {
 	}
 	s := objectsOf(parts, " beside ")
 	for i, l := range reads {
-		s.Fields[i].Wraps = l.wraps
+		s.Fields[i].Shared = l.wraps || !d.oracle.SameLength(l.list, first.Written)
 	}
 	s.Variable, s.Guards, s.serves, s.Evaluated = "row", first.Guards, first.serves, false
 	s.Items = hclgen.Loop{Item: s.Fields[0].Name, In: first.Items}.List(func(i, item hclgen.Expr) hclgen.Expr {

@@ -58,8 +58,8 @@ type Source struct {
 type Field struct {
 	Name string
 	*Source
-	// Wraps is set if they are picked from it in turn, as by element().
-	Wraps bool
+	// Shared is set if they are picked from it in turn, as by element() or from a longer list.
+	Shared bool
 }
 
 // KeyOf applies a key to an item, and to the key that it had, which may be nil if the key does not read it.
