@@ -140,6 +140,11 @@ func (all *items) identity(leaves []part) ([]candidate, *finding.Reason) {
 		}
 		return nil, all.noKey("its items have no name, and no field that identifies an object: with a setting in the key, changing it would destroy the object")
 	}
+	if slices.ContainsFunc(parts, func(p part) bool {
+		return (p.missing || p.null) && p.reads.any(func(r read) bool { return r.name() == "name_prefix" })
+	}) {
+		return nil, all.noKey("its items may leave their name to the provider, so two of them may be alike in every field")
+	}
 	if len(parts) > maxParts {
 		return nil, all.noKey("its items have no name, and it takes %d fields to tell them apart, which no one could read as a key", len(parts))
 	}

@@ -309,6 +309,13 @@ func TestInputIsMadeUpAtTheRoot(t *testing.T) {
 	)
 }
 
+func TestNamesThatTheProviderMakesUp(t *testing.T) {
+	check(t, example{
+		about: "two items may be alike", resource: "aws_lb_target_group", items: `[{name="a", port=80}, {prefix="b", port=81}, {prefix="c", port=82}]`,
+		body: `name = try(ITEM.name, null); name_prefix = try(ITEM.prefix, null); port = ITEM.port`, want: "no-key",
+	})
+}
+
 func TestGivenKey(t *testing.T) {
 	const items, body = `[{size=1, token="a"}, {size=2, token="b"}]`, `input = ITEM`
 	check(t,

@@ -89,6 +89,9 @@ func forEachNames(b *Block) []string {
 	if steps := syntax.Traversal(b.Key); len(steps) == 2 && hclsyntax.ValidIdentifier(addr.StepName(steps, 1)) {
 		by = "by_" + addr.StepName(steps, 1)
 	}
+	if lists, _ := syntax.Call(b.Source.Items, "concat", 2); len(lists) == 2 && config.ExactRef(lists[0]).Name != "" && config.ExactRef(lists[1]).Name != "" {
+		return []string{config.ExactRef(lists[0]).Name + "_and_" + config.ExactRef(lists[1]).Name + "_" + by}
+	}
 	return append(byNoun(b, plural(b.Source.Noun)+"_"+by), stem(b.Block.Addr)+"_"+by, stem(b.Block.Addr)+"_instances")
 }
 
