@@ -25,7 +25,9 @@ func (env Env) call(e *hclsyntax.FunctionCallExpr) *Value {
 		if diags.HasErrors() {
 			return fail("the second argument of convert() is not a type")
 		}
-		return env.Eval(e.Args[0]).convert(t, defaults)
+		v := env.Eval(e.Args[0]).convert(t, defaults)
+		env.Scope.spend(stepsToConvert(v, false))
+		return v
 	}
 	args := env.all(e.Args)
 	if failure := firstFailure(args...); failure != nil {
@@ -100,13 +102,16 @@ func (s *Scope) callBuiltIn(name string, args []*Value) *Value {
 	if sample := sampleContent(name, args); sample != nil {
 		return sample.With(all.deep & marks)
 	}
-	s.spend(stepsOfBuiltIn(name, all))
+	converted := asParameters(f, args)
+	if !s.afford(stepsOfBuiltIn(name, converted)) {
+		return tooLong
+	}
 	call, remembered := s.world.options.Calls.find(name, all)
 	if remembered != nil {
 		s.spend(stepsOfCty * int(remembered.weight))
 		return remembered.With(all.deep & (contagious | Sampled))
 	}
-	result, err := apply(f, args)
+	result, err := apply(f, converted)
 	switch {
 	case errors.Is(err, funcs.ErrFileSize):
 		// Archives and images of this size are in real use, mostly for their hashes.
@@ -130,14 +135,6 @@ func (s *Scope) callBuiltIn(name string, args []*Value) *Value {
 	return v.With(all.deep & marks)
 }
 
-func stepsOfBuiltIn(name string, args *Value) int {
-	steps := stepsOfCty * (3 + int(args.weight))
-	if name == "regex" || name == "regexall" || name == "replace" && args.Len() > 1 && strings.HasPrefix(args.items[1].text, "/") {
-		steps += stepsOfPattern
-	}
-	return steps
-}
-
 func sampledIfCollection(v *Value) Flags {
 	if v.kind == Primitive {
 		return 0
@@ -145,16 +142,22 @@ func sampledIfCollection(v *Value) Flags {
 	return Sampled
 }
 
-func apply(f function.Function, args []*Value) (cty.Value, error) {
-	parameters := f.Params()
-	plain := make([]cty.Value, len(args))
+func asParameters(f function.Function, args []*Value) []*Value {
+	parameters, converted := f.Params(), slices.Clone(args)
 	for i, arg := range args {
 		switch {
 		case i < len(parameters):
-			arg = arg.convert(parameters[i].Type, nil)
+			converted[i] = arg.convert(parameters[i].Type, nil)
 		case f.VarParam() != nil:
-			arg = arg.convert(f.VarParam().Type, nil)
+			converted[i] = arg.convert(f.VarParam().Type, nil)
 		}
+	}
+	return converted
+}
+
+func apply(f function.Function, args []*Value) (cty.Value, error) {
+	plain := make([]cty.Value, len(args))
+	for i, arg := range args {
 		if !arg.Known() {
 			return cty.NilVal, errors.New("wrong type")
 		}

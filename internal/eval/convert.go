@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"cmp"
-	"slices"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
@@ -120,27 +118,4 @@ func (v *Value) convertCollection(t cty.Type, defaults *typeexpr.Defaults) *Valu
 		return openEnded(collection(kindOf(t), v.Keys(), items).With(flags), v.text)
 	}
 	return collection(kindOf(t), v.Keys(), items).With(flags)
-}
-
-// setOf orders and deduplicates as cty does. A set cannot hold a mark, so one secret makes all of it secret.
-func setOf(items []*Value) *Value {
-	all := Sequence(Tuple, items)
-	switch {
-	case all.Failed():
-		return all
-	case !all.Known():
-		return symbol("toset", all)
-	case !slices.ContainsFunc(items, func(item *Value) bool { return !item.IsString() }):
-		items = slices.SortedStableFunc(slices.Values(items), func(a, b *Value) int { return cmp.Compare(a.text, b.text) })
-		items = slices.CompactFunc(items, func(a, b *Value) bool { return a.text == b.text })
-	default:
-		ordered := FromCty(Sequence(Set, items).Cty())
-		items = ordered.items
-		for i, item := range items {
-			if original, ok := all.position(item); ok {
-				items[i] = all.items[original]
-			}
-		}
-	}
-	return Sequence(Set, items).With(all.deep & marks)
 }

@@ -21,10 +21,13 @@ const (
 
 // A step takes about as long as reading a loop's variable. Other work counts as the steps that it is worth.
 const (
-	stepsOfElement = 4   // To build one.
-	stepsOfCty     = 15  // For each call of cty, and each element that goes in or comes out.
-	stepsOfSymbol  = 16  // It keeps its operands alive, which the collector then has to visit.
-	stepsOfPattern = 250 // To compile a regular expression.
+	stepsOfElement  = 4    // To build one.
+	stepsOfCty      = 15   // For each call of cty, and each element that goes in or comes out.
+	stepsOfSymbol   = 16   // It keeps its operands alive, which the collector then has to visit.
+	stepsOfPattern  = 250  // To compile a regular expression.
+	stepsOfFraction = 1500 // To print a number that is not whole.
+
+	weightOfPrinting = 12 // cty prints both elements to compare them, unless they are strings.
 )
 
 var (
@@ -78,6 +81,12 @@ func (s *Scope) step() *Value {
 }
 
 func (s *Scope) spend(steps int) { *s.steps += steps }
+
+// afford spends the steps of work that is yet to be done, and reports whether they were left.
+func (s *Scope) afford(steps int) bool {
+	s.spend(steps)
+	return *s.steps <= maxSteps
+}
 
 // Err is the limit that evaluation has passed, or nil. After one, no result means anything.
 func (w *World) Err() *finding.Reason { return w.limit }

@@ -50,6 +50,10 @@ func TestRunawaysAreRefused(t *testing.T) {
 		"depth":    chain(30_000, "1", "@"),
 		"infinity": "locals { last = \"k${1e999999999}\" }",
 		"steps":    "locals { last = " + cubic + " }",
+		"sets":     "locals { last = [for a in range(1000) : a if length(setproduct(toset(range(1000)), toset(range(a % 200)))) < 0] }",
+		"union":    "locals { last = length(setunion(setproduct(range(1000), range(50)), [[\"a\", 1]])) }",
+		"encoding": "locals { last = jsonencode(setproduct(toset(range(1000)), range(50))) }",
+		"pattern":  "locals { last = [for a in range(100) : regexall(\"x${a}\", format(\"%1000000d\", a))] }",
 		"loops":    "locals { last = [for a in range(1000) : [for b in range(1000) : [a, b, range(1000)]]] }",
 	} {
 		t.Run(name, func(t *testing.T) {

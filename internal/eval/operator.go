@@ -32,10 +32,12 @@ func (env Env) operate(op *hclsyntax.Operation, operands ...*Value) *Value {
 		if !operand.Known() {
 			return symbol(syntax.Operator(op), operands...)
 		}
+		if !env.Scope.afford(stepsOfCty * operand.ctyWeight()) {
+			return tooLong
+		}
 		plain[i] = operand.Cty()
-		env.Scope.spend(stepsOfCty * int(operand.weight))
 	}
-	env.Scope.spend(stepsOfCty)
+	env.Scope.spend(2 * stepsOfCty)
 	result, err := op.Impl.Call(plain)
 	if err != nil {
 		return fail("the operator %s fails", syntax.Operator(op))
@@ -108,7 +110,9 @@ func (env Env) conditional(e *hclsyntax.ConditionalExpr) *Value {
 	case !ok, common.Equals(chosen.Type()), chosen.isElastic():
 		return chosen.With(flags)
 	}
-	return chosen.convert(common, nil).With(flags)
+	chosen = chosen.convert(common, nil)
+	env.Scope.spend(2 * stepsToConvert(chosen, false))
+	return chosen.With(flags)
 }
 
 // outline is what Terraform still knows of a result that fails and is not chosen:

@@ -162,7 +162,7 @@ func numbers(args []*Value) *Value {
 	return Sequence(List, items).typed(cty.List(cty.Number)).With(numbered | flags&marks)
 }
 
-// setProduct keeps the order of lists; sets are left to the library, which sorts the result.
+// setProduct keeps the order of lists, and gives a set if an argument is one.
 func setProduct(args []*Value) *Value {
 	if len(args) < 2 {
 		return nil
@@ -170,8 +170,12 @@ func setProduct(args []*Value) *Value {
 	rows := [][]*Value{nil}
 	var flags Flags
 	var types []cty.Type
+	ofSets := slices.ContainsFunc(args, func(arg *Value) bool { return arg.kind == Set })
+	if ofSets && slices.ContainsFunc(args, func(arg *Value) bool { return arg.Len() == 0 || !arg.Known() }) {
+		return nil
+	}
 	for _, arg := range args {
-		if arg = arg.spread(); !arg.isOrdered() {
+		if arg = arg.spread(); !arg.IsSequence() {
 			return nil
 		}
 		if arg = arg.convert(cty.List(cty.DynamicPseudoType), nil); arg.Failed() {
@@ -179,6 +183,9 @@ func setProduct(args []*Value) *Value {
 		}
 		if len(rows)*arg.Len()*len(args) > maxWeight {
 			return tooLarge
+		}
+		if len(rows)*arg.Len() > maxLength {
+			return tooWide
 		}
 		flags, types = flags|arg.flags&marks, append(types, arg.elementType())
 		longer := make([][]*Value, 0, len(rows)*arg.Len())
@@ -192,6 +199,9 @@ func setProduct(args []*Value) *Value {
 	items := make([]*Value, len(rows))
 	for i, row := range rows {
 		items[i] = Sequence(Tuple, row)
+	}
+	if ofSets {
+		return setOf(items).With(secretIn(args))
 	}
 	return Sequence(List, items).typed(cty.List(cty.Tuple(types))).With(flags)
 }

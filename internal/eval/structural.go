@@ -17,6 +17,7 @@ func init() {
 		"element": binary(element), "zipmap": binary(zipmap), "index": binary(indexOf), "contains": binary(contains),
 		"lookup": lookup, "concat": concat, "merge": merge, "slice": slice, "coalescelist": coalesceList, "coalesce": coalesce,
 		"range": numbers, "chunklist": binary(chunkList), "setproduct": setProduct,
+		"setunion": setUnion, "setintersection": setIntersection, "setsubtract": binary(setSubtract),
 		"tolist": conversion(cty.List(cty.DynamicPseudoType)), "toset": conversion(cty.Set(cty.DynamicPseudoType)),
 		"tomap": conversion(cty.Map(cty.DynamicPseudoType)), "tostring": conversion(cty.String),
 		"sensitive":       unary(func(v *Value) *Value { return v.With(Secret) }),
@@ -24,32 +25,6 @@ func init() {
 		"ephemeralasnull": unary(ephemeralAsNull),
 		"issensitive":     unary(func(v *Value) *Value { return Bool(v.Has(Secret)) }),
 	}
-}
-
-// stepsOfStructural is what a call cost: little if it only picks, and otherwise a share for each element.
-func stepsOfStructural(name string, args []*Value, result *Value) int {
-	switch name {
-	case "length", "element", "lookup", "index", "contains", "one", "coalescelist":
-		return 1
-	case "concat", "slice", "reverse", "values", "flatten":
-		return stepsOfElement + result.Len()/4
-	}
-	elements := result.Len()
-	for _, arg := range args {
-		elements += arg.Len()
-	}
-	return stepsOfElement * (1 + elements/2)
-}
-
-// stepsToSearch is what it costs to hash the elements of a list, the first time that one is looked for.
-func stepsToSearch(name string, args []*Value) int {
-	if name != "contains" && name != "index" || len(args) != 2 || !args[0].IsSequence() {
-		return 0
-	}
-	if args[0].shared.positions != nil {
-		return stepsOfElement
-	}
-	return stepsOfElement * (2 + 2*args[0].Len())
 }
 
 func unary(f func(*Value) *Value) func([]*Value) *Value {

@@ -52,6 +52,7 @@ type shared struct {
 	hash      uint64
 	ctyForm   cty.Value
 	ctyType   cty.Type
+	ctyWeight int
 	positions map[uint64]int
 	nesting   int // Of choices within a choice.
 }
