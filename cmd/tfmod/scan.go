@@ -57,7 +57,7 @@ func (s *scanCommand) run(cmd *cobra.Command, dirs []string) error {
 	run, text := report.Run{Command: cmd.Name(), Version: buildVersion()}, s.out
 	if err := s.scan(cmd.Context(), &run); err != nil {
 		// With nothing scanned, the error is all there is to say.
-		run.Result, run.Since, text = &transform.Result{Errors: []*transform.Reason{reasonOf(err)}}, nil, s.err
+		run.Result, run.Since, run.Aborted, text = &transform.Result{Errors: []*transform.Reason{reasonOf(err)}}, nil, true, s.err
 	}
 	result := run.Result
 	if err := show(s.console, &s.output, text, result.Top, result.Errors, run.Document); err != nil {

@@ -77,11 +77,23 @@ func (b *Baseline) Subtract(ctx context.Context, result *transform.Result) (drop
 }
 
 func (b *Baseline) subtract(ctx context.Context, result *transform.Result, scratch string) (dropped int, err error) {
-	renamed, err := b.renamed(ctx)
+	renamed, err := b.renamed(ctx, filepath.Join(scratch, "git"))
 	if err != nil {
 		return 0, err
 	}
-	old, err := b.scan(ctx, scratch, renamed)
+	formerName := func(at finding.Location) string {
+		name := relative(b.git.Dir, at.File)
+		return cmp.Or(renamed[name], name)
+	}
+	var files []string
+	for _, block := range result.Blocks {
+		files = append(files, formerName(block.At))
+	}
+	for _, h := range result.Hazards {
+		files = append(files, formerName(h.At))
+	}
+	scratch = filepath.Join(scratch, "tree")
+	old, err := b.scan(ctx, scratch, files)
 	if err != nil {
 		return 0, err
 	}
@@ -95,8 +107,7 @@ func (b *Baseline) subtract(ctx context.Context, result *transform.Result, scrat
 		known[identity{filepath.Dir(relative(scratch, h.At.File)), h.Rule, h.Address}] = true
 	}
 	had := func(at finding.Location, rule, address string) bool {
-		name := relative(b.git.Dir, at.File)
-		name = cmp.Or(renamed[name], name)
+		name := formerName(at)
 		// Where the revision could not be scanned, only a file that has not changed is sure to hold nothing new.
 		return known[identity{filepath.Dir(name), rule, address}] || len(old.Errors) > 0 && sameContent(at.File, filepath.Join(scratch, name))
 	}
@@ -112,18 +123,19 @@ func (b *Baseline) subtract(ctx context.Context, result *transform.Result, scrat
 	return before - len(result.Blocks) - len(result.Hazards), nil
 }
 
-// scan covers the folders that were asked for, and those from which a file has come into them.
-func (b *Baseline) scan(ctx context.Context, scratch string, renamed map[string]string) (*transform.Result, error) {
+// scan covers the folders that were asked for. If one of the files lay elsewhere, it covers
+// the whole repository, since the callers of a module decide what is found in it.
+func (b *Baseline) scan(ctx context.Context, scratch string, files []string) (*transform.Result, error) {
 	if err := export(ctx, b.git, b.commit, scratch); err != nil {
 		return nil, err
 	}
-	asked := func(name string) bool {
-		return slices.ContainsFunc(b.dirs, func(dir string) bool { return filepath.IsLocal(relative(dir, name)) })
+	elsewhere := func(name string) bool {
+		return !slices.ContainsFunc(b.dirs, func(dir string) bool { return filepath.IsLocal(relative(dir, name)) })
 	}
 	names := slices.Clone(b.dirs)
-	for now, then := range renamed {
-		if asked(now) && !asked(then) {
-			names = append(names, filepath.Dir(then))
+	for _, file := range files {
+		if _, err := os.Stat(filepath.Join(scratch, file)); err == nil && filepath.IsLocal(file) && elsewhere(file) {
+			names = append(names, ".", filepath.Dir(file))
 		}
 	}
 	var dirs []string
@@ -170,16 +182,6 @@ func export(ctx context.Context, g *git.Repository, commit, dir string) error {
 		}
 	}
 	return err
-}
-
-// renamed maps the present name of a file to the one that it had.
-func (b *Baseline) renamed(ctx context.Context) (map[string]string, error) {
-	listed, err := b.git.Run(ctx, "diff-index", "--find-renames", "--diff-filter=R", "--name-status", "--ignore-submodules", "-z", b.commit)
-	names := map[string]string{}
-	for entry := range slices.Chunk(git.Records(listed), 3) {
-		names[filepath.FromSlash(entry[2])] = filepath.FromSlash(entry[1])
-	}
-	return names, err
 }
 
 func relative(top, path string) string {

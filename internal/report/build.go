@@ -17,6 +17,8 @@ type Run struct {
 	Withheld bool // --strict stopped the changes.
 	Diff     string
 	Since    *Since
+	// Aborted says that an error came before any result.
+	Aborted bool
 }
 
 // Document describes the run, with paths relative to the folder base.
@@ -24,7 +26,7 @@ func (r Run) Document(base string) *Document {
 	result, p := r.Result, Paths(base)
 	return &Document{
 		SchemaVersion: schemaVersion, ToolVersion: r.Version, Command: r.Command,
-		Written: r.Written, Withheld: r.Withheld, Diff: r.Diff, Since: r.Since,
+		Written: r.Written, Withheld: r.Withheld, Diff: r.Diff, Since: r.Since, aborted: r.Aborted,
 		Gaps:          each(result.Gaps, p.Reason),
 		Destroys:      each(result.Destroys, p.destroy),
 		Replacements:  each(result.Replacements, p.replacement),

@@ -28,6 +28,8 @@ type Document struct {
 	Files         []string       `json:"files"`
 	Diff          string         `json:"diff,omitempty"`
 	Since         *Since         `json:"since,omitempty"`
+
+	aborted bool
 }
 
 // Since is the git revision of `scan --since`, with the number of findings that are left out because it has them.

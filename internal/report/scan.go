@@ -82,6 +82,8 @@ func (d *Document) scanTally() string {
 	}
 	blocks := "No " + noun + "s"
 	switch {
+	case d.aborted:
+		blocks = "Nothing was scanned"
 	case s.Findings() > 0:
 		blocks = fmt.Sprintf("%s (%d can be migrated)", Count(s.Findings(), noun), s.Migrated)
 	case s.Gaps+s.Errors > 0:
