@@ -159,7 +159,7 @@ func withState(ctx context.Context, root *project.Root) ([]*project.Environment,
 
 func (r *Result) record(root *project.Root, environments []*project.Environment, repaired *moves.Repaired) {
 	found := Root{
-		Dir: root.Dir, MovesFile: repaired.MovesFile, Moves: repaired.Moves, Scripts: repaired.Scripts,
+		Dir: root.Dir, MovesFile: repaired.MovesFile, Moves: repaired.Moves, Scripts: repaired.Scripts, StateMoves: repaired.StateMoves,
 		Pending: repaired.Pending, Stale: repaired.Stale, Unresolved: repaired.Unresolved, UnknownKeys: repaired.UnknownKeys,
 	}
 	for _, e := range environments {

@@ -34,8 +34,10 @@ type (
 	Replacement = finding.Replacement
 	// Environment says what was read for one deployment of a root.
 	Environment = finding.Environment
-	// Stale is an unapplied moved block that would give an object another's key.
+	// Stale is an unapplied moved block that would give an object another's key, or one whose source is declared again.
 	Stale = moves.Stale
+	// StateMove is a move that a `state mv` script makes in one environment.
+	StateMove = moves.StateMove
 	// Unresolved is a block whose objects could not be told apart, or match no instance.
 	Unresolved = moves.Unresolved
 )
@@ -62,6 +64,8 @@ type Root struct {
 	MovesFile    string // Empty if it gets no moved blocks.
 	Moves        []Move // Those that it lacks.
 	Scripts      []string
+	// StateMoves are those of the Scripts. Without scripts, they are those that would save an object, and that no moved block can make.
+	StateMoves []StateMove
 	// Reversed says that Moves are tfmod's own turned round, and do not come from state.
 	Reversed bool
 	// Pending counts the moves, in each environment, that are written, not yet applied, and right.
@@ -77,6 +81,6 @@ type Root struct {
 // InStep reports whether the moved blocks as they are take every object to its instance.
 func (r *Result) InStep() bool {
 	return len(r.Errors)+len(r.Gaps) == 0 && !slices.ContainsFunc(r.Roots, func(root Root) bool {
-		return len(root.Moves)+len(root.Scripts)+len(root.Stale)+len(root.Unresolved) > 0
+		return len(root.Moves)+len(root.Scripts)+len(root.StateMoves)+len(root.Stale)+len(root.Unresolved) > 0
 	})
 }

@@ -1,9 +1,7 @@
 package match
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
@@ -16,6 +14,8 @@ import (
 type Refactoring struct {
 	Relocations []Relocation
 	Ambiguities []Ambiguity
+	// Evicted lists the displaced objects that a plan then destroys, since their instances have others.
+	Evicted []*layout.Node
 }
 
 // Relocation is an object whose instance is declared at another address.
@@ -26,6 +26,8 @@ type Relocation struct {
 	Undeclared
 	// Identified is set if a value that it holds tells it from other objects.
 	Identified bool
+	// FromDeclared is set if it leaves an address that is declared, which only a script can do.
+	FromDeclared bool
 }
 
 // Undeclared says where an address leaves the configuration.
@@ -69,6 +71,7 @@ type relocator struct {
 	world    *eval.World
 	result   Refactoring
 
+	displaced map[*state.Object]bool
 	relocated map[string]*layout.Node // By new address.
 	taken     map[*layout.Node]bool
 	orphans   map[*state.Object]*orphan
@@ -77,14 +80,18 @@ type relocator struct {
 	ids       map[string]*layout.Node
 	// renames holds the old and the new key of each item that was found to be renamed.
 	renames map[[2]string]bool
+	// modules holds the new address of each module instance that an object has left, by its old one.
+	modules map[string]addr.Path
 }
 
 // Relocate pairs the objects that a plan would destroy with the instances that it would create, across blocks and
 // modules. in.State has each object where the other moves take it, and data is the state as it was read.
-func Relocate(in Input, data *state.State) (Refactoring, error) {
+// The displaced objects, and the instances at their addresses, take part too.
+func Relocate(in Input, data *state.State, displaced map[*state.Object]bool) (Refactoring, error) {
 	r := &relocator{
-		Input: in, data: data, explicit: explicitBlocksOf(in.Tree),
+		Input: in, data: data, displaced: displaced, explicit: explicitBlocksOf(in.Tree),
 		relocated: map[string]*layout.Node{}, taken: map[*layout.Node]bool{}, byType: map[string]*stored{}, renames: map[[2]string]bool{},
+		modules: map[string]addr.Path{},
 	}
 	for {
 		classes := r.beginRound()
@@ -95,6 +102,7 @@ func Relocate(in Input, data *state.State) (Refactoring, error) {
 		if !progress {
 			r.listAmbiguities(classes)
 			r.addImplicitMoves()
+			r.evict()
 			return r.result, nil
 		}
 	}
@@ -143,14 +151,20 @@ func (r *relocator) beginRound() []*twins {
 }
 
 func (r *relocator) nodeOf(instance *eval.Instance) *layout.Node {
-	if node := nodeOf(r.State, instance); node != nil || len(r.relocated) == 0 {
+	if node := nodeOf(r.State, instance); node != nil && !r.isDisplaced(node) {
 		return node
+	}
+	if len(r.relocated) == 0 {
+		return nil
 	}
 	return r.relocated[instance.Path().String()]
 }
 
 // undeclared is zero too where that cannot be told: under unknown instances, or in a module that is not installed.
 func (r *relocator) undeclared(at addr.Path, node *layout.Node) Undeclared {
+	if r.isDisplaced(node) {
+		return Undeclared{Depth: len(at)}
+	}
 	scope := r.world.Root
 	for i, step := range at {
 		if scope == nil {
@@ -172,29 +186,10 @@ func (r *relocator) undeclared(at addr.Path, node *layout.Node) Undeclared {
 	return Undeclared{}
 }
 
-// A label is what an address has to share with another to break a tie between twins.
-var labels = []func(addr.Path) string{
-	func(at addr.Path) string { return at.Last().Block.Name + keysText(at) },
-	keysText,
-	func(at addr.Path) string { return at.Last().Block.Name },
-	// Folded blocks often take their old names as keys.
-	func(at addr.Path) string { return cmp.Or(at.Last().Key.Text(), at.Last().Block.Name) },
-}
-
-func keysText(at addr.Path) string {
-	var text strings.Builder
-	for _, step := range at {
-		text.WriteString(step.Key.String())
-	}
-	return text.String()
-}
-
-func noLabel(addr.Path) string { return "" }
-
 // pairAny takes the strongest evidence that decides anything.
 func (r *relocator) pairAny(classes []*twins) bool {
 	for _, exact := range []bool{true, false} {
-		accepts := func(n *newcomer, f *fit) bool { return (f.exact() || !exact) && r.accepts(n, f) }
+		accepts := func(n *newcomer, f *fit) bool { return (f.exact() || !exact) && r.admits(n, f) }
 		candidates := candidatesOf(classes, noLabel, accepts)
 		if len(candidates) == 0 {
 			continue
@@ -206,7 +201,7 @@ func (r *relocator) pairAny(classes []*twins) bool {
 		if r.pairUnique(candidatesOf(classes, noLabel, func(n *newcomer, f *fit) bool { return held.confirm(n, f.orphan) && accepts(n, f) })) {
 			return true
 		}
-		for _, label := range labels {
+		for _, label := range append([]func(addr.Path) string{r.withItsModule}, labels...) {
 			if r.pairUnique(candidatesOf(classes, label, accepts)) {
 				return true
 			}
@@ -262,7 +257,9 @@ func (r *relocator) pairUnique(candidates []candidate) (progress bool) {
 			continue
 		}
 		progress, r.taken[c.fit.node], r.relocated[c.at.String()] = true, true, c.fit.node
-		r.result.Relocations = append(r.result.Relocations, Relocation{c.fit.node, c.at, c.Block, c.fit.Undeclared, c.fit.identified})
+		fromDeclared := r.isDisplaced(c.fit.node) && r.world.Find(c.fit.at) != nil && !slices.Equal(c.fit.at, c.at)
+		r.result.Relocations = append(r.result.Relocations, Relocation{c.fit.node, c.at, c.Block, c.fit.Undeclared, c.fit.identified, fromDeclared})
+		r.noteModule(c.fit, c.at)
 		if rename, renamed := renameBetween(c.fit.at, c.at); renamed {
 			r.renames[rename] = true
 		}
@@ -271,7 +268,9 @@ func (r *relocator) pairUnique(candidates []candidate) (progress bool) {
 }
 
 func (r *relocator) listAmbiguities(classes []*twins) {
-	plausible := func(n *newcomer, f *fit) bool { return r.accepts(n, f) || f.undecided() && !r.needsEvidence(n, f) }
+	plausible := func(n *newcomer, f *fit) bool {
+		return !r.contested(n, f) && (r.accepts(n, f) || f.undecided() && !r.needsEvidence(n, f))
+	}
 	index, seen := map[*config.Block]int{}, map[string]bool{}
 	for _, c := range candidatesOf(classes, noLabel, plausible) {
 		if !plausible(c.newcomer, c.fit) {
@@ -306,7 +305,7 @@ func (r *relocator) addImplicitMoves() {
 			continue
 		}
 		for _, key := range []addr.Key{{}, addr.IntKey(0)} {
-			if instance := r.world.Find(at.WithKey(key)); instance != nil && nodeOf(r.State, instance) == node {
+			if instance := r.world.Find(at.WithKey(key)); instance != nil && nodeOf(r.State, instance) == node && r.relocated[instance.Path().String()] == nil {
 				r.result.Relocations = append(r.result.Relocations, Relocation{Node: node, To: instance.Path(), Block: instance.Block, Undeclared: Undeclared{Depth: len(at)}})
 			}
 		}

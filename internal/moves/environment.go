@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
@@ -24,14 +25,18 @@ type environment struct {
 	// relocations holds the objects that go to another block or item, from where those keys take them.
 	relocations map[*layout.Node]match.Relocation
 	ambiguities []match.Ambiguity
+	evicted     []*layout.Node
+	// replaced is the forecast for a configuration that has its keys already.
+	replaced []match.Replacement
+	fresh    *eval.World
 }
 
 // move is one change of address that an environment needs.
 type move struct {
 	layout.Statement
-	block       *config.Block
-	environment *environment
-	relocates   bool
+	block                   *config.Block
+	environment             *environment
+	relocates, fromDeclared bool
 }
 
 func (m *move) written() finding.Move { return finding.Move{From: m.From.String(), To: m.To.String()} }
@@ -74,6 +79,30 @@ func (p *planner) pair(d Deployment, pair func(match.Input) (*match.Result, erro
 
 func (env *environment) input(tree *config.Tree) match.Input {
 	return match.Input{Tree: tree, Variables: env.Environment.Variables, Workspace: env.Environment.Workspace, State: env.state}
+}
+
+// world evaluates the root as on an empty state.
+func (p *planner) world(env *environment) *eval.World {
+	if env.fresh == nil {
+		e := env.Environment
+		env.fresh = eval.New(p.root.Tree, eval.Options{Variables: e.Variables, Workspace: e.Workspace, Objects: match.DataSources(e.State)})
+	}
+	return env.fresh
+}
+
+// scopeAt is the module instance at an address from a scope on, or nil if it is not known to be declared.
+func scopeAt(scope *eval.Scope, path addr.Path) *eval.Scope {
+	for _, step := range path {
+		if scope == nil || scope.Tree.Module.Blocks[step.Block] == nil {
+			return nil
+		}
+		call := scope.Expand(step.Block).Instance(step.Key)
+		if call == nil {
+			return nil
+		}
+		scope = call.Module()
+	}
+	return scope
 }
 
 // destinations visits each resource instance in state, with the address that it is to end up at.
@@ -154,14 +183,6 @@ func (p *planner) requireKeys(env *environment) {
 	}
 }
 
-func (p *planner) objectToUnknown(env *environment, group *match.Group) {
-	remedy := "pass the values that the real plan gets, with --var or --var-file"
-	if env.Unseen != nil {
-		remedy = env.Unseen.Remedy
-	}
-	p.object(group.Block, finding.CodeUnknownInstances, remedy, "the instances of %s%s cannot be computed: they depend on %s", group.Block.Addr, p.in(env), group.Unknown)
-}
-
 // describe reports what the next plan would destroy and create.
 func (p *planner) describe(env *environment) {
 	if env.state == nil {
@@ -206,6 +227,9 @@ func (env *environment) doomed() map[*layout.Node]string {
 	}
 	for _, stray := range env.result.Strays {
 		condemn(stray.Node, "")
+	}
+	for _, leaf := range env.evicted {
+		doomed[leaf] = ""
 	}
 	return doomed
 }

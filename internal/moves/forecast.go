@@ -30,9 +30,14 @@ func (p *planner) listReplacements(env *environment) error {
 			return err
 		}
 	}
-	found, err := p.forecast(env, everything)
+	if !p.keyed {
+		var err error
+		if env.replaced, err = p.forecast(env, everything); err != nil {
+			return err
+		}
+	}
 	shifted := env.shiftedObjects()
-	for _, r := range found {
+	for _, r := range env.replaced {
 		replacement := finding.Replacement{
 			Root: p.root.Dir, Environment: env.Environment.Name, Address: r.At.String(), Cause: r.Argument + " changes", Certain: r.Certain,
 		}
@@ -46,8 +51,10 @@ func (p *planner) listReplacements(env *environment) error {
 		}
 		p.outcome.Replacements = append(p.outcome.Replacements, replacement)
 	}
-	return err
+	return nil
 }
+
+func everything(*config.Tree, *config.Block) bool { return true }
 
 func (p *planner) forecast(env *environment, concerns func(*config.Tree, *config.Block) bool) ([]match.Replacement, error) {
 	in := env.input(cmp.Or(p.options.Edited, p.root.Tree))

@@ -47,8 +47,10 @@ type Outcome struct {
 	Count     map[*config.Block]int
 	MovesFile string
 	Scripts   []string
-	Changes   []edit.Change // Old is the content on disk.
-	Destroys  []finding.Destroy
+	// StateMoves are those of the Scripts. Without scripts, they are those that would save an object, and that no moved block can make.
+	StateMoves []StateMove
+	Changes    []edit.Change // Old is the content on disk.
+	Destroys   []finding.Destroy
 	// Replacements are the objects that the next plan replaces, with the Changes made.
 	Replacements []finding.Replacement
 	Objections   map[*config.Block]*finding.Reason

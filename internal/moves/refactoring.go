@@ -6,17 +6,18 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
+	"github.com/tfmod/tfmod/internal/state"
 )
 
 // relocate finds the objects that went to another block or module, or whose item was renamed.
-func (p *planner) relocate(env *environment) error {
+func (p *planner) relocate(env *environment, displaced map[*state.Object]bool) error {
 	in := env.input(p.root.Tree)
 	in.State = layout.Arrange(env.destinations())
-	refactoring, err := match.Relocate(in, env.Environment.State)
+	refactoring, err := match.Relocate(in, env.Environment.State, displaced)
 	if env.ambiguities = refactoring.Ambiguities; len(refactoring.Relocations) == 0 {
 		return err
 	}
-	env.relocations = map[*layout.Node]match.Relocation{}
+	env.relocations, env.evicted = map[*layout.Node]match.Relocation{}, refactoring.Evicted
 	filled := map[string]bool{}
 	for _, r := range refactoring.Relocations {
 		env.relocations[r.Node], filled[r.To.String()] = r, true
@@ -135,7 +136,7 @@ func (p *planner) deriveRelocations() {
 			if broad := slices.DeleteFunc(generalisations(at, r), overreaches); len(broad) > 0 && !p.options.StateMv {
 				statement = p.chained(broad[0])
 			}
-			env.moves = append(env.moves, &move{Statement: statement, block: r.Block, environment: env, relocates: true})
+			env.moves = append(env.moves, &move{Statement: statement, block: r.Block, environment: env, relocates: true, fromDeclared: r.FromDeclared})
 		}
 	}
 }

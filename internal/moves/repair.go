@@ -3,14 +3,15 @@ package moves
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
-	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/internal/state"
 )
 
 // Repaired is the moves that a configuration lacks, with what is wrong in those that it has.
@@ -24,15 +25,17 @@ type Repaired struct {
 	UnknownKeys []string
 }
 
-// Stale is a moved block that is not applied yet, and would give an object a key that is not its own.
+// Stale is a moved block that is not applied yet, and would give an object a key that is not its own, or one that is Reused.
 type Stale struct {
 	Environment string
 	From, To    string
 	// Should is where the object belongs, or empty if no instance is known to be its own.
 	Should string
 	At     finding.Location
-	// Own is set if tfmod wrote the block, and so repairs it.
+	// Own is set if tfmod wrote the block, and so repairs it unless it is Reused.
 	Own bool
+	// Reused is set if its source is declared again, which fails the plan.
+	Reused bool
 }
 
 // Unresolved is a block with objects that no instance claims, beside instances that have no object.
@@ -56,12 +59,20 @@ func Repair(root *project.Root, environments []*project.Environment, unseen []pr
 	}
 	repaired := &Repaired{}
 	for _, env := range p.environments {
-		p.audit(env, repaired)
+		stale := len(repaired.Stale)
+		// The object of a stale block that is not tfmod's stays where that block puts it.
+		if p.audit(env, repaired); len(repaired.Stale) > stale {
+			var err error
+			if env.replaced, err = p.forecast(env, everything); err != nil {
+				return nil, err
+			}
+		}
 		p.noteUnknownKeys(env, repaired)
 	}
 	if !stateMv {
 		p.rewind(slices.ContainsFunc(repaired.Stale, func(s Stale) bool { return s.Own }))
 	}
+	repaired.Stale = append(repaired.Stale, p.reused()...)
 	if p.deriveRelocations(); !stateMv {
 		p.checkEvidence(unseen)
 	}
@@ -79,9 +90,9 @@ func (p *planner) addKeyed(e *project.Environment) error {
 		adopted := *e
 		e, adopted.State = &adopted, e.Foreign
 	}
-	env, err := p.pairKeyed(Deployment{Environment: e}, match.Pair)
-	if err == nil && p.options.StateMv {
-		env, err = p.renumbered(env)
+	env, err := p.pairKeyed(Deployment{Environment: e}, match.Pair, nil)
+	if err == nil {
+		env, err = p.untangled(env)
 	}
 	if err != nil {
 		return err
@@ -93,29 +104,29 @@ func (p *planner) addKeyed(e *project.Environment) error {
 	return nil
 }
 
-func (p *planner) pairKeyed(d Deployment, pair func(match.Input) (*match.Result, error)) (*environment, error) {
-	env, err := p.pair(d, pair)
-	if err != nil {
-		return nil, err
+func (p *planner) pairKeyed(d Deployment, pair func(match.Input) (*match.Result, error), displaced map[*state.Object]bool) (*environment, error) {
+	env, err := p.pair(d, func(in match.Input) (*match.Result, error) { return match.CheckingImplied(in, pair) })
+	if err == nil {
+		err = p.relocate(env, displaced)
 	}
-	return env, p.relocate(env)
+	if err == nil {
+		env.replaced, err = p.forecast(env, everything)
+	}
+	return env, err
 }
 
 // noteUnknownKeys names the blocks that get keys which only state knows: today's plan works, and that of a new environment fails.
 func (p *planner) noteUnknownKeys(env *environment, repaired *Repaired) {
-	fresh := eval.New(p.root.Tree, eval.Options{Variables: env.Environment.Variables, Workspace: env.Environment.Workspace, Objects: match.DataSources(env.Environment.State)})
 	checked := map[string]bool{}
 	for _, m := range env.moves {
-		name, scope := m.To.WithKey(addr.Key{}).String(), fresh.Root
+		name := m.To.WithKey(addr.Key{}).String()
 		if checked[name] || m.block.ForEach == nil {
 			continue
 		}
-		if checked[name] = true; len(m.To) > 1 {
-			call := fresh.Find(m.To.Parent())
-			if call == nil || call.Module() == nil {
-				continue
-			}
-			scope = call.Module()
+		checked[name] = true
+		scope := scopeAt(p.world(env).Root, m.To.Parent())
+		if scope == nil || scope.Tree.Module.Blocks[m.block.Addr] != m.block {
+			continue
 		}
 		unknown, address := scope.Expand(m.block.Addr).Unknown, m.To.WithoutKeys().String()
 		if unknown == nil || !unknown.Why().UntilApply || slices.Contains(repaired.UnknownKeys, address) {
@@ -170,7 +181,7 @@ func (p *planner) audit(env *environment, repaired *Repaired) {
 				p.object(group.Block, finding.CodeDuplicateKeys, "take the duplicate out of the list, and write the moved block of the object that is to stay; the plan then destroys the others",
 					"%s%s is one of several objects that would share the key %s", at(entry.Stored), p.in(env), entry.Duplicate.Literal())
 			}
-			if entry.Key.IsZero() && !entry.Paired && (by != nil || match.IsPosition(entry.Stored)) {
+			if entry.Key.IsZero() && !entry.Paired && (by != nil || match.IsPosition(entry.Stored) && !isPastTheEnd(entry.Stored, declared)) {
 				unresolved.Objects = append(unresolved.Objects, entry.Stored.String())
 			}
 		}
@@ -199,6 +210,16 @@ func (p *planner) audit(env *environment, repaired *Repaired) {
 		repaired.Unresolved = append(repaired.Unresolved, unresolved)
 	}
 	env.derive()
+}
+
+// isPastTheEnd reports whether a key goes on from declared ones that are "0" to the last index. As under count, its item is gone.
+func isPastTheEnd(key addr.Key, declared map[addr.Key]bool) bool {
+	for i := range len(declared) {
+		if !declared[addr.StringKey(strconv.Itoa(i))] {
+			return false
+		}
+	}
+	return key.IsString() && !declared[key]
 }
 
 // auditUnknown is silent about a block that has nothing to move, whatever its instances are.

@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/layout"
@@ -64,8 +65,12 @@ func (p *planner) writeScripts() error {
 		for _, m := range env.moves {
 			p.outcome.Count[m.block]++
 		}
+		s := p.scriptFor(env)
+		for _, m := range s.Moves {
+			p.outcome.StateMoves = append(p.outcome.StateMoves, StateMove{s.Name, m.From, m.To})
+		}
 		var content bytes.Buffer
-		if err := scriptTemplate.Execute(&content, p.scriptFor(env)); err != nil {
+		if err := scriptTemplate.Execute(&content, s); err != nil {
 			return err
 		}
 		if err := p.addScript(env, content.Bytes()); err != nil {
@@ -75,20 +80,29 @@ func (p *planner) writeScripts() error {
 	return nil
 }
 
-// checkScript holds a script to the rules for moved blocks, but for the blocks that it renumbers.
+// checkScript holds a script to the rules for moved blocks, but for the objects that it takes from declared addresses.
 func (p *planner) checkScript(env *environment) {
 	if env.state == nil && env.Unseen == nil && !p.root.Undeployed {
 		for _, m := range env.moves {
 			p.object(m.block, finding.CodeNoState, "give tfmod that state, with --state or --env", "a `state mv` script is made from state, and there is none for %s", env.name())
 		}
 	}
+	requireSerial := func(block *config.Block) {
+		if env.Environment.State.Lineage == "" {
+			p.object(block, finding.CodeNoState, "give tfmod the output of `state pull`", "a script that renumbers or swaps objects goes by the serial of the state, which the output of `show -json` lacks")
+		}
+	}
 	for _, group := range env.result.Groups {
-		if group.Renumbered && env.Environment.State.Lineage == "" {
-			p.object(group.Block, finding.CodeNoState, "give tfmod the output of `state pull`", "a script that renumbers objects goes by the serial of the state, which the output of `show -json` lacks")
+		if group.Renumbered {
+			requireSerial(group.Block)
 		}
 	}
 	statements, moveOf := slices.Clone(p.existing), map[*layout.Statement]*move{}
 	for _, m := range env.moves {
+		if m.fromDeclared {
+			requireSerial(m.block)
+			continue
+		}
 		statements, moveOf[&m.Statement] = append(statements, &m.Statement), m
 	}
 	p.checkDeclared(env, layout.NewSet(statements), moveOf)

@@ -87,8 +87,11 @@ func (d *MovedDocument) Outcome(withheld bool) Repository {
 	for _, u := range d.Unresolved {
 		r.Left = append(r.Left, LeftBlock{u.Address, Reason{finding.CodeUnmatchedObject, u.String(), unresolvedRemedy, u.At}})
 	}
+	for _, moves := range d.misplaced() {
+		r.Left = append(r.Left, LeftBlock{moves[0].From, Reason{finding.CodeKeyInUse, misplacedCause(moves), scriptRemedy, Location{File: moves[0].Root}}})
+	}
 	for _, s := range d.Stale {
-		if !s.Own {
+		if s.byHand() {
 			r.Left = append(r.Left, LeftBlock{s.From, Reason{finding.CodeEarlierMove, s.String(), s.remedy(false), s.At}})
 		}
 	}

@@ -20,9 +20,11 @@ type MovedDocument struct {
 	InStep       bool          `json:"in_step"`
 	Reversed     bool          `json:"reversed,omitempty"`
 	Pending      int           `json:"pending"`
+	Summary      Summary       `json:"summary"`
 	Destroys     []Destroy     `json:"destroys"`
 	Replacements []Replacement `json:"replacements"`
 	Roots        []Root        `json:"roots"`
+	StateMoves   []StateMove   `json:"state_moves"`
 	Stale        []Stale       `json:"stale"`
 	Unresolved   []Unresolved  `json:"unresolved"`
 	Pruned       []Move        `json:"pruned,omitempty"`
@@ -36,6 +38,12 @@ type MovedDocument struct {
 	check, prune bool
 }
 
+type StateMove struct {
+	Root        string `json:"root"`
+	Environment string `json:"environment,omitempty"`
+	Move
+}
+
 type Stale struct {
 	Root        string   `json:"root"`
 	Environment string   `json:"environment,omitempty"`
@@ -43,6 +51,7 @@ type Stale struct {
 	To          string   `json:"to"`
 	Should      string   `json:"should,omitempty"`
 	Own         bool     `json:"own"`
+	Reused      bool     `json:"reused,omitempty"`
 	At          Location `json:"at"`
 }
 
@@ -63,7 +72,7 @@ func (r MovedRun) Document(base string) *MovedDocument {
 		Replacements: each(result.Replacements, p.replacement),
 		Destroys:     each(result.Destroys, p.destroy), Notes: each(result.Notes, p.note), Gaps: each(result.Gaps, p.Reason), Errors: each(result.Errors, p.Reason),
 		Files: each(result.Changes, func(c moved.Change) string { return p.Relative(c.Path) }),
-		Roots: []Root{}, Hazards: []Hazard{}, Stale: []Stale{}, Unresolved: []Unresolved{},
+		Roots: []Root{}, Hazards: []Hazard{}, StateMoves: []StateMove{}, Stale: []Stale{}, Unresolved: []Unresolved{},
 	}
 	for _, root := range result.Roots {
 		dir := p.Relative(root.Dir)
@@ -79,12 +88,16 @@ func (r MovedRun) Document(base string) *MovedDocument {
 				Cause: "its keys are unknown on an empty state, so a new deployment would not plan",
 			})
 		}
+		for _, m := range root.StateMoves {
+			d.StateMoves = append(d.StateMoves, StateMove{dir, m.Environment, Move{m.From, m.To}})
+		}
 		for _, s := range root.Stale {
-			d.Stale = append(d.Stale, Stale{dir, s.Environment, s.From, s.To, s.Should, s.Own, p.location(s.At)})
+			d.Stale = append(d.Stale, Stale{dir, s.Environment, s.From, s.To, s.Should, s.Own, s.Reused, p.location(s.At)})
 		}
 		for _, u := range root.Unresolved {
 			d.Unresolved = append(d.Unresolved, Unresolved{dir, u.Environment, u.Address, u.Objects, u.Instances, p.location(u.At)})
 		}
 	}
+	d.Summary = d.Outcome(false).Summary
 	return d
 }

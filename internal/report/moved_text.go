@@ -8,6 +8,7 @@ import (
 const (
 	reviewStep       = "nothing is written yet: review the diff, then run again with --write"
 	unresolvedRemedy = "check the variables; if they are right, write these moved blocks by hand, since nothing in state tells which object is which"
+	scriptRemedy     = "run `tfmod moved --emit state-mv --write`, and then its script: no moved block can take an object from an address that is still declared"
 )
 
 // shared is the part that is worded as in the report of a migration.
@@ -16,11 +17,36 @@ func (d *MovedDocument) shared() *Document {
 	for _, root := range d.Roots {
 		shared.Summary.Moves += len(root.Moves)
 	}
+	if len(shared.scripts()) > 0 {
+		shared.Summary.Moves += len(d.StateMoves)
+	}
 	return shared
 }
 
+func (m Move) String() string { return m.From + " -> " + m.To }
+
+// misplaced lists, for each environment, the moves that wait for a script.
+func (d *MovedDocument) misplaced() [][]StateMove {
+	if len(d.shared().scripts()) > 0 {
+		return nil
+	}
+	return groupBy(d.StateMoves, StateMove.label)
+}
+
+func (m StateMove) label() string { return rootLabel(m.Root, m.Environment) }
+
+func misplacedCause(moves []StateMove) string {
+	return "the next plan would destroy objects that belong to other instances: " + some(each(moves, StateMove.String), 5)
+}
+
+// byHand reports whether `moved --write` leaves it as it is.
+func (s Stale) byHand() bool { return !s.Own || s.Reused }
+
 func (s Stale) String() string {
 	text := s.From + " is moved to " + s.To + ", but "
+	if s.Reused {
+		return text + `is declared again, so the plan fails with "Moved object still exists"`
+	}
 	if s.Should == "" {
 		return text + "it is not that object"
 	}
@@ -29,6 +55,8 @@ func (s Stale) String() string {
 
 func (s Stale) remedy(written bool) string {
 	switch {
+	case s.Reused && s.Own:
+		return "if every environment has applied that move, `tfmod moved --prune --write` deletes it; otherwise give the new block another name"
 	case !s.Own:
 		return "correct that block, which tfmod did not write"
 	case written:
@@ -62,13 +90,26 @@ func (d *MovedDocument) text(t *Terminal) {
 
 func (d *MovedDocument) movesText(t *Terminal) {
 	var moves []string
-	for _, root := range d.Roots {
-		if t.density < byKind {
-			moves = append(moves, each(root.Moves, func(m Move) string { return m.From + " -> " + m.To })...)
-			continue
+	add := func(all []Move, place string, named bool) {
+		if t.density < byKind && !named {
+			moves = append(moves, each(all, Move.String)...)
+			return
 		}
-		for _, block := range groupBy(root.Moves, func(m Move) string { return instanceKey.ReplaceAllString(m.From, "") }) {
-			moves = append(moves, joined(", and ", block[0].From+" -> "+block[0].To, counted(len(block)-1, "other"))+" in "+root.MovesFile)
+		for _, block := range groupBy(all, func(m Move) string {
+			if t.density < byKind {
+				return m.From
+			}
+			return instanceKey.ReplaceAllString(m.From, "")
+		}) {
+			moves = append(moves, joined(", and ", block[0].String(), counted(len(block)-1, "other"))+" in "+place)
+		}
+	}
+	for _, root := range d.Roots {
+		add(root.Moves, root.MovesFile, len(d.Roots) > 1)
+	}
+	if len(d.shared().scripts()) > 0 {
+		for _, group := range groupBy(d.StateMoves, StateMove.label) {
+			add(each(group, func(m StateMove) Move { return m.Move }), group[0].label(), len(d.Roots) > 1 || len(d.Roots[0].Environments) > 1)
 		}
 	}
 	t.list(Good, "move      ", moves, "block")
@@ -84,6 +125,16 @@ func (d *MovedDocument) mismatchesText(t *Terminal) {
 		t.blank()
 	}
 	t.more(len(rest), "stale move")
+	misplaced, further := split(d.misplaced(), t.serious)
+	for i, moves := range misplaced {
+		t.Line(Bad, "misplaced ", Count(len(moves), "object")+" in "+moves[0].label())
+		t.field("why", misplacedCause(moves))
+		if i == len(misplaced)-1 {
+			t.field("next", scriptRemedy)
+		}
+		t.blank()
+	}
+	t.more(len(further), "environment")
 	unresolved, others := split(d.Unresolved, t.serious)
 	for i, u := range unresolved {
 		t.Line(Warn, "unmatched ", joined("  ", u.Address, u.At.String(), rootLabel(u.Root, u.Environment)))
@@ -112,10 +163,11 @@ func (d *MovedDocument) tally() string {
 		verb = " added"
 	}
 	made := Count(shared.Summary.Moves, "move") + verb
+	misplaced := counted(len(d.StateMoves), "misplaced object")
 	if scripts := shared.scripts(); len(scripts) > 0 {
-		made = Count(len(scripts), "script")
+		made, misplaced = Count(shared.Summary.Moves, "move")+" in "+Count(len(scripts), "script"), ""
 	}
-	return joined(", ", made, counted(len(d.Stale), "stale move"), counted(len(d.Unresolved), "unmatched block"),
+	return joined(", ", made, misplaced, counted(len(d.Stale), "stale move"), counted(len(d.Unresolved), "unmatched block"),
 		counted(len(d.Destroys), "destroy"), counted(len(d.Replacements), "replacement"), counted(len(d.Errors), "error"))
 }
 
@@ -129,7 +181,7 @@ func agreeing(pending int) string {
 func (d *MovedDocument) nextStep() string {
 	shared := d.shared()
 	switch {
-	case len(d.Unresolved) > 0 || slices.ContainsFunc(d.Stale, func(s Stale) bool { return !s.Own }) && len(shared.scripts()) == 0:
+	case len(d.Unresolved)+len(d.misplaced()) > 0 || slices.ContainsFunc(d.Stale, func(s Stale) bool { return s.Reused || !s.Own && len(shared.scripts()) == 0 }):
 		return "do not apply until what is listed above is resolved"
 	case len(d.Gaps) > 0 && (d.check || d.Written || len(d.Files) == 0):
 		return "do not apply until what was not read is checked too"
@@ -157,6 +209,12 @@ func (d *MovedDocument) markdown(w *page) {
 	section(w, "Errors", proseOf(d.Errors))
 	section(w, "Not read", proseOf(d.Gaps))
 	shared.movesMarkdown(w)
+	if len(shared.scripts()) > 0 {
+		section(w, "Moves in scripts", each(d.StateMoves, func(m StateMove) string { return Prose(m.label()) + ": " + Code(m.From) + " to " + Code(m.To) }))
+	}
+	section(w, "Misplaced", each(d.misplaced(), func(moves []StateMove) string {
+		return Prose(moves[0].label() + ": " + misplacedCause(moves) + "; " + scriptRemedy)
+	}))
 	section(w, "Stale moves", each(d.Stale, func(s Stale) string { return Prose(s.At.prefix() + s.String() + "; " + s.remedy(d.Written)) }))
 	section(w, "Unmatched", each(d.Unresolved, func(u Unresolved) string { return Code(u.Address) + ": " + Prose(u.String()+"; "+unresolvedRemedy) }))
 	section(w, "Notes", proseOf(d.Notes))
