@@ -119,6 +119,8 @@ func (j *job) changedState(ctx context.Context) (why string, err error) {
 	if err != nil {
 		return "", err
 	}
+	// What the earlier run left to be done by hand, or failed on, is no news.
+	reported := j.store.Basis.Command == report.CommandMoved && j.store.proposeMoved(result, false).document(false, "").Outcome().Summary.Left <= j.store.Written.Summary.Left
 	destroys := 0
 	for _, root := range result.Roots {
 		name := relative(j.Target.Dir, root.Dir)
@@ -131,7 +133,8 @@ func (j *job) changedState(ctx context.Context) (why string, err error) {
 				destroys++
 			}
 		}
-		if len(root.Moves)+len(root.Stale)+len(root.Unresolved) > 0 || destroys > j.store.Written.Summary.Destroys {
+		repairable := len(root.Moves) > 0 || slices.ContainsFunc(root.Stale, func(s moved.Stale) bool { return s.Own && !s.Reused })
+		if repairable || !reported && len(root.Stale)+len(root.Unresolved) > 0 || destroys > j.store.Written.Summary.Destroys {
 			return "the state of " + filepath.ToSlash(filepath.Join(j.Target.Name, name)) + " has changed since, and the moves do not fit it", nil
 		}
 	}

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -152,6 +153,9 @@ func (e *Environment) readState(ctx context.Context, d declaration, s store) {
 	}
 	if err != nil {
 		e.State, e.StateErr = nil, reasonOf(err)
+	}
+	if read := cmp.Or(e.State, e.Foreign); read != nil && read.Lineage != "" {
+		e.Revision = fmt.Sprintf("%s/%d", read.Lineage, read.Serial)
 	}
 }
 
