@@ -73,7 +73,7 @@ func (r *run) patterns(flag string, texts []string) ([]pattern, error) {
 		}
 		path, err := addr.Parse(address)
 		if err != nil || len(path) == 0 {
-			return nil, &Reason{Code: finding.CodeUsage, Cause: fmt.Sprintf("%q is not the address of a block", address), Remedy: "write one such as aws_subnet.public or module.network.aws_subnet.public"}
+			return nil, &Reason{Code: finding.CodeUsage, Cause: fmt.Sprintf("%q is not the address of a block%s", address, suggest.DidYouMean(address, r.addresses())), Remedy: "write one such as aws_subnet.public or module.network.aws_subnet.public"}
 		}
 		p.path = path.WithoutKeys()
 		broken := slices.ContainsFunc(r.roots, func(root *root) bool { return root.Err != nil })

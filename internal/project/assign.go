@@ -95,7 +95,7 @@ func (p *Project) markUndeployed(patterns []paths.Pattern) {
 			flag.Base = p.Top // In a run over many repositories, the working directory is in none.
 		}
 		if !namesAny() {
-			p.note("", "--undeployed %q names no folder with configuration", text)
+			p.note("", "--undeployed %q names no folder with configuration%s", text, suggest.DidYouMean(text, p.folderNames()))
 		}
 		p.undeployed = append(p.undeployed, flag)
 	}
@@ -108,6 +108,16 @@ func (p *Project) markUndeployed(patterns []paths.Pattern) {
 			p.note(root.Dir, "this root is declared undeployed, but it has state, so it is treated as deployed")
 		}
 	}
+}
+
+// folderNames lists the folders with configuration, and those above them, as a flag would name them.
+func (p *Project) folderNames() (names []string) {
+	for _, folder := range p.files.Folders {
+		for dir := folder.Dir; dir != p.Top && paths.Within(p.Top, dir); dir = filepath.Dir(dir) {
+			names = append(names, p.name(dir), paths.Relative(p.cwd, dir))
+		}
+	}
+	return names
 }
 
 // addressed lists the roots that the command line speaks of: those below Dir, or if there are none, its callers.

@@ -87,6 +87,7 @@ func (r *Root) takeSurvey(ctx context.Context) error {
 	pairs = r.readPairs(ctx, pairs, names)
 	store := r.openStore(ctx, slices.Concat(declared, pairs))
 	names = append(names, store.workspaces...)
+	r.noteUnusedAbsent(store.workspaces)
 	s := &r.survey
 	for _, d := range declared {
 		if err := r.confineDeclaration(d); err != nil {
@@ -99,13 +100,8 @@ func (r *Root) takeSurvey(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if env.StateErr != nil && d.Name != "" && d.Workspace == "" && d.State == "" && len(d.BackendConfig) == 0 {
-			if hint := suggest.DidYouMean(d.Name, store.workspaces); hint != "" {
-				return &finding.Reason{
-					Code: finding.CodeEnvironment, Cause: fmt.Sprintf("the environment %q has no state, and no workspace has its name%s", d.Name, hint),
-					Remedy: "correct the name, or give it a workspace or a state", At: d.at,
-				}
-			}
+		if err := mistyped(d, env, store); err != nil {
+			return err
 		}
 		if i := slices.IndexFunc(s.environments, env.sameSource); i >= 0 {
 			return &finding.Reason{
@@ -123,6 +119,24 @@ func (r *Root) takeSurvey(ctx context.Context) error {
 		r.admit(env, len(declared)+len(pairs) > 0)
 	}
 	return r.ensureEnvironment(store)
+}
+
+// mistyped refuses a declaration that has no state because it misses the workspace that was meant.
+func mistyped(d declaration, env *Environment, store store) error {
+	if env.StateErr == nil || d.Name == "" || d.State != "" || len(d.BackendConfig) > 0 {
+		return nil
+	}
+	if hint := suggest.DidYouMean(d.Name, store.workspaces); hint != "" && d.Workspace == "" {
+		return &finding.Reason{
+			Code: finding.CodeEnvironment, Cause: fmt.Sprintf("the environment %q has no state, and no workspace has its name%s", d.Name, hint),
+			Remedy: "correct the name, or give it a workspace or a state", At: d.at,
+		}
+	}
+	// A settings file may name a workspace that is yet to be made. A flag is held to the rule of --workspace.
+	if d.Workspace != "" && d.at.File == "" && !d.inferred && store.err == nil && !slices.Contains(store.workspaces, d.Workspace) {
+		return env.StateErr
+	}
+	return nil
 }
 
 // undeclaredWorkspaces lists those that no declaration has taken, and those asked for by name.

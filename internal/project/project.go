@@ -37,7 +37,8 @@ type Project struct {
 	runsOnce sync.Once
 	runs     map[string][]config.Run
 
-	mu sync.Mutex // Guards Notes.
+	mu        sync.Mutex // Guards Notes and absentees.
+	absentees absentees
 }
 
 // repository is what the parts of a project share.
@@ -140,7 +141,11 @@ func (p *Project) note(file, format string, args ...any) {
 	note := finding.Note{Text: fmt.Sprintf(format, args...), At: at(file)}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	// Sorted, because roots may load in any order.
+	p.insert(note)
+}
+
+// insert keeps the notes sorted, because roots may load in any order.
+func (p *Project) insert(note finding.Note) {
 	i, found := slices.BinarySearchFunc(p.Notes, note, func(a, b finding.Note) int {
 		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.Text, b.Text))
 	})

@@ -2,9 +2,7 @@ package project
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -83,17 +81,4 @@ func (r *Root) varFileFor(name string) []string {
 		return nil
 	}
 	return files
-}
-
-// isAbsent reports whether the user has declared a workspace or environment not to be deployed.
-func (r *Root) isAbsent(name string) bool {
-	return slices.ContainsFunc(r.project.absent, func(a paths.Pattern) bool { return a.Text == name && a.SpeaksOf(r.Dir) })
-}
-
-// isAbsentFile takes a file's path, its path from the root, its name, or the environment that it is named for.
-func (r *Root) isAbsentFile(file string) bool {
-	return slices.ContainsFunc(r.project.absent, func(a paths.Pattern) bool {
-		return a.Covers(file) || a.SpeaksOf(r.Dir) && (paths.Pattern{Base: r.Dir, Text: a.Text}.Covers(file) ||
-			a.Text == filepath.Base(file) || a.Text == r.project.name(file) || !strings.ContainsAny(a.Text, "./") && variables.NamedFor(r.Dir, file, a.Text))
-	})
 }

@@ -23,13 +23,16 @@ func DidYouMean(typed string, known []string) string {
 	return "; did you mean " + closest + "?"
 }
 
-// distance takes a name that is cut short, spelt out or lacks its first steps to be as near as a slip of two letters.
+// distance takes a name that is cut short or spelt out to be as near as a slip of two letters, and one that lacks its first steps as one of one.
 func distance(typed, name string) int {
 	edits := levenshtein.Distance(typed, name, nil)
 	if edits == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(typed))), slices.Sorted(slices.Values([]rune(name)))) {
 		return 1 // Two letters that are swapped are one slip.
 	}
-	if min(len(typed), len(name)) >= 3 && (strings.HasPrefix(name, typed) || strings.HasPrefix(typed, name) || strings.HasSuffix(name, "."+typed)) {
+	if strings.HasSuffix(name, "."+typed) {
+		return min(edits, len(typed)/2, 1)
+	}
+	if min(len(typed), len(name)) >= 3 && (strings.HasPrefix(name, typed) || strings.HasPrefix(typed, name)) {
 		return min(edits, 2)
 	}
 	return edits
