@@ -14,7 +14,7 @@ func stepsOfBuiltIn(name string, args []*Value) int {
 	}
 	steps := stepsOfCty * (3 + weight)
 	switch {
-	case name == "yamlencode":
+	case name == "yamlencode" || name == "yamldecode":
 		steps *= 3
 	case len(args) < 2:
 	case name == "regex" || name == "regexall":
@@ -69,6 +69,9 @@ func stepsToConvert(v *Value, inSet bool) int {
 		steps = stepsOfFraction
 	default:
 		steps = stepsOfCty
+	}
+	if v.IsMapping() {
+		steps += stepsOfMapping
 	}
 	for _, item := range v.Parts() {
 		steps += stepsToConvert(item, inSet || v.kind == Set)

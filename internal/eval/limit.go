@@ -23,6 +23,8 @@ const (
 const (
 	stepsOfElement  = 4    // To build one.
 	stepsOfCty      = 15   // For each call of cty, and each element that goes in or comes out.
+	stepsOfOperator = 50   // cty computes with 512 bits.
+	stepsOfMapping  = 20   // To convert one, beside its elements.
 	stepsOfSymbol   = 16   // It keeps its operands alive, which the collector then has to visit.
 	stepsOfPattern  = 250  // To compile a regular expression.
 	stepsOfFraction = 1500 // To print a number that is not whole.

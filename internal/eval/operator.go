@@ -37,7 +37,7 @@ func (env Env) operate(op *hclsyntax.Operation, operands ...*Value) *Value {
 		}
 		plain[i] = operand.Cty()
 	}
-	env.Scope.spend(2 * stepsOfCty)
+	env.Scope.spend(stepsOfOperator)
 	result, err := op.Impl.Call(plain)
 	if err != nil {
 		return fail("the operator %s fails", syntax.Operator(op))
