@@ -94,22 +94,32 @@ func (w Workdir) locks() bool {
 // OtherState is one that a command opens besides its own.
 type OtherState struct {
 	Name, Backend string
-	// Exists names a workspace that is known to have state there, or is "".
-	Exists string
+	// Exists reports whether a workspace is known to have state there. It may be nil.
+	Exists func(workspace string) bool
+	// SetsWorkspace is set for a unit that chooses its workspace itself.
+	SetsWorkspace bool
 }
 
 func (o OtherState) mayBeCreated(workspace string) bool {
-	stores := o.Backend != "local" && o.Backend != "http"
-	return o.Exists != workspace && (InitMayCreate(o.Backend) || stores && workspace != DefaultWorkspace)
+	if o.Backend == "local" || o.Backend == "http" {
+		return false
+	}
+	return o.SetsWorkspace || (InitMayCreate(o.Backend) || workspace != DefaultWorkspace) && (o.Exists == nil || !o.Exists(workspace))
 }
 
 // mayOpenDependencies guards every call of terragrunt, which opens the same workspace in each dependency of the unit.
 func (w Workdir) mayOpenDependencies() error {
 	for _, dependency := range w.Dependencies {
-		if dependency.mayBeCreated(w.workspace()) && !slices.Contains(w.Deployed, w.workspace()) {
+		switch {
+		case !dependency.mayBeCreated(w.workspace()):
+		case dependency.SetsWorkspace:
+			return w.wouldWrite(
+				fmt.Sprintf("the extra_arguments of the dependency %s set TF_WORKSPACE, which the %q backend would create if it is missing", dependency.Name, dependency.Backend),
+				"select the workspace outside the unit")
+		default:
 			return w.wouldWrite(
 				fmt.Sprintf("terragrunt opens the workspace %q of the dependency %s, and the %q backend would create it if it is missing", w.workspace(), dependency.Name, dependency.Backend),
-				"run `terragrunt init` there; or if all its dependencies are deployed, run tfmod on this unit alone with --workspace "+w.workspace())
+				"deploy that dependency in this workspace; if it is deployed, run `terragrunt init` there")
 		}
 	}
 	return nil
@@ -130,7 +140,7 @@ func (o OtherState) MayRead(workspace string, at finding.Location) error {
 	case workspace != DefaultWorkspace && traitsOf(o.Backend).locksNamed:
 		reason.Cause = fmt.Sprintf("no plan was made: %s would lock a state in the %q backend", o.Name, o.Backend)
 	case o.mayBeCreated(workspace):
-		reason.Cause = fmt.Sprintf("no plan was made: no apply has read %s yet, and the %q backend would create its state if that is missing", o.Name, o.Backend)
+		reason.Cause = fmt.Sprintf("no plan was made: no apply has read %s with these settings, and the %q backend would create its state if that is missing", o.Name, o.Backend)
 	default:
 		return nil
 	}

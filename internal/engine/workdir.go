@@ -46,7 +46,7 @@ type Workdir struct {
 
 	// Backend is the type that the configuration names.
 	Backend string
-	// Deployed names the workspaces that have been read, or that the user says are deployed, dependencies included.
+	// Deployed names the workspaces that have been read, or that the user says are deployed.
 	Deployed []string
 	// In a unit, Initialised is a workspace that the user's terragrunt has opened, and ForcedWorkspace one that its extra_arguments set.
 	Initialised, ForcedWorkspace string

@@ -175,6 +175,7 @@ func (p *planner) requireKeys(env *environment) {
 			remedy += ". Do not apply that edit as the block stands: it shifts the other items, which may replace their objects"
 		}
 		if lost[0].Doubtful {
+			remedy += ". If the object has drifted or the item was edited, apply that change first"
 			p.object(group.Block, finding.CodeUnmatchedObject, remedy, "no item matches %s%s, yet it may be the object of the item %s at its position, and to move it elsewhere would destroy it",
 				what, p.in(env), lost[0].Successor.Literal())
 		} else {

@@ -248,5 +248,5 @@ func (p *Project) selectedWorkspace(dir string) string {
 	if name := cmp.Or(p.options.getenv("TF_WORKSPACE"), engine.SelectedWorkspace(p.dataDir(dir))); engine.IsWorkspaceName(name) {
 		return name
 	}
-	return engine.DefaultWorkspace
+	return cmp.Or(p.traceOf(p.terragrunt.Units[dir]).safeWorkspace(), engine.DefaultWorkspace)
 }

@@ -54,6 +54,7 @@ type repository struct {
 	lacking    listing.Absent
 	terragrunt terragrunt.Survey
 
+	traces       sync.Map // From a *terragrunt.Unit to its trace.
 	terragruntMu sync.Mutex
 }
 

@@ -68,9 +68,7 @@ func (d *discovery) resolveUnits(ctx context.Context, inside []string) {
 
 func (p *Project) render(ctx context.Context, u *terragrunt.Unit, cache string) error {
 	for _, unit := range append(p.dependenciesOf(u), u) {
-		if unit.Initialised == nil && p.options.allowsEngine() {
-			unit.Initialised = new(p.initialisedIn(ctx, unit))
-		}
+		p.readTrace(ctx, unit)
 	}
 	w, err := p.unitWorkdir(u, cache)
 	if err == nil && u.Rendered == nil {
@@ -79,49 +77,29 @@ func (p *Project) render(ctx context.Context, u *terragrunt.Unit, cache string) 
 	return err
 }
 
-// initialisedIn is the workspace that the user's terragrunt has opened in a unit, or "" if nothing shows one.
-func (p *Project) initialisedIn(ctx context.Context, u *terragrunt.Unit) string {
-	dir := u.InitialisedDir()
-	if dir == "" {
-		return ""
-	}
-	w := engine.Workdir{Dir: dir, DataDir: filepath.Join(dir, ".terraform"), Environ: p.options.environ(), Timeout: p.options.Timeout}
-	selected, pointer := cmp.Or(engine.SelectedWorkspace(w.DataDir), engine.DefaultWorkspace), engine.ReadPointer(w.DataDir)
-	if selected != engine.DefaultWorkspace || !engine.InitMayCreate(pointer.Type) || pointer.Type == "cloud" {
-		return selected
-	}
-	// An init under TF_WORKSPACE leaves no trace. If the backend lists no other, it has opened the default.
-	names := []string{"tofu", "terraform"}
-	if pointer.ByTerraform {
-		slices.Reverse(names)
-	}
-	w.Binary, _ = engine.Find(cmp.Or(p.options.Engine, names[0]), names[1]) // Without one, the listing fails.
-	if listed, err := w.Workspaces(ctx); err != nil || len(listed) > 1 {
-		return ""
-	}
-	return selected
-}
-
 // unitWorkdir is terragrunt in a unit, told what it needs in order to refuse a call that would create state.
 func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir, error) {
 	w, err := p.workdir(u.Dir, true)
 	if err != nil {
 		return w, err
 	}
+	own := p.traceOf(u)
 	w.DownloadDir, w.Backend, w.Workspace = cache, p.backendOf(u), p.selectedWorkspace(u.Dir)
-	initialised := func(unit *terragrunt.Unit) string { return *cmp.Or(unit.Initialised, new("")) }
-	if w.Workspace == initialised(u) {
+	if engine.InitMayCreate(w.Backend) && own.exists(w.Workspace) {
 		w.Initialised = w.Workspace
 	}
 	if u.Rendered != nil {
 		w.ForcedWorkspace = u.Rendered.ForcedWorkspace()
 	}
 	for _, dependency := range p.dependenciesOf(u) {
-		w.Dependencies = append(w.Dependencies, engine.OtherState{Name: p.name(dependency.Dir), Backend: p.backendOf(dependency), Exists: initialised(dependency)})
+		trace := p.traceOf(dependency)
+		w.Dependencies = append(w.Dependencies, engine.OtherState{
+			Name: p.name(dependency.Dir), Backend: cmp.Or(trace.backend, p.backendOf(dependency)), Exists: trace.exists, SetsWorkspace: dependency.SetsWorkspace,
+		})
 	}
-	// One that cannot be found is taken to be like the unit.
+	// One that cannot be found is taken to have the unit's backend.
 	if slices.ContainsFunc(u.Dependencies, func(dir string) bool { return p.terragrunt.Units[dir] == nil }) {
-		w.Dependencies = append(w.Dependencies, engine.OtherState{Name: "whose path is computed", Backend: w.Backend, Exists: w.Initialised})
+		w.Dependencies = append(w.Dependencies, engine.OtherState{Name: "whose config_path tfmod cannot work out", Backend: w.Backend})
 	}
 	return w, nil
 }
@@ -201,6 +179,16 @@ func (r *Root) GeneratedInPlace() []string {
 		return nil
 	}
 	return r.unit.Rendered.GeneratedInPlace()
+}
+
+// Generated lists the contents of the files that terragrunt adds to the root.
+func (r *Root) Generated() (contents []string) {
+	if r.unit != nil && r.unit.Rendered != nil {
+		for _, file := range r.unit.Rendered.Generate {
+			contents = append(contents, file.Contents)
+		}
+	}
+	return contents
 }
 
 // renderUnit gets the unit's inputs, and checks the files that it generates.

@@ -153,6 +153,10 @@ func stepNames(t hcl.Traversal) []string {
 func (f *file) reference(names []string) (string, bool) {
 	var owner *file
 	switch {
+	case len(names) == 2 && names[0] == "values":
+		if values := f.openOther(filepath.Join(f.unit.Dir, valuesFile), paths.Exists(filepath.Join(f.unit.Dir, valuesFile))); values != nil && values.body.Attributes[names[1]] != nil {
+			return values.text(values.body.Attributes[names[1]].Expr)
+		}
 	case len(names) == 2 && names[0] == "local":
 		owner = f
 	case len(names) == 3 && names[0] == "include" && names[1] == "locals":

@@ -2,6 +2,8 @@ package terragrunt
 
 import (
 	"cmp"
+	"crypto/sha1"
+	"encoding/base64"
 	"errors"
 	"io/fs"
 	"maps"
@@ -9,11 +11,16 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 const cacheDir = ".terragrunt-cache"
@@ -37,8 +44,10 @@ func (f *file) readBackend() {
 		f.unit.bodies = append(f.unit.bodies, part.body)
 		for _, block := range part.blocks("generate") {
 			if contents := block.Body.Attributes["contents"]; contents != nil {
-				text, _ := part.text(contents.Expr) // The type usually stands before the first unknown part.
-				f.unit.Backend = cmp.Or(backendIn(text), f.unit.Backend)
+				text, known := part.text(contents.Expr) // The type usually stands before the first unknown part.
+				if f.unit.Backend = cmp.Or(backendIn(text), f.unit.Backend); f.unit.Backend == "" && !known && part.mayHoldBackend(block) {
+					f.unit.Backend = unknownBackend
+				}
 			}
 		}
 		if backend := part.attribute("remote_state", "backend"); backend != nil {
@@ -46,16 +55,64 @@ func (f *file) readBackend() {
 				f.unit.Backend = unknownBackend
 			}
 		}
-		for _, block := range part.blocks("dependency") {
-			dir := ""
-			if path := block.Body.Attributes["config_path"]; path != nil {
-				if text, known := part.text(path.Expr); known {
-					dir = paths.Resolve(f.unit.Dir, text)
+		f.unit.SetsWorkspace = f.unit.SetsWorkspace || part.setsWorkspace()
+		part.readDependencies(f.unit.Dir)
+	}
+}
+
+var backendName = regexp.MustCompile(`(?i)backend|state`)
+
+// mayHoldBackend goes by the names of a generate block whose contents cannot be read.
+func (f *file) mayHoldBackend(generate *hclsyntax.Block) bool {
+	names := strings.Join(generate.Labels, " ")
+	if path := generate.Body.Attributes["path"]; path != nil {
+		text, _ := f.text(path.Expr)
+		names += text
+	}
+	return backendName.MatchString(names)
+}
+
+func (f *file) setsWorkspace() bool {
+	return slices.ContainsFunc(f.blocks("terraform"), func(block *hclsyntax.Block) bool {
+		return slices.ContainsFunc(syntax.Arguments(block.Body), func(argument syntax.Argument) bool {
+			return argument.Name == "env_vars" && strings.Contains(syntax.Canonical(argument.Expr), "TF_WORKSPACE")
+		})
+	})
+}
+
+// readDependencies also follows read_terragrunt_config, which resolves those of the file that it reads.
+func (f *file) readDependencies(from string) {
+	for _, block := range f.blocks("dependency") {
+		if isSet(block, "skip_outputs", cty.True) || isSet(block, "enabled", cty.False) {
+			continue
+		}
+		dir := ""
+		if path := block.Body.Attributes["config_path"]; path != nil {
+			if text, known := f.text(path.Expr); known {
+				dir = paths.Resolve(from, text)
+			}
+		}
+		f.unit.Dependencies = append(f.unit.Dependencies, dir)
+	}
+	for _, argument := range syntax.Arguments(f.body) {
+		syntax.Inspect(argument.Expr, func(e syntax.Expr) bool {
+			if args, ok := syntax.Call(e, "read_terragrunt_config", -1); ok && len(args) > 0 {
+				if other := f.openOther(f.text(args[0])); other != nil {
+					other.readDependencies(filepath.Dir(other.path))
 				}
 			}
-			f.unit.Dependencies = append(f.unit.Dependencies, dir)
-		}
+			return true
+		})
 	}
+}
+
+func isSet(block *hclsyntax.Block, name string, to cty.Value) bool {
+	attribute := block.Body.Attributes[name]
+	if attribute == nil {
+		return false
+	}
+	v, ok := syntax.Literal(attribute.Expr)
+	return ok && v.RawEquals(to)
 }
 
 // BackendType is the one that terragrunt configures, or "" if it leaves that to the source.
@@ -113,8 +170,11 @@ func (u *Unit) workingDirs() []string {
 
 // InitialisedDir is a folder in which the user's terragrunt has opened the unit's backend, or "".
 func (u *Unit) InitialisedDir() string {
+	// Terragrunt names its cache for the unit's path, so one that was copied along with another unit shows nothing.
+	hash := sha1.Sum([]byte(filepath.ToSlash(u.Dir)))
+	own := filepath.Join(u.Dir, cacheDir, base64.RawURLEncoding.EncodeToString(hash[:]))
 	for _, dir := range append(u.workingDirs(), u.Dir) {
-		if engine.ReadPointer(filepath.Join(dir, ".terraform")).Type != "" {
+		if (dir == u.Dir || paths.Within(own, dir)) && engine.ReadPointer(filepath.Join(dir, ".terraform")).Type != "" {
 			return dir
 		}
 	}

@@ -31,6 +31,8 @@ type Unit struct {
 
 	// Backend is the type that its own files name, or "".
 	Backend string
+	// SetsWorkspace is set if its extra_arguments name TF_WORKSPACE.
+	SetsWorkspace bool
 	// Dependencies holds the folders of the units whose outputs it reads, with "" for one that is not known.
 	Dependencies []string
 
@@ -39,8 +41,6 @@ type Unit struct {
 	Template  string
 
 	Rendered *engine.Unit
-	// Initialised is a workspace that the user's terragrunt has opened, or "". It is nil until that has been looked into.
-	Initialised *string
 
 	read, included []string
 	bodies         []*hclsyntax.Body // Those of its includes, then its own: the order in which they are merged.
