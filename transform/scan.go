@@ -6,8 +6,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/parallel"
 	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
 // Scan lists the positional blocks and hazards at or below some folders, by default the working
@@ -69,7 +71,7 @@ func scanDir(ctx context.Context, inputs Inputs, excluded exclusion) ([]*Result,
 	var once sync.Once
 	var rules *hazardRules
 	unread := &Result{}
-	parts, err := project.InParts(ctx, inputs, func(p *project.Project) ([]*Result, error) {
+	parts, err := project.InParts(ctx, inputs, isPassive, func(p *project.Project) ([]*Result, error) {
 		once.Do(func() { rules, unread = newHazardRules(p.Top), &Result{Top: p.Top, Gaps: p.NotCheckedOut(ctx)} })
 		return scanProject(ctx, p, rules, excluded)
 	})
@@ -77,6 +79,11 @@ func scanDir(ctx context.Context, inputs Inputs, excluded exclusion) ([]*Result,
 		return nil, err
 	}
 	return append(slices.Concat(parts...), excluded.filter(unread, nil)), nil
+}
+
+// isPassive reports whether no caller can make a block of a module positional, so that its callers need not be seen together.
+func isPassive(m *config.Module) bool {
+	return !shape.Suspect(m) && !slices.ContainsFunc(m.Ordered, func(b *config.Block) bool { return b.ForEach != nil })
 }
 
 func scanProject(ctx context.Context, p *project.Project, rules *hazardRules, excluded exclusion) ([]*Result, error) {

@@ -24,7 +24,7 @@ const (
 func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
 
 func main() {
-	tuneCollector(easyHeapOf(os.Args[1:]))
+	tuneCollector(paceOf(os.Args[1:]))
 	c := &console{in: os.Stdin, out: os.Stdout, err: os.Stderr}
 	ctx := c.stopOnSignals(len(os.Args) > 1 && strings.HasPrefix(os.Args[1], "bulk"))
 	os.Exit(c.execute(ctx, newRoot(c), os.Args[1:]))

@@ -74,7 +74,7 @@ func upgrade(dir string) ([]figure, error) {
 		return nil, err
 	}
 	run := func(glob string, repositories int) command {
-		return bulkRun(dir, glob, " "+thousands(few*repositories)+" moves", cores, "--command", "moved")
+		return bulkRun(dir, glob, fmt.Sprintf(": %d to move.", repositories), cores, "--command", "moved")
 	}
 	costs, err := compare(*rounds, run("r0*", 100), run("r*", 1000))
 	if err != nil {

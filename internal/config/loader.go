@@ -17,6 +17,8 @@ type Loader struct {
 	Read func(path string) ([]byte, error)
 	// Providers becomes that of each module. It may be nil.
 	Providers *provider.Table
+	// Loaded has modules that another loader has read, by their real paths. It may be nil.
+	Loaded map[string]*Module
 
 	contents onceMap[*Content]
 	copies   sync.Map // Of a file's path to that of its original.
@@ -48,6 +50,9 @@ func (l *Loader) Module(dir string) (*Module, error) {
 // ModuleAt is Module for a path that is absolute and holds no symbolic link.
 func (l *Loader) ModuleAt(resolved string) (*Module, error) {
 	return l.modules.get(resolved, func() (*Module, error) {
+		if module := l.Loaded[resolved]; module != nil {
+			return module, nil
+		}
 		if l.base != nil {
 			return l.reload(resolved)
 		}
