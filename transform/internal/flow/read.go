@@ -47,8 +47,11 @@ func read(roots []*config.Tree, treat Treat) *text {
 			}
 		}
 	}
-	for _, tree := range own {
-		t.readModule(tree)
+	// A position may come from a module that is not read itself.
+	if slices.ContainsFunc(slices.Collect(maps.Keys(t.trees)), hasChoices) {
+		for _, tree := range own {
+			t.readModule(tree)
+		}
 	}
 	return t
 }
@@ -79,9 +82,6 @@ func (t *text) readBlock(tree *config.Tree, block *config.Block) {
 	m, child := tree.Module, tree.Child(block.Addr)
 	inside := t.inBlock(m, block)
 	for _, attribute := range syntax.Arguments(block.Body) {
-		if len(attribute.Within) == 0 && t.isInert(m, attribute.Expr, inside) || isLiteral(attribute.Expr) {
-			continue
-		}
 		r := reader{text: t, use: Use{Module: m, Block: block, Declaration: config.BlockRef(block.Addr), Attribute: attribute}, bound: inside, consumed: true}
 		switch {
 		case attribute.Is("for_each"):
@@ -104,26 +104,6 @@ func (t *text) readBlock(tree *config.Tree, block *config.Block) {
 		}
 		r.read(attribute.Expr)
 	}
-}
-
-// isInert spares the reader most arguments: references without an index that carry nothing, alone or in a text.
-func (t *text) isInert(m *config.Module, e syntax.Expr, bound names) bool {
-	switch e := e.(type) {
-	case *hclsyntax.TemplateExpr:
-		return !slices.ContainsFunc(e.Parts, func(part syntax.Expr) bool { return !t.isInert(m, part, bound) })
-	case *hclsyntax.ScopeTraversalExpr:
-		indexed := slices.ContainsFunc(e.Traversal, func(step Step) bool { _, is := step.(hcl.TraverseIndex); return is })
-		return !indexed && !MayBeTable(addr.StepName(e.Traversal, 1)) && t.referenceCarries(m, e, bound) == 0
-	}
-	return isLiteral(e)
-}
-
-func isLiteral(e syntax.Expr) bool {
-	if text, ok := e.(*hclsyntax.TemplateExpr); ok {
-		return text.IsStringLiteral()
-	}
-	_, literal := e.(*hclsyntax.LiteralValueExpr)
-	return literal
 }
 
 func isIgnored(block *config.Block, attribute syntax.Argument) bool {
