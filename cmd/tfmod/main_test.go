@@ -95,11 +95,11 @@ func TestEveryFlagIsInTheManual(t *testing.T) {
 func TestCollectorTightensAsTheHeapGrows(t *testing.T) {
 	t.Setenv("GOGC", "")
 	pace := []metrics.Sample{{Name: "/gc/gogc:percent"}}
-	tuneCollector(oneRunHeap)
+	tuneCollector(oneRunPace)
 	if metrics.Read(pace); pace[0].Value.Uint64() <= 100 {
 		t.Errorf("a small heap is collected at %d%%", pace[0].Value.Uint64())
 	}
-	held := make([]byte, 2*oneRunHeap)
+	held := make([]byte, 2*oneRunPace.easyHeap)
 	for cycle := 0; pace[0].Value.Uint64() != tightestPercent; cycle++ {
 		if cycle == 1000 {
 			t.Fatalf("a large heap is collected at %d%%", pace[0].Value.Uint64())
