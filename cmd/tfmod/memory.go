@@ -12,7 +12,7 @@ type pace struct{ easyHeap, percent int64 }
 
 var (
 	// On a large heap, memory counts for more than time.
-	oneRunPace = pace{144 << 20, 60}
+	oneRunPace = pace{156 << 20, 60}
 	// A scan is mostly parsing, which leaves five times as much garbage as syntax. Each cycle marks all that syntax again.
 	scanPace = pace{112 << 20, 400}
 	// A bulk run has a process for each core, and each goes on to fill whatever it is given.
