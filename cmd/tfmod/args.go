@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -113,11 +112,6 @@ func folderOf(args []string) string {
 		return "."
 	}
 	return args[0]
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // choice is a flag that takes one of a few words.

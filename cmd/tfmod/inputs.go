@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/transform"
 )
 
@@ -50,7 +51,7 @@ func checkInputFlags(cmd *cobra.Command, in *transform.Inputs) error {
 	if in.Timeout < 0 {
 		return usageError(cmd, "--timeout cannot be negative")
 	}
-	if in.StateDir != "" && !isFolder(in.StateDir) {
+	if in.StateDir != "" && !paths.IsDir(in.StateDir) {
 		return usageError(cmd, "--state-dir: there is no folder %s", in.StateDir)
 	}
 	return exclusive(cmd, [][2]string{

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/report"
 )
 
@@ -22,7 +23,7 @@ Any run with --write does the same first.`,
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := folderOf(args)
-			if !isFolder(dir) {
+			if !paths.IsDir(dir) {
 				return usageError(cmd, "there is no folder %s", dir)
 			}
 			recovered, err := c.recoverWrite(dir)

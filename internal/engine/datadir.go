@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
 // The names that the engines use when nothing else is configured.
@@ -97,7 +98,7 @@ func copyPointer(from, to string) error {
 
 // createDataDir hides a new folder from git, so that a fresh clone stays clean.
 func createDataDir(dir string) error {
-	if isDir(dir) {
+	if paths.IsDir(dir) {
 		return nil
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -130,9 +131,4 @@ func reuseModules(from, to string) error {
 		}
 	}
 	return nil
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

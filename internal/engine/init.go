@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/state"
 )
 
@@ -35,7 +36,7 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		return FileError(w.DataDir, err)
 	}
 	if options.Reuse != "" {
-		if providers := filepath.Join(options.Reuse, "providers"); isDir(providers) {
+		if providers := filepath.Join(options.Reuse, "providers"); paths.IsDir(providers) {
 			args = append(args, "-plugin-dir="+providers)
 		}
 		if err := reuseModules(filepath.Join(options.Reuse, "modules"), filepath.Join(w.DataDir, "modules")); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/git"
+	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
 // Not ext, which runs the command in its URL, nor a helper program of any other name.
@@ -15,14 +16,14 @@ const transports = "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh"
 
 // obtain makes sure that a URL has its clone. One with no work of its own on the default branch is brought up to date.
 func obtain(ctx context.Context, t target) error {
-	if !exists(t.Dir) {
+	if !paths.Exists(t.Dir) {
 		return clone(ctx, t)
 	}
 	g, err := git.Open(ctx, t.Dir)
 	if err != nil {
 		return err
 	}
-	if !exists(filepath.Join(t.Dir, ".git")) || git.WithoutCredentials(g.Config["remote.origin.url"]) != t.source() {
+	if !paths.Exists(filepath.Join(t.Dir, ".git")) || git.WithoutCredentials(g.Config["remote.origin.url"]) != t.source() {
 		return &finding.Reason{Code: finding.CodeClone, Cause: "this folder is not a clone of " + t.source(), Remedy: "remove it, or choose another --out", At: finding.Location{File: t.Dir}}
 	}
 	branch, upstream := defaultBranch(g)
@@ -81,7 +82,7 @@ func clone(ctx context.Context, t target) error {
 			return err
 		}
 	}
-	if err := os.Rename(made, t.Dir); err != nil && !isDir(t.Dir) { // Another shard may have been first.
+	if err := os.Rename(made, t.Dir); err != nil && !paths.IsDir(t.Dir) { // Another shard may have been first.
 		return err
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/git"
 	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/report"
 	"github.com/tfmod/tfmod/moved"
 )
@@ -19,7 +20,7 @@ import (
 type revisions map[string]map[string]string
 
 func (r revisions) add(top, dir string, environments []finding.Environment) {
-	name := relative(top, dir)
+	name := paths.Relative(top, dir)
 	for _, e := range environments {
 		if e.State == "" {
 			continue
@@ -123,7 +124,7 @@ func (j *job) changedState(ctx context.Context) (why string, err error) {
 	reported := j.store.Basis.Command == report.CommandMoved && j.store.proposeMoved(result, false).document(false, "").Outcome().Summary.Left <= j.store.Written.Summary.Left
 	destroys := 0
 	for _, root := range result.Roots {
-		name := relative(j.Target.Dir, root.Dir)
+		name := paths.Relative(j.Target.Dir, root.Dir)
 		if recorded != nil && !changed[name] {
 			continue
 		}
@@ -155,7 +156,7 @@ func (j *job) changedRoots(ctx context.Context, recorded revisions) (map[string]
 	}
 	now, changed := revisions{}, map[string]bool{}
 	for _, root := range p.Roots {
-		if recorded[relative(j.Target.Dir, root.Dir)] == nil || root.Err != nil {
+		if recorded[paths.Relative(j.Target.Dir, root.Dir)] == nil || root.Err != nil {
 			continue
 		}
 		environments, err := root.Environments(ctx)

@@ -14,6 +14,7 @@ import (
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/git"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/report"
 )
 
@@ -87,7 +88,7 @@ func (o *Options) resolve(ctx context.Context) error {
 		o.Progress = func(Step) {}
 	}
 	if o.StateDir != "" {
-		if o.StateDir = absolute(o.StateDir); !isDir(o.StateDir) {
+		if o.StateDir = absolute(o.StateDir); !paths.IsDir(o.StateDir) {
 			return &finding.Reason{Code: finding.CodeUsage, Cause: "there is no such folder", Remedy: "check --state-dir", At: finding.Location{File: o.StateDir}}
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/report"
 	"github.com/tfmod/tfmod/internal/testenv"
 	"github.com/tfmod/tfmod/transform"
@@ -192,7 +193,7 @@ func (s testFleet) holds(name, text string) {
 
 func (s testFleet) absent(name string) {
 	s.Helper()
-	if exists(s.path(name)) {
+	if paths.Exists(s.path(name)) {
 		s.Errorf("%s exists", name)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/report"
 )
 
@@ -36,7 +37,7 @@ type journalRecord struct {
 
 func openJournal(settings Settings, suffix string) (*journal, error) {
 	j := &journal{id: rand.Text(), out: settings.Out, suffix: suffix}
-	if !exists(j.out) {
+	if !paths.Exists(j.out) {
 		// It may lie in a repository, which it must not make dirty.
 		if err := writeFile(filepath.Join(j.out, ".gitignore"), []byte("*\n")); err != nil {
 			return nil, err

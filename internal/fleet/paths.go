@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 )
@@ -21,16 +20,6 @@ func absolute(path string) string {
 	return path
 }
 
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 var cacheFolders = []string{".git", ".terraform", ".terragrunt-cache", "node_modules"}
 
 // walkFiles visits the files below dir, but none in caches or in the folder except.
@@ -46,12 +35,4 @@ func walkFiles(dir, except string, visit func(path string, entry fs.DirEntry)) {
 		}
 		return nil
 	})
-}
-
-// relative names a path from a folder that holds it, with forward slashes.
-func relative(dir, path string) string {
-	if name, err := filepath.Rel(dir, path); err == nil {
-		path = name
-	}
-	return filepath.ToSlash(path)
 }

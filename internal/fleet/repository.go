@@ -15,6 +15,7 @@ import (
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/git"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/report"
 )
 
@@ -84,9 +85,9 @@ func (j *job) exportedState() (file, dir string) {
 	base := filepath.Join(j.StateDir, j.Target.Name)
 	switch {
 	case j.StateDir == "":
-	case isDir(base):
+	case paths.IsDir(base):
 		return "", base
-	case exists(base + ".tfstate"):
+	case paths.Exists(base + ".tfstate"):
 		return base + ".tfstate", ""
 	}
 	return "", ""

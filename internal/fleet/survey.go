@@ -13,6 +13,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/git"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/report"
 )
 
@@ -43,7 +44,7 @@ var (
 )
 
 func surveyOf(ctx context.Context, t target, settings Settings) (survey, error) {
-	if !isDir(t.Dir) {
+	if !paths.IsDir(t.Dir) {
 		return survey{}, &finding.Reason{Code: finding.CodeNotAFolder, Cause: "there is no such folder as " + t.Dir, Remedy: "check the list"}
 	}
 	var s survey

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/git"
+	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
 const maxListSize = 16 << 20
@@ -119,10 +120,10 @@ func (l *lister) entry(text string, at finding.Location, bases ...string) error 
 
 func (l *lister) folders(pattern string) []string {
 	matches := []string{pattern}
-	if !isDir(pattern) {
+	if !paths.IsDir(pattern) {
 		matches, _ = doublestar.FilepathGlob(pattern, doublestar.WithNoFollow()) // A bad pattern matches nothing.
 		matches = slices.DeleteFunc(matches, func(match string) bool {
-			return !isDir(match) || strings.HasPrefix(filepath.Base(match), ".") && !strings.HasPrefix(filepath.Base(pattern), ".")
+			return !paths.IsDir(match) || strings.HasPrefix(filepath.Base(match), ".") && !strings.HasPrefix(filepath.Base(pattern), ".")
 		})
 	}
 	for i, match := range matches {

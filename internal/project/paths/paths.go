@@ -74,6 +74,12 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// IsDir follows links.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // GitTop is the top of the repository that holds dir, or "".
 func GitTop(dir string) string {
 	for !Exists(filepath.Join(dir, ".git")) {
