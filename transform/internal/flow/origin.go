@@ -131,10 +131,10 @@ func listed(m *config.Module, list syntax.Expr, depth int) *config.Block {
 		if local := m.Locals[localName(e)]; local != nil && depth > 0 {
 			return listed(m, local.Expr, depth-1)
 		}
-		return keyedBlock(m, e)
+		return KeyedBlock(m, e)
 	case *hclsyntax.ForExpr:
 		if read := InstanceIn(m, e.ValExpr); read != nil {
-			return keyedBlock(m, read.Collection)
+			return KeyedBlock(m, read.Collection)
 		}
 		parts = []syntax.Expr{e.CollExpr}
 	case *hclsyntax.SplatExpr:
@@ -154,7 +154,8 @@ func listed(m *config.Module, list syntax.Expr, depth int) *config.Block {
 	return nil
 }
 
-func keyedBlock(m *config.Module, e syntax.Expr) *config.Block {
+// KeyedBlock is the block that a reference names, if it has for_each.
+func KeyedBlock(m *config.Module, e syntax.Expr) *config.Block {
 	if block := m.Blocks[config.ExactRef(e).Block]; block != nil && block.ForEach != nil {
 		return block
 	}
@@ -167,7 +168,7 @@ func InstanceIn(m *config.Module, e syntax.Expr) *hclsyntax.IndexExpr {
 	case *hclsyntax.RelativeTraversalExpr:
 		return InstanceIn(m, e.Source)
 	case *hclsyntax.IndexExpr:
-		if keyedBlock(m, e.Collection) != nil {
+		if KeyedBlock(m, e.Collection) != nil {
 			return e
 		}
 		return InstanceIn(m, e.Collection)

@@ -69,8 +69,7 @@ func SliceOfOne(e syntax.Expr) (list, start, end syntax.Expr, ok bool) {
 }
 
 func (r reader) readPick(e syntax.Expr, p pick) {
-	m := r.use.Module
-	if block := m.Blocks[config.ExactRef(p.list).Block]; block != nil && block.ForEach != nil {
+	if KeyedBlock(r.use.Module, p.list) != nil {
 		if r.readKey(p) {
 			return
 		}

@@ -105,11 +105,6 @@ func repick(use *flow.Use, list, position syntax.Expr) syntax.Expr {
 	return hclgen.Index(list, position)
 }
 
-func isKeyed(m *config.Module, e syntax.Expr) bool {
-	block := m.Blocks[config.ExactRef(e).Block]
-	return block != nil && block.ForEach != nil
-}
-
 func replaced(e, part, with syntax.Expr) syntax.Expr {
 	return hclgen.Replace(e, nil, func(node syntax.Expr, _ syntax.Names) syntax.Expr {
 		if node == part {

@@ -124,7 +124,7 @@ func (n *namer) mirrorLoop(loop *hclsyntax.ForExpr) syntax.Expr {
 		return withValue(loop, read.Key)
 	case loop.CondExpr != nil:
 		return nil
-	case isKeyed(n.module, loop.CollExpr) || n.holds(loop.CollExpr, (*eval.Value).IsMapping):
+	case flow.KeyedBlock(n.module, loop.CollExpr) != nil || n.holds(loop.CollExpr, (*eval.Value).IsMapping):
 		return n.mirrorValues(loop.CollExpr)
 	case n.holds(loop.CollExpr, isOrdered):
 		return n.mirror(loop.CollExpr)
