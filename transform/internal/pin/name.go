@@ -8,6 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/flow"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
 // name gives each new table a name that says whose choices of what it holds, such as pinned_subnet_zones.
@@ -27,9 +28,11 @@ func (p *pinner) name(tables []*table) {
 
 // joined names what an owner has one or several of, and says no word twice.
 func joined(owner, noun []string, several bool) string {
-	owner = slices.DeleteFunc(owner, func(word string) bool { return slices.Contains(noun, word) || slices.Contains(noun, singular(word)) })
+	owner = slices.DeleteFunc(owner, func(word string) bool {
+		return slices.Contains(noun, word) || slices.Contains(noun, hclgen.Singular(word))
+	})
 	if several {
-		noun[len(noun)-1] = plural(noun[len(noun)-1])
+		noun[len(noun)-1] = hclgen.Plural(noun[len(noun)-1])
 	}
 	return strings.Join(slices.Concat(owner, noun), "_")
 }
@@ -133,30 +136,6 @@ func (r *reader) noun() []string {
 		all = telling
 	}
 	all = last(all)
-	all[len(all)-1] = singular(all[len(all)-1])
+	all[len(all)-1] = hclgen.Singular(all[len(all)-1])
 	return all
-}
-
-func singular(noun string) string {
-	switch {
-	case strings.HasSuffix(noun, "sses"):
-		return strings.TrimSuffix(noun, "es")
-	case strings.HasSuffix(noun, "ies"):
-		return strings.TrimSuffix(noun, "ies") + "y"
-	case strings.HasSuffix(noun, "ss"):
-		return noun
-	}
-	return strings.TrimSuffix(noun, "s")
-}
-
-func plural(noun string) string {
-	switch {
-	case strings.HasSuffix(noun, "ss"):
-		return noun + "es"
-	case len(noun) > 1 && strings.HasSuffix(noun, "y") && !strings.ContainsAny(noun[len(noun)-2:], "aeiou"):
-		return strings.TrimSuffix(noun, "y") + "ies"
-	case strings.HasSuffix(noun, "s"):
-		return noun
-	}
-	return noun + "s"
 }

@@ -54,14 +54,14 @@ func nouns(list syntax.Expr) (full, short string) {
 	})
 	main := len(words) - 1
 	for i, word := range words {
-		if singular(word) != word {
+		if hclgen.Singular(word) != word {
 			main = i
 		}
 	}
 	if main < 0 {
 		return "item", "item"
 	}
-	words[main] = singular(words[main])
+	words[main] = hclgen.Singular(words[main])
 	full, short = strings.Join(words, "_"), words[main]
 	if len(full) <= shortNoun {
 		short = full
@@ -79,21 +79,6 @@ func usable(name string) string {
 		return "item"
 	}
 	return name
-}
-
-func singular(word string) string {
-	for _, rule := range [][2]string{
-		{"people", "person"}, {"aliases", "alias"}, {"caches", "cache"}, {"ies", "y"}, {"sses", "ss"}, {"xes", "x"}, {"ches", "ch"}, {"shes", "sh"},
-		{"ss", "ss"}, {"us", "us"}, {"alias", "alias"}, {"redis", "redis"}, {"azs", "az"}, {"ids", "id"}, {"ips", "ip"}, {"vms", "vm"}, {"dbs", "db"}, {"lbs", "lb"},
-	} {
-		if stem, ok := strings.CutSuffix(word, rule[0]); ok {
-			return stem + rule[1]
-		}
-	}
-	if len(word) <= 3 {
-		return word // Such as aws, dns and kms.
-	}
-	return strings.TrimSuffix(word, "s")
 }
 
 // named gives a source the nouns of a collection.

@@ -9,6 +9,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/hclgen"
 	"github.com/tfmod/tfmod/transform/internal/shape"
 )
 
@@ -33,7 +34,7 @@ func InstancesNames(b *Block) []string {
 	if b.Loop != nil {
 		return NamesOf(b, "by_position")
 	}
-	return append([]string{plural(stem(b.Block.Addr))}, NamesOf(b, "instances")...)
+	return append([]string{hclgen.Plural(stem(b.Block.Addr))}, NamesOf(b, "instances")...)
 }
 
 // ItemsNames are those for a block's source.
@@ -42,18 +43,18 @@ func ItemsNames(b *Block) []string {
 		return KeysNames(b)
 	}
 	if b.Source.Noun == "name" || b.Source.Noun == "id" {
-		return NamesOf(b, plural(b.Source.Noun))
+		return NamesOf(b, hclgen.Plural(b.Source.Noun))
 	}
 	if b.Source.Fields == nil && syntax.Traversal(b.Source.Items) == nil {
-		return append([]string{plural(stem(b.Block.Addr))}, NamesOf(b, "items")...)
+		return append([]string{hclgen.Plural(stem(b.Block.Addr))}, NamesOf(b, "items")...)
 	}
 	var factors []string
 	for _, field := range b.Source.Fields {
 		factors = append(factors, field.Noun)
 	}
-	names := byNoun(b, plural(b.Source.Noun))
+	names := byNoun(b, hclgen.Plural(b.Source.Noun))
 	if len(factors) > 1 && !slices.Contains(factors, shape.Item) && !slices.Contains(factors, "") {
-		names = append(names, byNoun(b, plural(strings.Join(factors, "_")))...)
+		names = append(names, byNoun(b, hclgen.Plural(strings.Join(factors, "_")))...)
 	}
 	return append(names, NamesOf(b, "items")...)
 }
@@ -65,7 +66,7 @@ func KeysNames(b *Block) []string {
 		if b.Source.Noun == "name" || b.Source.Noun == "id" {
 			names = nil
 		}
-		names = append(names, byNoun(b, when+"_"+plural(b.Source.Noun))...)
+		names = append(names, byNoun(b, when+"_"+hclgen.Plural(b.Source.Noun))...)
 	}
 	return append(names, NamesOf(b, "keys")...)
 }
@@ -92,7 +93,7 @@ func forEachNames(b *Block) []string {
 	if lists, _ := syntax.Call(b.Source.Items, "concat", 2); len(lists) == 2 && config.ExactRef(lists[0]).Name != "" && config.ExactRef(lists[1]).Name != "" {
 		return []string{config.ExactRef(lists[0]).Name + "_and_" + config.ExactRef(lists[1]).Name + "_" + by}
 	}
-	return append(byNoun(b, plural(b.Source.Noun)+"_"+by), stem(b.Block.Addr)+"_"+by, stem(b.Block.Addr)+"_instances")
+	return append(byNoun(b, hclgen.Plural(b.Source.Noun)+"_"+by), stem(b.Block.Addr)+"_"+by, stem(b.Block.Addr)+"_instances")
 }
 
 // byNoun is a name that is made of the source's noun, unless that says nothing or is long.
@@ -122,16 +123,4 @@ func stem(block addr.Block) string {
 		return name
 	}
 	return name + "_" + kind
-}
-
-func plural(noun string) string {
-	switch {
-	case strings.HasSuffix(noun, "y") && !strings.HasSuffix(noun, "ey") && !strings.HasSuffix(noun, "ay"):
-		return strings.TrimSuffix(noun, "y") + "ies"
-	case strings.HasSuffix(noun, "s") && !strings.HasSuffix(noun, "ss"):
-		return noun
-	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "x"), strings.HasSuffix(noun, "ch"):
-		return noun + "es"
-	}
-	return noun + "s"
 }

@@ -43,7 +43,7 @@ func shareInstances(d *Draft) {
 		if shared[l.Local] == nil {
 			shared[l.Local] = &Local{Block: l.Block, Names: l.Names, Value: l.Value}
 			if alike {
-				shared[l.Local].Names, shared[l.Local].Value = NamesOf(l.Block, plural(name)), l.loop()
+				shared[l.Local].Names, shared[l.Local].Value = NamesOf(l.Block, hclgen.Plural(name)), l.loop()
 			}
 			d.Add(shared[l.Local])
 		}
