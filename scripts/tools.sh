@@ -73,8 +73,11 @@ provide() {
   local version prefix source
   version=$(pinned_version "$1")
   prefix=$tools/$1-$version
-  # CI takes nothing from PATH, so that its verdict does not vary by machine.
-  if [ -z "${CI:-}" ] && have "$1"; then return; fi
+  # CI takes nothing from PATH, so that its verdict does not vary by machine. Elsewhere an engine there is the last resort.
+  case $1 in
+    tofu | terraform | terragrunt) ;;
+    *) if [ -z "${CI:-}" ] && have "$1"; then return; fi ;;
+  esac
   for source in from_conda_forge from_tofu_release; do
     # The stamp tells a finished installation from an interrupted one.
     if [ -e "$prefix/installed" ]; then break; fi
@@ -85,6 +88,7 @@ provide() {
     fi
   done
   if [ ! -e "$prefix/installed" ]; then
+    if [ -z "${CI:-}" ] && have "$1"; then return; fi
     echo "Could not get $1 $version. That takes micromamba on PATH, and access to conda-forge." >&2
     return 1
   fi

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -40,9 +41,17 @@ func TestFixtures(t *testing.T) {
 		t.Run(filepath.ToSlash(name), func(t *testing.T) {
 			t.Parallel()
 			files, _ := filepath.Glob(filepath.Join(dir, "*.txtar"))
-			testscript.Run(t, testscript.Params{Files: files, UpdateScripts: *update, RequireUniqueNames: true, Setup: setUp, Cmds: scriptCommands})
+			testscript.Run(t, testscript.Params{Files: files, UpdateScripts: *update, RequireUniqueNames: true, Setup: setUp, Cmds: scriptCommands, Condition: condition})
 		})
 	}
+}
+
+// condition knows [judge:ENGINE], which holds if that is the release that tfmod follows.
+func condition(name string) (bool, error) {
+	if engine, ok := strings.CutPrefix(name, "judge:"); ok {
+		return testenv.IsJudge(engine), nil
+	}
+	return false, fmt.Errorf("unknown condition %q", name)
 }
 
 var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){

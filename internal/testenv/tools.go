@@ -2,6 +2,7 @@
 package testenv
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"testing"
@@ -19,6 +20,31 @@ func Tool(tb testing.TB, name string) string {
 	}
 	tb.Skipf("%s is not on PATH; scripts/test installs it", name)
 	return ""
+}
+
+// judges has the releases whose functions and warnings tfmod follows.
+var judges = map[string]string{"tofu": "1.11.", "terraform": "1.15."}
+
+// Judge is Tool for a test that holds only for those releases.
+func Judge(tb testing.TB, engine string) string {
+	tb.Helper()
+	path := Tool(tb, engine)
+	if !IsJudge(engine) {
+		stop := tb.Skipf
+		if os.Getenv("CI") != "" {
+			stop = tb.Fatalf
+		}
+		stop("this test needs %s %sx, and %s is another release", engine, judges[engine], path)
+	}
+	return path
+}
+
+// IsJudge reports whether the engine on PATH is of such a release.
+func IsJudge(engine string) bool {
+	cmd := exec.Command(engine, "version")
+	cmd.Env = append(cmd.Environ(), Offline()...)
+	version, err := cmd.Output()
+	return err == nil && bytes.Contains(version, []byte(" v"+judges[engine]))
 }
 
 // Offline lists the environment variables that keep an engine off the network and away from prompts.

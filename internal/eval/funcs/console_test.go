@@ -42,7 +42,7 @@ func runEngine(t *testing.T, engine, dir, input string, args ...string) string {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, testenv.Tool(t, engine), args...)
+	cmd := exec.CommandContext(ctx, testenv.Judge(t, engine), args...)
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), testenv.Offline()...)
 	var stderr bytes.Buffer
