@@ -131,7 +131,8 @@ func Module(request Request) (*Result, error) {
 		return &r.Result, nil
 	}
 	rule.Apply(r.draft)
-	return &r.Result, r.print()
+	err := r.print()
+	return new(r.Result), err // A copy, or it would keep every tree alive.
 }
 
 // obstruct records the first reason why a block cannot be migrated.
