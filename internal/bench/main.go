@@ -30,7 +30,7 @@ func benchmarks() []benchmark {
 
 var (
 	only   = flag.String("run", "", "run only the benchmarks whose names match `REGEXP`")
-	rounds = flag.Int("rounds", 3, "take the median of `N` runs")
+	rounds = flag.Int("rounds", 5, "take the median of `N` runs")
 	keep   = flag.String("keep", "", "leave the inputs in `DIR`, for profiling")
 	update = flag.String("update", "", "put the figures into the page `FILE`")
 	parse  = flag.String("parse", "", "only parse the .tf files below `DIR`: what scan is compared with")
