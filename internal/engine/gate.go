@@ -98,6 +98,8 @@ type OtherState struct {
 	Exists func(workspace string) bool
 	// SetsWorkspace is set for a unit that chooses its workspace itself.
 	SetsWorkspace bool
+	// Dirs are the folders that terragrunt copies before it initialises a unit.
+	Dirs []string
 }
 
 func (o OtherState) mayBeCreated(workspace string) bool {
@@ -110,7 +112,12 @@ func (o OtherState) mayBeCreated(workspace string) bool {
 // mayOpenDependencies guards every call of terragrunt, which opens the same workspace in each dependency of the unit.
 func (w Workdir) mayOpenDependencies() error {
 	for _, dependency := range w.Dependencies {
+		if err := checkNoLocalState(dependency.Backend, dependency.Dirs...); err != nil {
+			return err
+		}
 		switch {
+		case w.isNamed() && traitsOf(dependency.Backend).locksNamed:
+			return w.wouldWrite(fmt.Sprintf("the %q backend locks the workspace %q of the dependency %s to read it", dependency.Backend, w.Workspace, dependency.Name), "migrate this unit by hand")
 		case !dependency.mayBeCreated(w.workspace()):
 		case dependency.SetsWorkspace:
 			return w.wouldWrite(
@@ -149,7 +156,7 @@ func (o OtherState) MayRead(workspace string, at finding.Location) error {
 
 // workspaceToInit picks the workspace that init opens, which is never one that it would create.
 func (w Workdir) workspaceToInit() (string, error) {
-	if err := w.checkNoLocalState(); err != nil {
+	if err := checkNoLocalState(w.Backend, w.Dir, cmp.Or(w.SourceDir, w.Dir)); err != nil {
 		return "", err
 	}
 	named := slices.IndexFunc(w.Deployed, func(name string) bool { return name != DefaultWorkspace })

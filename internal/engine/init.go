@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/finding"
@@ -129,17 +131,21 @@ func (w Workdir) initBackend(ctx context.Context, args []string) (err error) {
 }
 
 // checkNoLocalState refuses a first init beside local state: it would open the backend to copy that state there, and might erase it.
-func (w Workdir) checkNoLocalState() error {
-	if w.Backend == "" || w.Backend == "local" {
+func checkNoLocalState(backend string, dirs ...string) error {
+	if backend == "" || backend == "local" {
 		return nil
 	}
-	for _, file := range WorkspaceFiles(filepath.Join(w.Dir, StateFile), filepath.Join(w.Dir, WorkspaceDir)) {
+	var files []string
+	for _, dir := range dirs {
+		files = slices.AppendSeq(files, maps.Values(WorkspaceFiles(filepath.Join(dir, StateFile), filepath.Join(dir, WorkspaceDir))))
+	}
+	for _, file := range files {
 		info, err := os.Stat(file)
 		if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && (info.Size() == 0 || isEmptyState(file)) {
 			continue
 		}
 		return &finding.Reason{
-			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf("no state was read: init would start to migrate this local state to the %q backend", w.Backend),
+			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf("no state was read: init would start to migrate this local state to the %q backend", backend),
 			Remedy: "migrate or remove it, or " + exportState, At: finding.Location{File: file},
 		}
 	}

@@ -39,6 +39,7 @@ type Workdir struct {
 	Binary string
 	// Terragrunt is the path of terragrunt, if Dir is a unit. DownloadDir then stands in for its cache.
 	Terragrunt, DownloadDir string
+	SourceDir               string // That of a unit's local source, or "".
 
 	Dir, DataDir string
 	Workspace    string // Empty means the default one.

@@ -14,6 +14,7 @@ import (
 // trace is what the user's own terragrunt has left in a unit. It is zero if that has never run there.
 type trace struct {
 	backend, selected string
+	recorded          engine.Pointer
 	// listed asks the backend through the user's data folder, which takes no init. It gives nil if that fails.
 	listed func() []string
 }
@@ -25,7 +26,7 @@ func (p *Project) readTrace(ctx context.Context, u *terragrunt.Unit) {
 	}
 	w := engine.Workdir{Dir: dir, DataDir: filepath.Join(dir, ".terraform"), Environ: p.options.environ(), Timeout: p.options.Timeout}
 	pointer := engine.ReadPointer(w.DataDir)
-	p.traces.LoadOrStore(u, trace{backend: pointer.Type, selected: engine.SelectedWorkspace(w.DataDir), listed: sync.OnceValue(func() []string {
+	p.traces.LoadOrStore(u, trace{backend: pointer.Type, recorded: pointer, selected: engine.SelectedWorkspace(w.DataDir), listed: sync.OnceValue(func() []string {
 		names := []string{"tofu", "terraform"}
 		if pointer.ByTerraform {
 			slices.Reverse(names)
@@ -39,6 +40,10 @@ func (p *Project) readTrace(ctx context.Context, u *terragrunt.Unit) {
 func (p *Project) traceOf(u *terragrunt.Unit) trace {
 	found, _ := p.traces.Load(u)
 	t, _ := found.(trace)
+	// The trace of an init with other settings says nothing of today's state.
+	if t.listed != nil && engine.InitMayCreate(t.backend) && !u.Configures(t.recorded) {
+		t.listed = nil
+	}
 	return t
 }
 

@@ -70,6 +70,16 @@ func (p *Project) render(ctx context.Context, u *terragrunt.Unit, cache string) 
 	for _, unit := range append(p.dependenciesOf(u), u) {
 		p.readTrace(ctx, unit)
 	}
+	// To render a unit opens the states of its dependencies, and not its own. So the farthest come first.
+	for _, dependency := range slices.Backward(p.dependenciesOf(u)) {
+		if backend := p.traceOf(dependency).backend; backend != "" && engine.InitMayCreate(backend) {
+			_ = p.renderAlone(ctx, dependency, cache) // Then its trace counts for nothing.
+		}
+	}
+	return p.renderAlone(ctx, u, cache)
+}
+
+func (p *Project) renderAlone(ctx context.Context, u *terragrunt.Unit, cache string) error {
 	w, err := p.unitWorkdir(u, cache)
 	if err == nil && u.Rendered == nil {
 		u.Rendered, err = w.Render(ctx)
@@ -84,7 +94,7 @@ func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir,
 		return w, err
 	}
 	own := p.traceOf(u)
-	w.DownloadDir, w.Backend, w.Workspace = cache, p.backendOf(u), p.selectedWorkspace(u.Dir)
+	w.DownloadDir, w.SourceDir, w.Backend, w.Workspace = cache, u.Source, p.backendOf(u), p.selectedWorkspace(u.Dir)
 	if engine.InitMayCreate(w.Backend) && own.exists(w.Workspace) {
 		w.Initialised = w.Workspace
 	}
@@ -95,11 +105,14 @@ func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir,
 		trace := p.traceOf(dependency)
 		w.Dependencies = append(w.Dependencies, engine.OtherState{
 			Name: p.name(dependency.Dir), Backend: cmp.Or(trace.backend, p.backendOf(dependency)), Exists: trace.exists, SetsWorkspace: dependency.SetsWorkspace,
+			Dirs: []string{dependency.Dir, cmp.Or(dependency.Source, dependency.Dir)},
 		})
 	}
-	// One that cannot be found is taken to have the unit's backend.
-	if slices.ContainsFunc(u.Dependencies, func(dir string) bool { return p.terragrunt.Units[dir] == nil }) {
-		w.Dependencies = append(w.Dependencies, engine.OtherState{Name: "whose config_path tfmod cannot work out", Backend: w.Backend})
+	// One that cannot be found is taken to have the backend of the unit that names it.
+	for _, unit := range append(p.dependenciesOf(u), u) {
+		if slices.ContainsFunc(unit.Dependencies, func(dir string) bool { return p.terragrunt.Units[dir] == nil }) {
+			w.Dependencies = append(w.Dependencies, engine.OtherState{Name: "whose config_path tfmod cannot work out", Backend: p.backendOf(unit)})
+		}
 	}
 	return w, nil
 }
@@ -181,8 +194,9 @@ func (r *Root) GeneratedInPlace() []string {
 	return r.unit.Rendered.GeneratedInPlace()
 }
 
-// Generated lists the contents of the files that terragrunt adds to the root.
-func (r *Root) Generated() (contents []string) {
+// Generated lists the contents of the files that terragrunt adds to the root, the unit's own included.
+func (r *Root) Generated() []string {
+	contents := slices.Clone(r.overlaid)
 	if r.unit != nil && r.unit.Rendered != nil {
 		for _, file := range r.unit.Rendered.Generate {
 			contents = append(contents, file.Contents)
@@ -233,9 +247,10 @@ func (r *Root) loadUnitFiles() error {
 			overlays = append(overlays, moves)
 		}
 	}
-	r.extraMoved = nil
+	r.extraMoved, r.overlaid = nil, nil
 	for _, overlay := range overlays {
 		for _, file := range overlay.Files {
+			r.overlaid = append(r.overlaid, string(file.Src))
 			onlyMoves := !slices.ContainsFunc(file.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type != "moved" })
 			if err := cmp.Or(p.confine(file.Path), terragrunt.CheckOverlay(r.Tree.Module, file.Path, file.Name, string(file.Src), onlyMoves)); err != nil {
 				return err

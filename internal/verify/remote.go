@@ -32,8 +32,23 @@ func (t *trial) checkRemoteStates() error {
 				}
 			}
 		}
+		if err := t.checkTexts(tree, checksIn(tree.Module)); err != nil {
+			return err
+		}
 	}
-	return t.checkGenerated()
+	return t.checkTexts(t.root.Tree, t.root.Generated())
+}
+
+// checksIn lists the texts of a module's check blocks, which have data sources of their own.
+func checksIn(m *config.Module) (texts []string) {
+	for _, file := range m.Files {
+		for _, block := range file.Body.Blocks {
+			if block.Type == "check" {
+				texts = append(texts, string(block.Range().SliceBytes(file.Text)))
+			}
+		}
+	}
+	return texts
 }
 
 // evaluations has one for each instance of a block, or one for all if they are not known.
@@ -104,12 +119,12 @@ func (t *trial) objectsOf(tree *config.Tree, block addr.Block) (objects []*state
 
 var generatedRemoteState = regexp.MustCompile(`(?s)data\s+"` + remoteState + `"\s+"([^"]+)"(?:.*?\bbackend\s*=\s*"(\w+)")?`)
 
-// checkGenerated does the same for the files that terragrunt adds, going by their text.
-func (t *trial) checkGenerated() error {
-	for _, contents := range t.root.Generated() {
+// checkTexts does the same for data sources that the evaluator does not see.
+func (t *trial) checkTexts(tree *config.Tree, texts []string) error {
+	for _, contents := range texts {
 		for _, match := range generatedRemoteState.FindAllStringSubmatch(contents, -1) {
 			block := addr.Block{Mode: addr.Data, Type: remoteState, Name: match[1]}
-			other := engine.OtherState{Name: block.String(), Backend: cmp.Or(match[2], computed), Exists: func(string) bool { return len(t.objectsOf(t.root.Tree, block)) > 0 }}
+			other := engine.OtherState{Name: block.String(), Backend: cmp.Or(match[2], computed), Exists: func(string) bool { return len(t.objectsOf(tree, block)) > 0 }}
 			workspace := engine.DefaultWorkspace
 			if setsWorkspace.MatchString(contents) {
 				workspace = computed

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -54,6 +55,9 @@ func (f *file) readBackend() {
 			if f.unit.Backend, _ = part.text(backend); f.unit.Backend == "" {
 				f.unit.Backend = unknownBackend
 			}
+		}
+		if part.body.Attributes["remote_state"] != nil || part.body.Attributes["generate"] != nil && f.unit.Backend == "" {
+			f.unit.Backend = unknownBackend
 		}
 		f.unit.SetsWorkspace = f.unit.SetsWorkspace || part.setsWorkspace()
 		part.readDependencies(f.unit.Dir)
@@ -130,6 +134,32 @@ func (u *Unit) BackendType() string {
 	}
 	return ""
 }
+
+// Configures reports whether the rendered unit still names the state that an init has recorded.
+func (u *Unit) Configures(recorded engine.Pointer) bool {
+	if u.Rendered == nil {
+		return false
+	}
+	var text string
+	if remote := u.Rendered.RemoteState; remote != nil {
+		for _, value := range remote.Config {
+			text += strconv.Quote(jsonText(value))
+		}
+	}
+	for _, generated := range u.Rendered.Generate {
+		if backendIn(generated.Contents) != "" {
+			text += generated.Contents
+		}
+	}
+	// With no text, the source configures the backend, for all its units alike.
+	return text == "" || !slices.ContainsFunc(stateSettings, func(name string) bool {
+		value := jsonText(recorded.Config[name])
+		return value != "" && !strings.Contains(text, strconv.Quote(value))
+	})
+}
+
+// stateSettings say which state it is, in the backends that may create one.
+var stateSettings = []string{"bucket", "prefix", "key", "storage_account_name", "container_name", "secret_suffix", "namespace", "schema_name"}
 
 // LocalStates finds, by workspace, the state that a terragrunt with a private cache would miss:
 // in the unit's folder or in its own cache. It fails if the unit configures another backend.
