@@ -223,7 +223,9 @@ func (r *Root) confineDeclaration(d declaration) error {
 
 // readEnvironment reads one environment; names are those of all the root's environments.
 func (r *Root) readEnvironment(ctx context.Context, d declaration, store store, names []string) (*Environment, error) {
-	env := &Environment{root: r, BackendConfig: d.BackendConfig, deployed: d.Name != "" && !d.inferred}
+	// A name that is no workspace's falls back on the default one, and so says nothing of that.
+	named := d.Workspace != "" || d.Name == engine.DefaultWorkspace || len(d.BackendConfig) > 0
+	env := &Environment{root: r, BackendConfig: d.BackendConfig, deployed: d.Name != "" && !d.inferred && named}
 	env.Workspace = cmp.Or(d.Workspace, engine.DefaultWorkspace)
 	env.Name = cmp.Or(d.Name, env.Workspace)
 	env.arguments = r.argumentsFor(env.Name, d.VarFiles, names)
@@ -248,5 +250,5 @@ func (p *Project) selectedWorkspace(dir string) string {
 	if name := cmp.Or(p.options.getenv("TF_WORKSPACE"), engine.SelectedWorkspace(p.dataDir(dir))); engine.IsWorkspaceName(name) {
 		return name
 	}
-	return cmp.Or(p.traceOf(p.terragrunt.Units[dir]).safeWorkspace(), engine.DefaultWorkspace)
+	return cmp.Or(p.anyTraceOf(p.terragrunt.Units[dir]).safeWorkspace(), engine.DefaultWorkspace)
 }

@@ -37,11 +37,16 @@ func (p *Project) readTrace(ctx context.Context, u *terragrunt.Unit) {
 	})})
 }
 
-func (p *Project) traceOf(u *terragrunt.Unit) trace {
+func (p *Project) anyTraceOf(u *terragrunt.Unit) trace {
 	found, _ := p.traces.Load(u)
 	t, _ := found.(trace)
-	// The trace of an init with other settings says nothing of today's state.
-	if t.listed != nil && engine.InitMayCreate(t.backend) && !u.Configures(t.recorded) {
+	return t
+}
+
+// traceOf knows of no workspace if the init had other settings than today's.
+func (p *Project) traceOf(u *terragrunt.Unit) trace {
+	t := p.anyTraceOf(u)
+	if t.listed != nil && !u.Configures(t.recorded) {
 		t.listed = nil
 	}
 	return t

@@ -72,7 +72,7 @@ func (p *Project) render(ctx context.Context, u *terragrunt.Unit, cache string) 
 	}
 	// To render a unit opens the states of its dependencies, and not its own. So the farthest come first.
 	for _, dependency := range slices.Backward(p.dependenciesOf(u)) {
-		if backend := p.traceOf(dependency).backend; backend != "" && engine.InitMayCreate(backend) {
+		if backend := p.traceOf(dependency).backend; backend != "" && backend != "local" {
 			_ = p.renderAlone(ctx, dependency, cache) // Then its trace counts for nothing.
 		}
 	}
@@ -103,6 +103,10 @@ func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir,
 	}
 	for _, dependency := range p.dependenciesOf(u) {
 		trace := p.traceOf(dependency)
+		// A source that is not here may configure any backend. Beside a unit with local state, it is taken to configure none.
+		if dependency.Source == "" && dependency.BackendType() == "" && cmp.Or(own.backend, w.Backend) != "local" {
+			trace.backend = cmp.Or(trace.backend, terragrunt.UnknownBackend)
+		}
 		w.Dependencies = append(w.Dependencies, engine.OtherState{
 			Name: p.name(dependency.Dir), Backend: cmp.Or(trace.backend, p.backendOf(dependency)), Exists: trace.exists, SetsWorkspace: dependency.SetsWorkspace,
 			Dirs: []string{dependency.Dir, cmp.Or(dependency.Source, dependency.Dir)},

@@ -26,15 +26,15 @@ import (
 
 const cacheDir = ".terragrunt-cache"
 
-// unknownBackend stands for a type that is an expression, and of which the engine expects the worst.
-const unknownBackend = "unknown"
+// UnknownBackend stands for a type that is an expression, and of which the engine expects the worst.
+const UnknownBackend = "unknown"
 
 var backendBlock = regexp.MustCompile(`\bbackend\s+\\?"(\w*)|\b(cloud)\s*\{`)
 
 // backendIn is the type of the backend block in a generated file, or "".
 func backendIn(text string) string {
 	if match := backendBlock.FindStringSubmatch(text); match != nil {
-		return cmp.Or(match[1], match[2], unknownBackend)
+		return cmp.Or(match[1], match[2], UnknownBackend)
 	}
 	return ""
 }
@@ -47,17 +47,17 @@ func (f *file) readBackend() {
 			if contents := block.Body.Attributes["contents"]; contents != nil {
 				text, known := part.text(contents.Expr) // The type usually stands before the first unknown part.
 				if f.unit.Backend = cmp.Or(backendIn(text), f.unit.Backend); f.unit.Backend == "" && !known && part.mayHoldBackend(block) {
-					f.unit.Backend = unknownBackend
+					f.unit.Backend = UnknownBackend
 				}
 			}
 		}
 		if backend := part.attribute("remote_state", "backend"); backend != nil {
 			if f.unit.Backend, _ = part.text(backend); f.unit.Backend == "" {
-				f.unit.Backend = unknownBackend
+				f.unit.Backend = UnknownBackend
 			}
 		}
 		if part.body.Attributes["remote_state"] != nil || part.body.Attributes["generate"] != nil && f.unit.Backend == "" {
-			f.unit.Backend = unknownBackend
+			f.unit.Backend = UnknownBackend
 		}
 		f.unit.SetsWorkspace = f.unit.SetsWorkspace || part.setsWorkspace()
 		part.readDependencies(f.unit.Dir)
@@ -151,6 +151,13 @@ func (u *Unit) Configures(recorded engine.Pointer) bool {
 			text += generated.Contents
 		}
 	}
+	for _, block := range u.Rendered.Terraform.ExtraArguments {
+		if strings.Contains(strings.Join(block.Arguments, " "), "-backend-config") {
+			for _, argument := range block.Arguments {
+				text += strconv.Quote(argument[strings.LastIndex(argument, "=")+1:])
+			}
+		}
+	}
 	// With no text, the source configures the backend, for all its units alike.
 	return text == "" || !slices.ContainsFunc(stateSettings, func(name string) bool {
 		value := jsonText(recorded.Config[name])
@@ -158,8 +165,8 @@ func (u *Unit) Configures(recorded engine.Pointer) bool {
 	})
 }
 
-// stateSettings say which state it is, in the backends that may create one.
-var stateSettings = []string{"bucket", "prefix", "key", "storage_account_name", "container_name", "secret_suffix", "namespace", "schema_name"}
+// stateSettings say which state it is.
+var stateSettings = []string{"bucket", "prefix", "key", "workspace_key_prefix", "storage_account_name", "container_name", "secret_suffix", "namespace", "schema_name"}
 
 // LocalStates finds, by workspace, the state that a terragrunt with a private cache would miss:
 // in the unit's folder or in its own cache. It fails if the unit configures another backend.
