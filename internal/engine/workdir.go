@@ -20,9 +20,6 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 )
 
-// CodeFailed is the code of the error for a command that ran and failed.
-const CodeFailed = finding.CodeEngine
-
 const (
 	defaultTimeout = 2 * time.Minute
 	// Installing providers and refreshing every object take far longer than reading state.

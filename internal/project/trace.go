@@ -13,8 +13,8 @@ import (
 
 // trace is what the user's own terragrunt has left in a unit. It is zero if that has never run there.
 type trace struct {
-	backend, selected string
-	recorded          engine.Pointer
+	selected string
+	recorded engine.Pointer
 	// listed asks the backend through the user's data folder, which takes no init. It gives nil if that fails.
 	listed func() []string
 }
@@ -26,7 +26,7 @@ func (p *Project) readTrace(ctx context.Context, u *terragrunt.Unit) {
 	}
 	w := engine.Workdir{Dir: dir, DataDir: filepath.Join(dir, ".terraform"), Environ: p.options.environ(), Timeout: p.options.Timeout}
 	pointer := engine.ReadPointer(w.DataDir)
-	p.traces.LoadOrStore(u, trace{backend: pointer.Type, recorded: pointer, selected: engine.SelectedWorkspace(w.DataDir), listed: sync.OnceValue(func() []string {
+	p.traces.LoadOrStore(u, trace{recorded: pointer, selected: engine.SelectedWorkspace(w.DataDir), listed: sync.OnceValue(func() []string {
 		names := []string{"tofu", "terraform"}
 		if pointer.ByTerraform {
 			slices.Reverse(names)
@@ -54,7 +54,7 @@ func (p *Project) traceOf(u *terragrunt.Unit) trace {
 
 // safeWorkspace is one that init can open where it might create the default, or "".
 func (t trace) safeWorkspace() string {
-	if t.listed == nil || !engine.InitMayCreate(t.backend) || t.exists(engine.DefaultWorkspace) {
+	if t.listed == nil || !engine.InitMayCreate(t.recorded.Type) || t.exists(engine.DefaultWorkspace) {
 		return ""
 	}
 	listed := append([]string{t.selected}, t.listed()...)
@@ -71,7 +71,7 @@ func (t trace) exists(workspace string) bool {
 		return false
 	case workspace != engine.DefaultWorkspace:
 		return t.selected == workspace || slices.Contains(t.listed(), workspace)
-	case t.backend == "cloud": // Its block names the workspace.
+	case t.recorded.Type == "cloud": // Its block names the workspace.
 		return true
 	}
 	// The default is always listed, and an init under TF_WORKSPACE leaves no trace. With no other, it has opened the default.

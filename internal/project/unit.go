@@ -72,7 +72,7 @@ func (p *Project) render(ctx context.Context, u *terragrunt.Unit, cache string) 
 	}
 	// To render a unit opens the states of its dependencies, and not its own. So the farthest come first.
 	for _, dependency := range slices.Backward(p.dependenciesOf(u)) {
-		if backend := p.traceOf(dependency).backend; backend != "" && backend != "local" {
+		if backend := p.anyTraceOf(dependency).recorded.Type; backend != "" && backend != "local" {
 			_ = p.renderAlone(ctx, dependency, cache) // Then its trace counts for nothing.
 		}
 	}
@@ -102,13 +102,13 @@ func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir,
 		w.ForcedWorkspace = u.Rendered.ForcedWorkspace()
 	}
 	for _, dependency := range p.dependenciesOf(u) {
-		trace := p.traceOf(dependency)
+		trace, declared := p.traceOf(dependency), p.backendOf(dependency)
 		// A source that is not here may configure any backend. Beside a unit with local state, it is taken to configure none.
-		if dependency.Source == "" && dependency.BackendType() == "" && cmp.Or(own.backend, w.Backend) != "local" {
-			trace.backend = cmp.Or(trace.backend, terragrunt.UnknownBackend)
+		if dependency.Source == "" && dependency.BackendType() == "" && cmp.Or(own.recorded.Type, w.Backend) != "local" {
+			declared = terragrunt.UnknownBackend
 		}
 		w.Dependencies = append(w.Dependencies, engine.OtherState{
-			Name: p.name(dependency.Dir), Backend: cmp.Or(trace.backend, p.backendOf(dependency)), Exists: trace.exists, SetsWorkspace: dependency.SetsWorkspace,
+			Name: p.name(dependency.Dir), Backend: cmp.Or(trace.recorded.Type, declared), Exists: trace.exists, SetsWorkspace: dependency.SetsWorkspace,
 			Dirs: []string{dependency.Dir, cmp.Or(dependency.Source, dependency.Dir)},
 		})
 	}

@@ -133,7 +133,7 @@ func (t *trial) planBoth(ctx context.Context, v *finding.Verification, destroys 
 		return engine.FileError(t.scratch, err)
 	}
 	rewrite, err := t.plan(ctx)
-	if reason, ok := errors.AsType[*finding.Reason](err); ok && reason.Code == engine.CodeFailed {
+	if reason, ok := errors.AsType[*finding.Reason](err); ok && reason.Code == finding.CodeEngine {
 		v.Caused = []string{"error: " + reason.Cause}
 		return nil
 	}

@@ -175,12 +175,20 @@ func (r *reader) hasLeft(pin *eval.Value, env eval.Env) bool {
 	if r.options == nil {
 		return false
 	}
+	// Items mostly share their options, which may be as many as they are.
 	options := r.optionsIn(env)
+	if r.listed == nil || r.listed.Hash() != options.Hash() {
+		r.listed, r.texts = options, nil
+		if isPlain(options) {
+			r.texts = map[string]bool{}
+			for _, option := range options.Items() {
+				text, _ := option.Text()
+				r.texts[text] = true
+			}
+		}
+	}
 	pinned, _ := pin.Text()
-	return isPlain(options) && !slices.ContainsFunc(options.Items(), func(option *eval.Value) bool {
-		text, _ := option.Text()
-		return text == pinned
-	})
+	return r.texts != nil && !r.texts[pinned]
 }
 
 func isCountedByPosition(scope *eval.Scope) bool {

@@ -44,6 +44,9 @@ type reader struct {
 	at func(position syntax.Expr) syntax.Expr
 	// names gives the options of a new table that has at.
 	names *names
+	// texts has those of the options that hasLeft saw last, or is nil if they are not plain.
+	listed *eval.Value
+	texts  map[string]bool
 }
 
 func (r *reader) optionsIn(env eval.Env) *eval.Value {
