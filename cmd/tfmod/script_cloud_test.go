@@ -1,9 +1,11 @@
 package main
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"mime"
 	"mime/multipart"
@@ -20,9 +22,10 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// cloud is as much of S3, GCS and HCP Terraform as the engines need in order to keep state. It records each write.
+// cloud is as much of S3, GCS, Consul and HCP Terraform as the engines need in order to keep state. It records each write.
 type cloud struct {
 	workspaces string // The folder with a NAME.tfstate for each workspace of HCP Terraform.
+	keys       string // The folder with a file for each key of Consul.
 
 	mu      sync.Mutex
 	objects map[string][]byte
@@ -32,7 +35,7 @@ type cloud struct {
 var clouds sync.Map // By script.
 
 func cloudCommand(ts *testscript.TestScript, files []string) {
-	c := &cloud{workspaces: ts.MkAbs("hcp"), objects: map[string][]byte{}}
+	c := &cloud{workspaces: ts.MkAbs("hcp"), keys: ts.MkAbs("consul"), objects: map[string][]byte{}}
 	server := httptest.NewServer(c)
 	clouds.Store(ts, c)
 	ts.Defer(server.Close)
@@ -86,7 +89,11 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		serve = c.s3
 	case strings.HasPrefix(r.URL.Path, "/hcp/"):
 		serve = c.hcp
+	case strings.HasPrefix(r.URL.Path, "/v1/"):
+		serve = c.consul
 	}
+	w.Header().Set("X-Consul-Index", "1")
+	w.Header().Set("X-Consul-LastContact", "0")
 	w.Header().Set("TFP-API-Version", "2.6")
 	reply, found := serve(r)
 	if !found {
@@ -151,6 +158,21 @@ func (c *cloud) gcs(r *http.Request) (string, bool) {
 		return string(c.objects[match[1]]), true
 	}
 	return `{"error": {"code": 404}}`, false
+}
+
+// consul can only be read.
+func (c *cloud) consul(r *http.Request) (string, bool) {
+	name, isKey := strings.CutPrefix(r.URL.Path, "/v1/kv/")
+	if !isKey || r.Method != http.MethodGet {
+		return "", false
+	}
+	if r.URL.Query().Has("keys") {
+		keys, _ := fs.Glob(os.DirFS(c.keys), name+"*")
+		text, _ := json.Marshal(keys)
+		return string(text), true
+	}
+	value, err := os.ReadFile(filepath.Join(c.keys, name))
+	return fmt.Sprintf(`[{"Key": %q, "Value": %q}]`, name, base64.StdEncoding.EncodeToString(value)), err == nil
 }
 
 var hcpWorkspace = regexp.MustCompile(`^/hcp/(?:organizations/acme/workspaces/|workspaces/ws-)([\w-]+)(.*)`)

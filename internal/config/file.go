@@ -160,6 +160,12 @@ func classify(name string) (stem string, tofu, test bool) {
 	return "", false, false
 }
 
+// IsTofu reports whether only OpenTofu loads the file.
+func (f *File) IsTofu() bool {
+	_, tofu, _ := classify(f.Name)
+	return tofu
+}
+
 // IsConfigFile reports whether Terraform or OpenTofu loads a file of this name as part of a module.
 func IsConfigFile(name string) bool {
 	stem, _, test := classify(name)

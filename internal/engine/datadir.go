@@ -2,14 +2,11 @@ package engine
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
@@ -47,53 +44,6 @@ func WorkspaceFiles(defaultFile, workspaceDir string) map[string]string {
 		}
 	}
 	return files
-}
-
-// Pointer is what init has recorded of the backend; Type is "" if it has recorded none.
-type Pointer struct {
-	Type   string                     `json:"type"`
-	Config map[string]json.RawMessage `json:"config"`
-	Hash   json.RawMessage            `json:"hash,omitempty"`
-	// ByTerraform is set by a form that OpenTofu does not write.
-	ByTerraform bool `json:"-"`
-}
-
-type pointerFile struct {
-	Version int     `json:"version"`
-	Lineage string  `json:"lineage,omitempty"`
-	Backend Pointer `json:"backend"`
-}
-
-// ReadPointer reads the record in a data folder.
-func ReadPointer(dataDir string) Pointer {
-	var file pointerFile
-	src, err := config.ReadFile(filepath.Join(dataDir, StateFile))
-	if err != nil || json.Unmarshal(src, &file) != nil {
-		return Pointer{}
-	}
-	file.Backend.ByTerraform = file.Lineage == ""
-	return file.Backend
-}
-
-// Text is a setting as a backend configuration would give it, or "" if it is not set.
-func (p Pointer) Text(name string) (text string) {
-	if raw := p.Config[name]; json.Unmarshal(raw, &text) != nil {
-		return string(raw)
-	}
-	return text
-}
-
-// copyPointer gives a private data folder the backend of another, without its locks.
-func copyPointer(from, to string) error {
-	pointer := ReadPointer(from)
-	if pointer.Type == "" {
-		return nil
-	}
-	if traitsOf(pointer.Type).locksNamed && pointer.Config != nil {
-		pointer.Config["lock"] = json.RawMessage("false")
-	}
-	text, err := json.Marshal(pointerFile{Version: 3, Backend: pointer})
-	return errors.Join(err, os.WriteFile(filepath.Join(to, StateFile), text, 0o600))
 }
 
 // createDataDir hides a new folder from git, so that a fresh clone stays clean.

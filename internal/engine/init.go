@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/finding"
@@ -29,11 +28,13 @@ type InitOptions struct {
 	LocalStates string
 	// Reuse is the data folder of an earlier init, whose providers and modules save a download.
 	Reuse string
+
+	flags []string // Further ones, none of which concerns the backend.
 }
 
 // Init initialises DataDir. It neither migrates nor creates state, and it may create or update the lock file.
 func (w Workdir) Init(ctx context.Context, options InitOptions) error {
-	args := []string{"init", "-input=false", "-no-color"}
+	args := append([]string{"init", "-input=false", "-no-color"}, options.flags...)
 	if err := createDataDir(w.DataDir); err != nil {
 		return FileError(w.DataDir, err)
 	}
@@ -54,7 +55,6 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		if err := os.WriteFile(filepath.Join(w.Dir, overrideFile), []byte(override), 0o600); err != nil {
 			return FileError(w.Dir, err)
 		}
-		w.Backend = "local"
 	}
 	for _, item := range options.BackendConfig {
 		args = append(args, "-backend-config="+item)
@@ -75,10 +75,7 @@ func (w Workdir) install(ctx context.Context, args []string, reuse string) error
 	if _, err := w.run(ctx, w.longTimeout(), w.early(append(args, "-backend=false")...)...); err != nil || reuse == "" {
 		return err
 	}
-	if err := copyPointer(reuse, w.DataDir); err != nil {
-		return FileError(w.DataDir, err)
-	}
-	return nil
+	return ReadPointer(reuse).write(w.DataDir)
 }
 
 // Get installs the modules that are missing, or installed from another source or version. It reaches no backend.
@@ -92,9 +89,18 @@ func (w Workdir) Get(ctx context.Context) error {
 	return err
 }
 
-func (w Workdir) initBackend(ctx context.Context, args []string) (err error) {
-	if w.Workspace, err = w.workspaceToInit(); err != nil {
+var missingWorkspace = regexp.MustCompile(`selected workspace "[^"]*" does not exist|` + selectionFile + `: is a directory`)
+
+func (w Workdir) initBackend(ctx context.Context, args []string) error {
+	block, err := readBackendBlock(w.Dir)
+	if err != nil {
 		return err
+	}
+	if w.Workspace, err = w.workspaceToInit(block); err != nil {
+		return err
+	}
+	if block.kind == "cloud" && !w.isNamed() { // It has no default workspace, and refuses that name.
+		w.Workspace = ""
 	}
 	init := func() error {
 		_, err := w.run(ctx, w.longTimeout(), w.early(args...)...)
@@ -119,9 +125,10 @@ func (w Workdir) initBackend(ctx context.Context, args []string) (err error) {
 	if err != nil {
 		return FileError(selection, err)
 	}
-	if err = init(); err != nil {
-		if reason := finding.AsReason(err); reason.Code == finding.CodeEngine {
-			reason.Remedy = fmt.Sprintf("check that the backend has the workspace %q, and that this command works in this folder", w.Workspace)
+	if err = init(); err != nil && missingWorkspace.MatchString(err.Error()) {
+		err = &finding.Reason{
+			Code: finding.CodeEnvironment, Cause: fmt.Sprintf(nothingRead+"the %q backend has no workspace %q", block.kind, w.Workspace),
+			Remedy: "name one that exists; if this is never applied, use --undeployed", At: finding.Location{File: w.Dir},
 		}
 	}
 	if failure := restore(); failure != nil && err == nil {
@@ -131,21 +138,17 @@ func (w Workdir) initBackend(ctx context.Context, args []string) (err error) {
 }
 
 // checkNoLocalState refuses a first init beside local state: it would open the backend to copy that state there, and might erase it.
-func checkNoLocalState(backend string, dirs ...string) error {
-	if backend == "" || backend == "local" {
+func checkNoLocalState(backend, dir string) error {
+	if backend == "local" {
 		return nil
 	}
-	var files []string
-	for _, dir := range dirs {
-		files = slices.AppendSeq(files, maps.Values(WorkspaceFiles(filepath.Join(dir, StateFile), filepath.Join(dir, WorkspaceDir))))
-	}
-	for _, file := range files {
+	for _, file := range WorkspaceFiles(filepath.Join(dir, StateFile), filepath.Join(dir, WorkspaceDir)) {
 		info, err := os.Stat(file)
 		if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && (info.Size() == 0 || isEmptyState(file)) {
 			continue
 		}
 		return &finding.Reason{
-			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf("no state was read: init would start to migrate this local state to the %q backend", backend),
+			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf(nothingRead+"init would start to migrate this local state to the %q backend", backend),
 			Remedy: "migrate or remove it, or " + exportState, At: finding.Location{File: file},
 		}
 	}

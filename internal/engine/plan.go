@@ -11,7 +11,7 @@ import (
 
 // Plan plans on this machine without locking, with further flags, and saves the plan, which holds state, in file.
 func (w Workdir) Plan(ctx context.Context, file string, flags ...string) (*tfjson.Plan, error) {
-	if w.backend() != "local" {
+	if w.Terragrunt == "" && w.backend() != "local" {
 		if err := w.mayOpen(ctx); err != nil {
 			return nil, err
 		}

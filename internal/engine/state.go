@@ -18,9 +18,6 @@ import (
 func (w Workdir) Workspaces(ctx context.Context) (names []string, err error) {
 	switch {
 	case w.Terragrunt != "":
-		if w.Workspace, err = w.workspaceToInit(); err != nil {
-			return nil, err
-		}
 	case w.backend() == "cloud": // It may take its one workspace from TF_WORKSPACE.
 		w.Workspace = ""
 	default:
@@ -65,7 +62,11 @@ func workspaceNames(output string) []string {
 
 // Pull returns the state of the workspace, decrypted, or nil if there is none.
 func (w Workdir) Pull(ctx context.Context) (text []byte, err error) {
-	if w.Terragrunt != "" || !w.locks() {
+	if w.Terragrunt != "" {
+		output, err := w.run(ctx, w.readTimeout(), w.early("state", "pull")...)
+		return document(output), err
+	}
+	if !w.locks() {
 		return w.keepingPointer(func() ([]byte, error) { return w.pull(ctx) })
 	}
 	err = InScratch(func(scratch string) error {
@@ -86,7 +87,7 @@ func (w Workdir) pull(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	// terraform-exec passes no variables, and reaches another workspace only by selecting it in the user's root.
-	if w.Terragrunt != "" || w.EarlyVariables || w.backend() == "cloud" || w.Workspace != cmp.Or(SelectedWorkspace(w.DataDir), DefaultWorkspace) {
+	if w.EarlyVariables || w.backend() == "cloud" || w.Workspace != cmp.Or(SelectedWorkspace(w.DataDir), DefaultWorkspace) {
 		output, err := w.run(ctx, w.readTimeout(), w.early("state", "pull")...)
 		return document(output), err
 	}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,19 +37,18 @@ type Workdir struct {
 	Binary string
 	// Terragrunt is the path of terragrunt, if Dir is a unit. DownloadDir then stands in for its cache.
 	Terragrunt, DownloadDir string
-	SourceDir               string // That of a unit's local source, or "".
+	Units                   *Units
+	// ForcesWorkspace says that the unit selects Workspace for itself, and so not for its dependencies.
+	ForcesWorkspace bool
+	// Copied gives the path of a unit in the copy that holds Dir. It is nil in the user's own tree.
+	Copied func(dir string) string
 
 	Dir, DataDir string
 	Workspace    string // Empty means the default one.
 	Environ      []string
 
-	// Backend is the type that the configuration names.
-	Backend string
 	// Deployed names the workspaces that have been read, or that the user says are deployed.
 	Deployed []string
-	// In a unit, Initialised is a workspace that the user's terragrunt has opened, and ForcedWorkspace one that its extra_arguments set.
-	Initialised, ForcedWorkspace string
-	Dependencies                 []OtherState
 	// Listed is what Workspaces has returned, to save asking again. It may be nil.
 	Listed []string
 
@@ -61,6 +61,7 @@ type Workdir struct {
 	Timeout time.Duration // For each command that only reads state or settings.
 
 	noAutoInit bool
+	log        io.Writer // It gets the engine's standard error. It may be nil.
 }
 
 // Find returns the path of the first of the programs that is installed.
@@ -108,13 +109,10 @@ func (w Workdir) environment() map[string]string {
 	for _, part := range []string{"SCHEMA", "TABLE", "INDEX"} {
 		env["PG_SKIP_"+part+"_CREATION"] = "true" // Otherwise every command of the pg backend creates what is missing.
 	}
-	// A cloud block has no default workspace, and refuses that name.
-	if w.isNamed() || w.Workspace != "" && w.backend() != "cloud" {
+	if w.Workspace != "" && !w.ForcesWorkspace {
 		env["TF_WORKSPACE"] = w.Workspace
 	}
-	if w.Terragrunt != "" {
-		w.confineTerragrunt(env)
-	} else if w.DataDir != "" {
+	if env["PWD"] = w.Dir; w.DataDir != "" {
 		env["TF_DATA_DIR"] = w.DataDir
 	}
 	return env
@@ -122,27 +120,24 @@ func (w Workdir) environment() map[string]string {
 
 // run runs an engine command, through terragrunt in a unit, and returns its standard output.
 func (w Workdir) run(ctx context.Context, limit time.Duration, args ...string) ([]byte, error) {
-	if err := w.mayRunEngine(); err != nil {
-		return nil, err
-	}
-	what := commandName(args)
 	if w.Terragrunt != "" {
-		args = append([]string{"run", "--"}, args...)
+		output, _, err := w.terragrunt(ctx, limit, commandName(args), append([]string{"run", "--"}, args...))
+		return output, err
 	}
-	output, _, err := w.exec(ctx, limit, what, args)
+	output, _, err := w.exec(ctx, limit, commandName(args), args, w.environment())
 	return output, err
 }
 
-func (w Workdir) exec(ctx context.Context, limit time.Duration, what string, args []string) (output []byte, log string, err error) {
-	if err := w.mayOpenDependencies(); err != nil {
-		return nil, "", err
-	}
+func (w Workdir) exec(ctx context.Context, limit time.Duration, what string, args []string, env map[string]string) (output []byte, log string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, cmp.Or(w.Terragrunt, w.Binary), args...)
 	var stdout, stderr bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = w.Dir, &stdout, &stderr, pipeDelay
-	for name, value := range w.environment() {
+	if w.log != nil {
+		cmd.Stderr = io.MultiWriter(&stderr, w.log)
+	}
+	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	if runtime.GOOS != "windows" {

@@ -55,7 +55,7 @@ func (r *Root) Environments(ctx context.Context) ([]*Environment, error) {
 		case !r.project.options.allowsEngine():
 			r.loadErr = r.surveyUnit(ctx)
 		default:
-			r.loadErr = r.project.withCache(r.unit, func(cache string) error {
+			r.loadErr = r.project.withCache(func(cache string) error {
 				r.cache = cache
 				return r.surveyUnit(ctx)
 			})
@@ -247,8 +247,8 @@ func (r *Root) readEnvironment(ctx context.Context, d declaration, store store, 
 }
 
 func (p *Project) selectedWorkspace(dir string) string {
-	if name := cmp.Or(p.options.getenv("TF_WORKSPACE"), engine.SelectedWorkspace(p.dataDir(dir))); engine.IsWorkspaceName(name) {
+	if name := cmp.Or(p.terragrunt.Units[dir].ForcedWorkspace(), p.options.getenv("TF_WORKSPACE"), engine.SelectedWorkspace(p.dataDir(dir))); engine.IsWorkspaceName(name) {
 		return name
 	}
-	return cmp.Or(p.anyTraceOf(p.terragrunt.Units[dir]).safeWorkspace(), engine.DefaultWorkspace)
+	return engine.DefaultWorkspace
 }

@@ -85,7 +85,7 @@ func (r *Root) download(ctx context.Context) error {
 		return err
 	}
 	p.closers = append(p.closers, remove)
-	return p.inCache(u, cache, func(string) error {
+	return p.inTurn(func() error {
 		w.DownloadDir = cache
 		dir, err := w.Download(ctx)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/inventory"
 	"github.com/tfmod/tfmod/internal/project/listing"
@@ -54,7 +55,7 @@ type repository struct {
 	lacking    listing.Absent
 	terragrunt terragrunt.Survey
 
-	traces       sync.Map // From a *terragrunt.Unit to its trace.
+	units        func() *engine.Units
 	terragruntMu sync.Mutex
 }
 

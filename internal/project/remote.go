@@ -26,7 +26,7 @@ func (r *Root) engineNames() []string {
 	lock, _ := config.ReadFile(filepath.Join(r.Dir, ".terraform.lock.hcl")) // A root without providers has none.
 	tofuFile := slices.ContainsFunc(r.Tree.Module.Files, func(f *config.File) bool { return filepath.Ext(f.Name) == ".tofu" && !f.Twin })
 	switch {
-	case r.project.options.getenv("TF_ENCRYPTION") != "" || backend.IsEncrypted(r.Tree.Module) || backend.HasEarlyVariables(r.Tree.Module) || tofuFile:
+	case r.project.options.getenv("TF_ENCRYPTION") != "" || r.Tree.Module.IsEncrypted() || r.Tree.Module.HasEarlyVariables() || tofuFile:
 		return []string{"tofu"}
 	case bytes.Contains(lock, []byte(`"registry.opentofu.org/`)):
 	case bytes.Contains(lock, []byte(`"registry.terraform.io/`)), r.pointer().Type != "" && r.pointer().ByTerraform, paths.Exists(filepath.Join(r.Dir, ".terraform-version")):
@@ -68,7 +68,17 @@ func (r *Root) remoteWorkspaces(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.Workspaces(ctx)
+	listed, err := w.Workspaces(ctx)
+	if w.ForcesWorkspace { // The backend's others belong to other units.
+		listed = slices.DeleteFunc(listed, func(name string) bool { return name != w.Workspace })
+		if err == nil && len(listed) == 0 {
+			err = &finding.Reason{
+				Code: finding.CodeNoState, Cause: fmt.Sprintf("the backend has no workspace %q, which the unit's extra_arguments select", w.Workspace), At: at(r.Dir),
+				Remedy: "if the unit is never applied, use --undeployed",
+			}
+		}
+	}
+	return listed, err
 }
 
 // pullOwn reads the state from the backend that the root is initialised for, which has the listed workspaces.
@@ -106,7 +116,7 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 		return usage("remove it", "the environment %q has a backend configuration, but in a unit terragrunt configures the backend", e.Name)
 	}
 	settings, err := backend.ReadSettings(r.project.varFiles, e.BackendConfig...)
-	if files, local := r.localStates(settings); err == nil && local && !backend.IsEncrypted(r.Tree.Module) && r.project.options.getenv("TF_ENCRYPTION") == "" {
+	if files, local := r.localStates(settings); err == nil && local && !r.Tree.Module.IsEncrypted() && r.project.options.getenv("TF_ENCRYPTION") == "" {
 		if err := e.chooseWorkspace(d, slices.Sorted(maps.Keys(files))); err != nil {
 			return err
 		}
@@ -137,7 +147,7 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 		}
 		return engine.KeepLockFiles([]string{w.Dir}, func() error {
 			// Where opening the default workspace creates it, the one with the environment's name is tried first.
-			if named := w; d.Workspace == "" && engine.InitMayCreate(w.Backend) && engine.IsWorkspaceName(e.Name) && e.Name != e.Workspace {
+			if named := w; d.Workspace == "" && engine.InitMayCreate(r.backendType()) && engine.IsWorkspaceName(e.Name) && e.Name != e.Workspace {
 				if named.Workspace, named.Deployed = e.Name, nil; named.Init(ctx, options) == nil {
 					return read()
 				}

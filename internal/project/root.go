@@ -37,7 +37,6 @@ type Root struct {
 	cache      string
 	installed  map[string]config.Installed
 	extraMoved []config.Moved
-	overlaid   []string // The texts of the files that a unit lays over its source.
 
 	once    sync.Once
 	survey  survey

@@ -74,8 +74,8 @@ func (r *Root) pointer() engine.Pointer { return engine.ReadPointer(r.project.da
 func (r *Root) isInitialised() bool { return r.Terragrunt || r.pointer().Type != "" }
 
 func (r *Root) backendType() string {
-	if r.unit != nil {
-		return r.project.backendOf(r.unit)
+	if r.unit != nil && r.unit.BackendType() != "" {
+		return r.unit.BackendType()
 	}
 	return backend.Type(r.Tree.Module, r.pointer())
 }

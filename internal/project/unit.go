@@ -1,17 +1,18 @@
 package project
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/engine"
-	"github.com/tfmod/tfmod/internal/project/backend"
 	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/project/terragrunt"
 )
@@ -19,7 +20,7 @@ import (
 // surveyUnits finds the units and stacks.
 func (p *Project) surveyUnits() {
 	repository := terragrunt.Repository{Top: p.Top, InGit: p.inGit, Listing: p.files, Read: p.readConfined}
-	p.terragrunt = repository.Survey()
+	p.terragrunt, p.units = repository.Survey(), sync.OnceValue(p.describeUnits)
 }
 
 // generateStacks is what --init does for a stack. It reports whether there was one to generate.
@@ -36,7 +37,7 @@ func (p *Project) generateStacks(ctx context.Context) (tried bool) {
 	for _, dir := range slices.Compact(stacks) {
 		w, err := p.workdir(dir, true)
 		if err == nil {
-			err = p.withCache(nil, func(cache string) error {
+			err = p.withCache(func(cache string) error {
 				w.DownloadDir = cache
 				return w.GenerateStack(ctx)
 			})
@@ -56,7 +57,7 @@ func (d *discovery) resolveUnits(ctx context.Context, inside []string) {
 		// With no guess, the source is built from parts, and could be anything.
 		if u.IsUnresolved() && u.Err == nil && (paths.Within(d.Dir, dir) || len(u.Guesses) == 0 ||
 			slices.ContainsFunc(closure(u.Guesses, d.uses), func(used string) bool { return slices.Contains(ours, used) })) {
-			if u.Err = d.withCache(u, func(cache string) error { return d.render(ctx, u, cache) }); u.Err == nil {
+			if u.Err = d.withCache(func(cache string) error { return d.render(ctx, u, cache) }); u.Err == nil {
 				u.SetSource(u.Rendered.Terraform.Source)
 			}
 		}
@@ -67,19 +68,6 @@ func (d *discovery) resolveUnits(ctx context.Context, inside []string) {
 }
 
 func (p *Project) render(ctx context.Context, u *terragrunt.Unit, cache string) error {
-	for _, unit := range append(p.dependenciesOf(u), u) {
-		p.readTrace(ctx, unit)
-	}
-	// To render a unit opens the states of its dependencies, and not its own. So the farthest come first.
-	for _, dependency := range slices.Backward(p.dependenciesOf(u)) {
-		if backend := p.anyTraceOf(dependency).recorded.Type; backend != "" && backend != "local" {
-			_ = p.renderAlone(ctx, dependency, cache) // Then its trace counts for nothing.
-		}
-	}
-	return p.renderAlone(ctx, u, cache)
-}
-
-func (p *Project) renderAlone(ctx context.Context, u *terragrunt.Unit, cache string) error {
 	w, err := p.unitWorkdir(u, cache)
 	if err == nil && u.Rendered == nil {
 		u.Rendered, err = w.Render(ctx)
@@ -87,89 +75,42 @@ func (p *Project) renderAlone(ctx context.Context, u *terragrunt.Unit, cache str
 	return err
 }
 
-// unitWorkdir is terragrunt in a unit, told what it needs in order to refuse a call that would create state.
+// unitWorkdir is terragrunt in a unit.
 func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir, error) {
 	w, err := p.workdir(u.Dir, true)
-	if err != nil {
-		return w, err
+	w.DownloadDir, w.Workspace, w.ForcesWorkspace = cache, p.selectedWorkspace(u.Dir), u.ForcedWorkspace() != ""
+	if u.Rendered != nil && w.Binary == "" && p.options.getenv("TG_TF_PATH") == "" {
+		w.Binary = u.Rendered.Binary
 	}
-	own := p.traceOf(u)
-	w.DownloadDir, w.SourceDir, w.Backend, w.Workspace = cache, u.Source, p.backendOf(u), p.selectedWorkspace(u.Dir)
-	if engine.InitMayCreate(w.Backend) && own.exists(w.Workspace) {
-		w.Initialised = w.Workspace
-	}
-	if u.Rendered != nil {
-		w.ForcedWorkspace = u.Rendered.ForcedWorkspace()
-	}
-	for _, dependency := range p.dependenciesOf(u) {
-		trace, declared := p.traceOf(dependency), p.backendOf(dependency)
-		// A source that is not here may configure any backend. Beside a unit with local state, it is taken to configure none.
-		if dependency.Source == "" && dependency.BackendType() == "" && cmp.Or(own.recorded.Type, w.Backend) != "local" {
-			declared = terragrunt.UnknownBackend
-		}
-		w.Dependencies = append(w.Dependencies, engine.OtherState{
-			Name: p.name(dependency.Dir), Backend: cmp.Or(trace.recorded.Type, declared), Exists: trace.exists, SetsWorkspace: dependency.SetsWorkspace,
-			Dirs: []string{dependency.Dir, cmp.Or(dependency.Source, dependency.Dir)},
-		})
-	}
-	// One that cannot be found is taken to have the backend of the unit that names it.
-	for _, unit := range append(p.dependenciesOf(u), u) {
-		if slices.ContainsFunc(unit.Dependencies, func(dir string) bool { return p.terragrunt.Units[dir] == nil }) {
-			w.Dependencies = append(w.Dependencies, engine.OtherState{Name: "whose config_path tfmod cannot work out", Backend: p.backendOf(unit)})
-		}
-	}
-	return w, nil
+	return w, err
 }
 
-func (p *Project) backendOf(u *terragrunt.Unit) string {
-	if name := u.BackendType(); name != "" {
-		return name
+// describeUnits lists what the user's own terragrunt has left in each unit, since any may turn out to be a dependency.
+func (p *Project) describeUnits() *engine.Units {
+	units := &engine.Units{}
+	for _, dir := range slices.Sorted(maps.Keys(p.terragrunt.Units)) {
+		u := p.terragrunt.Units[dir]
+		states := u.CachedStates(engine.StateFile)
+		maps.DeleteFunc(states, func(_, file string) bool { return p.confine(file) != nil })
+		units.Folders = append(units.Folders, engine.UnitFolder{Dir: dir, Name: p.name(dir), Binary: u.Binary, LocalStates: states})
+		for _, working := range u.WorkingDirs() {
+			units.AddDataDir(filepath.Join(working, ".terraform"))
+		}
 	}
-	for _, dir := range []string{u.Dir, u.Source} {
-		if dir == "" {
-			continue
-		}
-		if module, err := p.Loader.Module(dir); err == nil && module.Backend != nil {
-			return backend.Type(module, engine.Pointer{})
-		}
-	}
-	return "local"
-}
-
-// dependenciesOf lists the units whose outputs terragrunt may read on behalf of u.
-func (p *Project) dependenciesOf(u *terragrunt.Unit) []*terragrunt.Unit {
-	var units []*terragrunt.Unit
-	closure(u.Dependencies, func(dir string) []string {
-		if dependency := p.terragrunt.Units[dir]; dependency != nil {
-			units = append(units, dependency)
-			return dependency.Dependencies
-		}
-		return nil
-	})
 	return units
 }
 
-// withCache gives terragrunt a private cache for a unit, which may be nil.
-func (p *Project) withCache(u *terragrunt.Unit, do func(cache string) error) error {
-	return engine.InScratch(func(cache string) error { return p.inCache(u, cache, do) })
+// withCache gives terragrunt a private cache.
+func (p *Project) withCache(do func(cache string) error) error {
+	return engine.InScratch(func(cache string) error { return p.inTurn(func() error { return do(cache) }) })
 }
 
-// inCache runs one terragrunt at a time, because it copies lock files into
+// inTurn runs one terragrunt at a time, because it copies lock files into
 // the unit and its dependencies, and those have to be taken out again.
-func (p *Project) inCache(u *terragrunt.Unit, cache string, do func(cache string) error) error {
+func (p *Project) inTurn(do func() error) error {
 	p.terragruntMu.Lock()
 	defer p.terragruntMu.Unlock()
-	if u != nil {
-		for _, dependency := range p.dependenciesOf(u) {
-			if p.backendOf(dependency) != "local" {
-				continue // Init would offer to migrate a local state.
-			}
-			if err := dependency.LendState(cache, p.readConfined); err != nil {
-				return err
-			}
-		}
-	}
-	return engine.KeepLockFiles(p.unitDirs(), func() error { return do(cache) })
+	return engine.KeepLockFiles(p.unitDirs(), do)
 }
 
 func (p *Project) unitDirs() []string {
@@ -198,15 +139,14 @@ func (r *Root) GeneratedInPlace() []string {
 	return r.unit.Rendered.GeneratedInPlace()
 }
 
-// Generated lists the contents of the files that terragrunt adds to the root, the unit's own included.
-func (r *Root) Generated() []string {
-	contents := slices.Clone(r.overlaid)
-	if r.unit != nil && r.unit.Rendered != nil {
-		for _, file := range r.unit.Rendered.Generate {
-			contents = append(contents, file.Contents)
+// InputsUnlike names the unit's inputs that another rendering gives otherwise.
+func (r *Root) InputsUnlike(other *engine.Unit) (names []string) {
+	for name, value := range other.Inputs {
+		if !bytes.Equal(value, r.unit.Rendered.Inputs[name]) {
+			names = append(names, name)
 		}
 	}
-	return contents
+	return names
 }
 
 // renderUnit gets the unit's inputs, and checks the files that it generates.
@@ -251,10 +191,9 @@ func (r *Root) loadUnitFiles() error {
 			overlays = append(overlays, moves)
 		}
 	}
-	r.extraMoved, r.overlaid = nil, nil
+	r.extraMoved = nil
 	for _, overlay := range overlays {
 		for _, file := range overlay.Files {
-			r.overlaid = append(r.overlaid, string(file.Src))
 			onlyMoves := !slices.ContainsFunc(file.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type != "moved" })
 			if err := cmp.Or(p.confine(file.Path), terragrunt.CheckOverlay(r.Tree.Module, file.Path, file.Name, string(file.Src), onlyMoves)); err != nil {
 				return err

@@ -39,7 +39,7 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 			w.Variables = append(w.Variables, "-var="+v.Name+"="+v.Value)
 		}
 	}
-	w.Workspace, w.EarlyVariables, w.Secrets = e.Workspace, backend.HasEarlyVariables(r.Tree.Module), e.secrets()
+	w.Workspace, w.EarlyVariables, w.Secrets = e.Workspace, r.Tree.Module.HasEarlyVariables(), e.secrets()
 	return w, nil
 }
 
@@ -47,7 +47,6 @@ func (r *Root) workdir() (w engine.Workdir, err error) {
 	if r.unit != nil {
 		w, err = r.project.unitWorkdir(r.unit, r.cache)
 	} else if w, err = r.project.workdir(r.Dir, false); err == nil {
-		w.Backend = r.backendType()
 		w.Binary, err = engine.Find(r.engineNames()...)
 	}
 	for _, d := range r.declared {
@@ -68,6 +67,7 @@ func (p *Project) workdir(dir string, inUnit bool) (w engine.Workdir, err error)
 		return w, &finding.Reason{Code: finding.CodeNoEngine, Cause: "this needs tofu, terraform or terragrunt, and tfmod may not run an engine here", Remedy: "allow one with --engine", At: at(dir)}
 	}
 	if inUnit {
+		w.Units = p.units()
 		if w.Terragrunt, err = engine.Find("terragrunt"); err == nil && p.options.Engine != "" {
 			w.Binary, err = engine.Find(p.options.Engine)
 		}

@@ -30,7 +30,7 @@ func (t *trial) prepare(ctx context.Context) error {
 	if t.mirror, err = newMirror(filepath.Join(t.scratch, "tree"), t.top, t.root.Dir, installed, folders); err != nil {
 		return engine.FileError(t.scratch, err)
 	}
-	w.Dir = t.mirror.path(t.root.Dir)
+	w.Dir, w.Copied = t.mirror.path(t.root.Dir), t.mirror.path
 	w.DataDir, w.DownloadDir = filepath.Join(w.Dir, ".terraform"), filepath.Join(t.scratch, "terragrunt")
 	stateFile, err := t.copyState()
 	if err != nil {
@@ -78,9 +78,6 @@ func (t *trial) copyState() (string, error) {
 }
 
 func (t *trial) plan(ctx context.Context) (*tfjson.Plan, error) {
-	if err := os.RemoveAll(t.workdir.DownloadDir); err != nil { // So that terragrunt copies the source again.
-		return nil, engine.FileError(t.scratch, err)
-	}
 	return t.workdir.Plan(ctx, filepath.Join(t.scratch, "plan"), t.planFlags...)
 }
 

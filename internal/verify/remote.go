@@ -1,15 +1,24 @@
 package verify
 
 import (
+	"bytes"
 	"cmp"
-	"regexp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/secret"
 	"github.com/tfmod/tfmod/internal/state"
 )
 
@@ -19,36 +28,111 @@ const remoteState = "terraform_remote_state"
 const computed = "computed"
 
 // checkRemoteStates refuses a plan in which a terraform_remote_state data source could create or lock a state.
-func (t *trial) checkRemoteStates() error {
-	world := eval.New(t.root.Tree, eval.Options{Variables: t.env.Variables, Workspace: t.env.Workspace})
-	for tree := range t.root.Tree.All() {
+// It reads the very files that the plan will load, with what is generated and downloaded.
+func (t *trial) checkRemoteStates(ctx context.Context) error {
+	dir, err := t.planDir(ctx)
+	if err != nil {
+		return err
+	}
+	root, err := new(config.Loader).Tree(dir, filepath.Join(dir, ".terraform"))
+	if err != nil {
+		return err
+	}
+	mentioned, enginesDiffer := false, false
+	for tree := range root.All() {
 		for _, block := range tree.Module.Ordered {
-			if block.Addr.Mode != addr.Data || block.Addr.Type != remoteState {
+			if block.Addr.Mode == addr.Module && tree.Child(block.Addr) == nil {
+				return t.unchecked(block.Addr.String() + " could not be read")
+			}
+		}
+		for _, file := range tree.Module.Files {
+			// Terraform alone follows the calls in a shadowed file.
+			mentioned = mentioned || !file.Test && (bytes.Contains(file.Src, []byte(remoteState)) || file.Shadowed && callsModule(file))
+			enginesDiffer = enginesDiffer || !file.Test && file.IsTofu()
+		}
+	}
+	switch {
+	case !mentioned:
+		return nil
+	case enginesDiffer && t.workdir.Name() != "tofu":
+		return t.unchecked("Terraform would not read the .tofu files that tfmod has read")
+	}
+	variables, err := t.planVariables(ctx, root.Module)
+	if err != nil {
+		return err
+	}
+	world := eval.New(root, eval.Options{Variables: variables, Workspace: t.env.Workspace, Context: ctx})
+	for tree := range root.All() {
+		for _, address := range slices.SortedFunc(maps.Keys(tree.Module.Blocks), addr.Block.Compare) {
+			if address.Mode != addr.Data || address.Type != remoteState {
 				continue
 			}
+			block := tree.Module.Blocks[address]
 			for _, env := range evaluations(world, tree, block) {
-				if err := t.checkRemoteState(tree, block, env); err != nil {
+				if err := checkRemoteState(block, env, t.objectsOf(root, tree, address), t.inUserTree(dir, block.At())); err != nil {
 					return err
 				}
 			}
 		}
-		if err := t.checkTexts(tree, checksIn(tree.Module)); err != nil {
-			return err
-		}
 	}
-	return t.checkTexts(t.root.Tree, t.root.Generated())
+	if err := world.Err(); err != nil {
+		return err
+	}
+	return nil
 }
 
-// checksIn lists the texts of a module's check blocks, which have data sources of their own.
-func checksIn(m *config.Module) (texts []string) {
-	for _, file := range m.Files {
-		for _, block := range file.Body.Blocks {
-			if block.Type == "check" {
-				texts = append(texts, string(block.Range().SliceBytes(file.Text)))
-			}
+func callsModule(file *config.File) bool {
+	return slices.ContainsFunc(file.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "module" })
+}
+
+func (t *trial) unchecked(why string) error {
+	return &finding.Reason{
+		Code: finding.CodeWouldWrite, Cause: fmt.Sprintf("no plan was made: tfmod cannot rule out a %s that would create a state, since %s", remoteState, why),
+		Remedy: "leave out --verify, and plan the rewrite yourself", At: finding.Location{File: t.root.Dir},
+	}
+}
+
+// planDir is the folder in which the engine plans, with its modules installed.
+func (t *trial) planDir(ctx context.Context) (string, error) {
+	if !t.root.Terragrunt {
+		return t.workdir.Dir, nil
+	}
+	dir, err := t.workdir.Download(ctx)
+	if err == nil {
+		err = t.workdir.Get(ctx)
+	}
+	return dir, err
+}
+
+// planVariables takes as unknown what terragrunt gives otherwise in the copy, or to a variable that it generates.
+func (t *trial) planVariables(ctx context.Context, module *config.Module) (map[string]cty.Value, error) {
+	variables := map[string]cty.Value{}
+	maps.Copy(variables, t.env.Variables)
+	if !t.root.Terragrunt {
+		return variables, nil
+	}
+	rendered, err := t.workdir.Render(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unlike := t.root.InputsUnlike(rendered)
+	for name := range module.Variables {
+		if slices.Contains(unlike, name) || t.root.Tree.Module.Variables[name] == nil {
+			variables[name] = cty.DynamicVal
 		}
 	}
-	return texts
+	return variables, nil
+}
+
+// inUserTree names the original of a file that the plan loads, or else the root.
+func (t *trial) inUserTree(dir string, at finding.Location) finding.Location {
+	if relative, err := filepath.Rel(dir, at.File); err == nil {
+		at.File = filepath.Join(t.root.Tree.Module.Dir, relative)
+	}
+	if !paths.Exists(at.File) {
+		return finding.Location{File: t.root.Dir}
+	}
+	return at
 }
 
 // evaluations has one for each instance of a block, or one for all if they are not known.
@@ -69,72 +153,52 @@ func evaluations(world *eval.World, tree *config.Tree, block *config.Block) (env
 	return envs
 }
 
-func (t *trial) checkRemoteState(tree *config.Tree, block *config.Block, env eval.Env) error {
-	setting := func(name, byDefault string) string {
+func checkRemoteState(block *config.Block, env eval.Env, objects []*state.Object, at finding.Location) error {
+	given := func(name string) *eval.Value {
 		if block.Body.Attributes[name] == nil {
-			return byDefault
+			return eval.NullValue()
 		}
-		if text, ok := env.Argument(block.Body, name).Text(); ok {
+		return env.Argument(block.Body, name)
+	}
+	text := func(name, ifNull string) string {
+		if text, known := given(name).Text(); known {
 			return text
+		} else if given(name).Kind() == eval.Null {
+			return ifNull
 		}
 		return computed
 	}
-	// An apply has opened the state if it has read the data source with the same settings, as far as those are known.
-	isRead := slices.ContainsFunc(t.objectsOf(tree, block.Addr), func(o *state.Object) bool {
-		return !slices.ContainsFunc([]string{"backend", "workspace", "config"}, func(name string) bool {
-			if block.Body.Attributes[name] == nil {
-				return false
-			}
-			stored, _ := o.Attribute(name)
-			return differ(env.Argument(block.Body, name), eval.FromCty(stored))
-		})
+	// An apply has opened the state if it has read the data source with the same settings.
+	isRead := slices.ContainsFunc(objects, func(o *state.Object) bool {
+		stored := func(name string) *eval.Value {
+			value, _ := o.Attribute(name)
+			return eval.FromCty(value)
+		}
+		was, _ := stored("workspace").Text()
+		return cmp.Or(was, engine.DefaultWorkspace) == text("workspace", engine.DefaultWorkspace) &&
+			sameSetting(given("backend"), stored("backend")) && sameSetting(given("config"), stored("config"))
 	})
-	other := engine.OtherState{Name: block.Addr.String(), Backend: setting("backend", computed), Exists: func(string) bool { return isRead }}
-	return other.MayRead(setting("workspace", engine.DefaultWorkspace), block.At())
+	return engine.MayReadRemoteState(block.Addr.String(), text("backend", computed), text("workspace", engine.DefaultWorkspace), isRead, at)
 }
 
-// differ compares the texts that are known in a setting, but for credentials, which change while the state stays.
-func differ(given, stored *eval.Value) bool {
-	if text, known := given.Text(); known {
-		was, _ := stored.Text()
-		return text != was
+// sameSetting is false for what is unknown. It leaves out credentials, which change while the state stays.
+func sameSetting(given, stored *eval.Value) bool {
+	names := slices.Concat(given.Keys(), stored.Keys())
+	if len(names) == 0 {
+		return given.Known() && eval.Same(given, stored)
 	}
-	return slices.ContainsFunc(given.Keys(), func(name string) bool {
-		part, _ := given.Field(name)
-		was, has := stored.Field(name)
-		return !credential.MatchString(name) && part.Known() && (!has || differ(part, was))
+	return !slices.ContainsFunc(names, func(name string) bool {
+		part, isGiven := given.Field(name)
+		was, isStored := stored.Field(name)
+		return !secret.Named(name) && (!isGiven || !isStored || !sameSetting(part, was))
 	})
 }
 
-var credential = regexp.MustCompile(`token|secret|password|credential|access_key|profile|role`)
-
-func (t *trial) objectsOf(tree *config.Tree, block addr.Block) (objects []*state.Object) {
+func (t *trial) objectsOf(root, tree *config.Tree, block addr.Block) (objects []*state.Object) {
 	for _, r := range t.env.State.Resources {
-		if r.Block == block && t.root.Tree.Descend(r.Module) == tree {
+		if r.Block == block && root.Descend(r.Module) == tree {
 			objects = append(objects, r.Objects...)
 		}
 	}
 	return objects
 }
-
-var generatedRemoteState = regexp.MustCompile(`(?s)data\s+"` + remoteState + `"\s+"([^"]+)"(?:.*?\bbackend\s*=\s*"(\w+)")?`)
-
-// checkTexts does the same for data sources that the evaluator does not see.
-func (t *trial) checkTexts(tree *config.Tree, texts []string) error {
-	for _, contents := range texts {
-		for _, match := range generatedRemoteState.FindAllStringSubmatch(contents, -1) {
-			block := addr.Block{Mode: addr.Data, Type: remoteState, Name: match[1]}
-			other := engine.OtherState{Name: block.String(), Backend: cmp.Or(match[2], computed), Exists: func(string) bool { return len(t.objectsOf(tree, block)) > 0 }}
-			workspace := engine.DefaultWorkspace
-			if setsWorkspace.MatchString(contents) {
-				workspace = computed
-			}
-			if err := other.MayRead(workspace, finding.Location{File: t.root.Dir}); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-var setsWorkspace = regexp.MustCompile(`\bworkspace\s*=`)

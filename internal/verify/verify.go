@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -90,9 +91,6 @@ func (t *trial) run(ctx context.Context, expected []finding.Destroy) (v finding.
 	case t.env.State == nil:
 		return v, t.refuse("a plan without state shows no move, so there is nothing to verify", "leave out either --verify or --no-state")
 	}
-	if err := t.checkRemoteStates(); err != nil {
-		return v, err
-	}
 	if t.workdir, err = t.env.Workdir(); err != nil {
 		return v, err
 	}
@@ -121,6 +119,9 @@ func (t *trial) planBoth(ctx context.Context, v *finding.Verification, destroys 
 	if err := t.prepare(ctx); err != nil {
 		return err
 	}
+	if err := t.checkRemoteStates(ctx); err != nil {
+		return err
+	}
 	original, err := t.plan(ctx)
 	if err != nil {
 		return err
@@ -129,7 +130,8 @@ func (t *trial) planBoth(ctx context.Context, v *finding.Verification, destroys 
 		return t.refuse("the plan did not find the state that tfmod read", "export the state with `state pull` and pass it with --state")
 	}
 	t.announce("rewrite")
-	if err := t.mirror.apply(t.changes); err != nil {
+	// Without its cache, terragrunt copies the source again.
+	if err := errors.Join(t.mirror.apply(t.changes), os.RemoveAll(t.workdir.DownloadDir)); err != nil {
 		return engine.FileError(t.scratch, err)
 	}
 	rewrite, err := t.plan(ctx)

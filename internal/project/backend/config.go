@@ -85,38 +85,13 @@ func (s Settings) Secrets() []string {
 // WrittenSecrets lists those in the root's terraform blocks.
 func WrittenSecrets(module *config.Module) []string {
 	var secrets []string
-	for _, block := range settingsBlocks(module) {
+	for _, block := range module.AllSettings() {
 		for _, argument := range syntax.Arguments(block.Body) {
 			text, _ := syntax.String(argument.Expr)
 			secrets = append(secrets, Settings{argument.Name: text}.Secrets()...)
 		}
 	}
 	return secrets
-}
-
-// settingsBlocks lists the blocks inside the root's terraform blocks.
-func settingsBlocks(module *config.Module) []*hclsyntax.Block {
-	var blocks []*hclsyntax.Block
-	for _, file := range module.Files {
-		for _, block := range file.Body.Blocks {
-			if block.Type == "terraform" && !file.Test {
-				blocks = append(blocks, block.Body.Blocks...)
-			}
-		}
-	}
-	return blocks
-}
-
-// IsEncrypted reports whether the root has an encryption block.
-func IsEncrypted(module *config.Module) bool {
-	return slices.ContainsFunc(settingsBlocks(module), func(b *hclsyntax.Block) bool { return b.Type == "encryption" })
-}
-
-// HasEarlyVariables reports whether OpenTofu needs variables before it can read state.
-func HasEarlyVariables(module *config.Module) bool {
-	return slices.ContainsFunc(settingsBlocks(module), func(block *hclsyntax.Block) bool {
-		return block.Type != "required_providers" && refersTo(block.Body, func(e syntax.Expr) bool { return syntax.Uses(e, "var") || syntax.Uses(e, "local") })
-	})
 }
 
 // ReadsWorkspace reports whether any module of a root mentions terraform.workspace.

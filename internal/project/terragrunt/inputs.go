@@ -71,7 +71,7 @@ func (u *Unit) planArguments() (blocks []engine.ExtraArguments, ordered bool) {
 	for _, name := range names {
 		block := all[name]
 		sets := len(block.RequiredVarFiles)+len(block.OptionalVarFiles)+len(variables.ParseArguments(u.Dir, block.Arguments))+len(environmentOf(block)) > 0
-		if sets && (slices.Contains(block.Commands, "plan") || slices.Contains(block.Commands, "apply")) {
+		if sets && block.AppliesToPlan() {
 			blocks, ordered = append(blocks, block), ordered && slices.Contains(written, name)
 		}
 	}

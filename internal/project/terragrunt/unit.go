@@ -29,12 +29,8 @@ type Unit struct {
 	Guesses []string // What the source may be, while it is not known.
 	Err     error
 
-	// Backend is the type that its own files name, or "".
-	Backend string
-	// SetsWorkspace is set if its extra_arguments name TF_WORKSPACE.
-	SetsWorkspace bool
-	// Dependencies holds the folders of the units whose outputs it reads, with "" for one that is not known.
-	Dependencies []string
+	// Binary is its terraform_binary, if that is known without terragrunt.
+	Binary string
 
 	// Generated says that a stack makes it, from the folder Template if that is in the repository.
 	Generated bool
@@ -98,12 +94,20 @@ func (r *Repository) Survey() Survey {
 
 func (r *Repository) readUnit(u *Unit) *Unit {
 	if strings.HasSuffix(u.File, ".json") {
-		u.read, u.Dependencies = []string{u.File}, []string{""}
+		u.read = []string{u.File}
 	} else if file, err := (&reader{Repository: r, unit: u}).open(u.File, 0); err != nil {
 		u.read, u.Err = []string{u.File}, err
 	} else {
 		source, known := file.source()
-		if file.readBackend(); known || config.IsRemoteSource(source) {
+		for _, part := range file.merged() {
+			u.bodies = append(u.bodies, part.body)
+			if binary := part.body.Attributes["terraform_binary"]; binary != nil {
+				if text, known := part.text(binary.Expr); known {
+					u.Binary = text
+				}
+			}
+		}
+		if known || config.IsRemoteSource(source) {
 			u.SetSource(source)
 			return u
 		}

@@ -27,7 +27,7 @@ func FromEnvironment(environ []string) []Variable {
 
 // FromCLIArgs lists what TF_CLI_ARGS_plan and TF_CLI_ARGS give to a plan in dir. The engines put them in that order.
 func FromCLIArgs(dir string, getenv func(name string) string) []Variable {
-	words := slices.Concat(splitWords(getenv("TF_CLI_ARGS_plan")), splitWords(getenv("TF_CLI_ARGS")))
+	words := slices.Concat(SplitWords(getenv("TF_CLI_ARGS_plan")), SplitWords(getenv("TF_CLI_ARGS")))
 	// The process environment speaks to every root, but a relative path in it fits only some.
 	return slices.DeleteFunc(ParseArguments(dir, words), func(v Variable) bool { return v.File != "" && !paths.Exists(v.File) })
 }
@@ -53,8 +53,8 @@ func ParseArguments(dir string, words []string) []Variable {
 	return arguments
 }
 
-// splitWords splits as a shell does, without expanding anything.
-func splitWords(line string) []string {
+// SplitWords splits as a shell does, without expanding anything.
+func SplitWords(line string) []string {
 	var words []string
 	var word strings.Builder
 	var quote rune

@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
+)
+
+// Nothing tells beforehand which engine calls a terragrunt will make: dependencies, hooks and extra_arguments
+// add their own. So it gets this program as its engine. This file briefs that stand-in, and hears its answers.
+
+const (
+	// standInVariable names the folder with the brief, and makes this program the stand-in.
+	standInVariable = "TFMOD_STAND_IN"
+	briefFile       = "brief"
+	refusalFile     = "refusal"
+	openedPrefix    = "opened-"
+)
+
+var engineNames = []string{"tofu", "terraform"}
+
+// Units is what is known of a repository's units. It is safe for concurrent use.
+type Units struct {
+	Folders []UnitFolder
+
+	mu      sync.Mutex
+	records []record
+}
+
+// UnitFolder is a unit as the disk shows it.
+type UnitFolder struct {
+	Dir, Name string
+	Binary    string // Its terraform_binary, or "".
+	// LocalStates has, by workspace, the files in its own cache, which a private cache lacks.
+	LocalStates map[string]string
+}
+
+// AddDataDir takes note of a folder in which the user's terragrunt may have run init.
+func (u *Units) AddDataDir(dir string) { u.add(record{Pointer: ReadPointer(dir)}) }
+
+func (u *Units) add(r record) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if r.Pointer.Type != "" && InitMayCreate(r.Pointer.Type) { // Another backend needs no evidence.
+		u.records = append(u.records, r)
+	}
+}
+
+// brief is what the stand-in knows of the call of terragrunt that it serves.
+type brief struct {
+	Dir, DownloadDir string
+	Binary           string // Chosen by the user for all units, or "".
+	Workspace        string
+	Deployed         []string
+	Units            []UnitFolder
+	Records          []record
+}
+
+func (w Workdir) brief() brief {
+	w.Units.mu.Lock()
+	defer w.Units.mu.Unlock()
+	b := brief{
+		Dir: w.Dir, DownloadDir: paths.Resolve(w.Dir, w.DownloadDir), Binary: w.Binary, Workspace: w.Workspace, Deployed: w.Deployed,
+		Units: slices.Clone(w.Units.Folders), Records: slices.Clone(w.Units.records),
+	}
+	if w.Copied != nil {
+		b.Deployed = nil // A copy may compute the name of another state. What was read has left a record.
+		for i, unit := range b.Units {
+			b.Units[i].Dir = w.Copied(unit.Dir)
+		}
+	}
+	return b
+}
+
+// withStandIn adds the stand-in to env, and runs do. A refusal outranks its result: terragrunt may have gone on with mock outputs.
+func (w Workdir) withStandIn(ctx context.Context, env map[string]string, do func() error) error {
+	return InScratch(func(dir string) error {
+		self, err := os.Executable()
+		text, _ := json.Marshal(w.brief()) // It holds nothing that could fail.
+		if err = errors.Join(err, os.WriteFile(filepath.Join(dir, briefFile), text, 0o600)); err != nil {
+			return FileError(dir, err)
+		}
+		// Terragrunt is slow to pass a signal on. A stand-in ends when its brief is gone.
+		defer context.AfterFunc(ctx, func() { _ = os.Remove(filepath.Join(dir, briefFile)) })()
+		env[standInVariable], env["TG_TF_PATH"] = dir, self
+		for _, name := range engineNames { // For hooks, which call an engine by name.
+			if os.Symlink(self, filepath.Join(dir, name)) == nil && !strings.HasPrefix(env["PATH"], dir) {
+				env["PATH"] = dir + string(filepath.ListSeparator) + env["PATH"]
+			}
+		}
+		if err = do(); err != nil && ctx.Err() == nil {
+			reason := finding.AsReason(err)
+			reason.Cause = strings.ReplaceAll(reason.Cause, self+" ", "") // It is the engine that has failed.
+		}
+		answers, _ := os.ReadDir(dir) // Without them, err says enough.
+		for _, answer := range answers {
+			var opened record
+			if strings.HasPrefix(answer.Name(), openedPrefix) && readJSON(filepath.Join(dir, answer.Name()), &opened) == nil {
+				w.Units.add(opened)
+			}
+		}
+		if refusal := new(finding.Reason); ctx.Err() == nil && readJSON(filepath.Join(dir, refusalFile), refusal) == nil {
+			return refusal
+		}
+		return err
+	})
+}
+
+func readJSON[T brief | record | finding.Reason](path string, into *T) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
+}

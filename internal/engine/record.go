@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/secret"
+)
+
+// record is evidence that some init has opened a backend, with the workspaces that were then read from it.
+type record struct {
+	Pointer  Pointer
+	Deployed []string
+}
+
+// deployedIn lists the workspaces that have been read from a backend.
+func deployedIn(records []record, p Pointer) (workspaces []string) {
+	for _, r := range records {
+		if r.Pointer.Type == p.Type && maps.Equal(r.Pointer.identity(), p.identity()) {
+			workspaces = append(workspaces, r.Deployed...)
+		}
+	}
+	return workspaces
+}
+
+// identity has the settings that are set, but for credentials, which change while the state stays.
+func (p Pointer) identity() map[string]string {
+	settings := map[string]string{}
+	for name := range p.Config {
+		if text := p.Text(name); text != "" && !secret.Named(name) {
+			settings[name] = text
+		}
+	}
+	return settings
+}
+
+// adopt gives a private data folder the pointer of an earlier init with today's settings, if there was one,
+// so that no init has to open the backend.
+func (w Workdir) adopt(ctx context.Context, records []record, block backendBlock, backendConfig []string) bool {
+	given, all, err := block.settings(backendConfig)
+	if err != nil || slices.Contains(slices.Collect(maps.Values(given)), setting{}) {
+		return false
+	}
+	w.log = nil
+	for _, r := range records {
+		if r.Pointer.Type != block.kind || !r.Pointer.agrees(all) || r.Pointer.with(all).write(w.DataDir) != nil {
+			continue
+		}
+		// What only the engine can compute, it compares itself: it lists nothing if the block has changed since.
+		if _, err := w.Workspaces(ctx); err == nil {
+			return true
+		}
+		_ = os.Remove(filepath.Join(w.DataDir, StateFile)) // If it stays, init fails.
+	}
+	return false
+}
+
+// agrees reports whether the pointer has these settings and no others, as far as they are known.
+func (p Pointer) agrees(settings map[string]setting) bool {
+	for name, s := range settings {
+		if s.known && !secret.Named(name) && s.text != p.Text(name) {
+			return false
+		}
+	}
+	for name := range p.identity() {
+		if _, set := settings[name]; !set {
+			return false
+		}
+	}
+	return true
+}
+
+// with renews the credentials.
+func (p Pointer) with(settings map[string]setting) Pointer {
+	p.Config = maps.Clone(p.Config)
+	for name, s := range settings {
+		if s.known && secret.Named(name) && p.Config != nil {
+			p.Config[name], _ = json.Marshal(s.text) // A string cannot fail.
+		}
+	}
+	return p
+}

@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha1"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
+)
+
+// The stand-in starts before main, so that it also serves a program that imports tfmod.
+func init() {
+	if dir := os.Getenv(standInVariable); dir != "" {
+		os.Exit(standInMain(dir))
+	}
+}
+
+// standIn is one call of an engine by terragrunt or a hook. It treats the folder as any root.
+type standIn struct {
+	brief
+	answers string // The folder of the brief.
+	line    commandLine
+	// unit is the one that the call is for. It is zero for the temporary folder in which terragrunt reads a dependency.
+	unit  UnitFolder
+	w     Workdir
+	heard bytes.Buffer // What the engine has said, and terragrunt has heard.
+}
+
+func standInMain(dir string) int {
+	s := &standIn{answers: dir, line: parseCommandLine(os.Args[1:])}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	go func() {
+		for paths.Exists(filepath.Join(dir, briefFile)) {
+			time.Sleep(killDelay / 8)
+		}
+		stop()
+	}()
+	var output []byte
+	err := s.prepare()
+	if err == nil {
+		output, err = s.serve(ctx)
+	}
+	if err == nil {
+		_, err = os.Stdout.Write(output)
+	}
+	if err == nil {
+		return 0
+	}
+	reason := finding.AsReason(err)
+	if reason.Code != finding.CodeEngine && ctx.Err() == nil {
+		answer(filepath.Join(dir, refusalFile), s.reword(*reason))
+	}
+	if reason.Code != finding.CodeEngine || s.heard.Len() == 0 {
+		fmt.Fprintln(os.Stderr, reason.Cause)
+	}
+	return 1
+}
+
+func (s *standIn) prepare() (err error) {
+	// What the real engine starts is none of the stand-in's business.
+	_ = os.Unsetenv(standInVariable)
+	_ = os.Setenv("PATH", strings.Replace(os.Getenv("PATH"), s.answers+string(filepath.ListSeparator), "", 1))
+	if os.Getenv("TF_WORKSPACE") == DefaultWorkspace { // A cloud block refuses that name.
+		_ = os.Unsetenv("TF_WORKSPACE")
+	}
+	if err := readJSON(filepath.Join(s.answers, briefFile), &s.brief); err != nil {
+		return FileError(s.answers, err)
+	}
+	s.w = Workdir{Workspace: os.Getenv("TF_WORKSPACE"), Environ: os.Environ(), Timeout: installTimeout, Variables: s.line.only("var", "var-file"), log: io.MultiWriter(os.Stderr, &s.heard)}
+	for _, dir := range s.line.values("chdir") {
+		if err := os.Chdir(dir); err != nil {
+			return paths.Unreadable(dir, err)
+		}
+	}
+	if s.w.Dir, err = paths.WorkingDir(); err != nil {
+		return err
+	}
+	var own UnitFolder
+	for _, unit := range s.Units {
+		if unit.Dir == s.Dir {
+			own = unit
+		}
+		if unit.Dir == s.w.Dir || paths.Within(filepath.Join(s.DownloadDir, cacheName(unit.Dir)), s.w.Dir) {
+			s.unit = unit
+		}
+	}
+	if s.isOwn() {
+		s.w.Workspace, s.w.Deployed = s.Workspace, s.Deployed
+	}
+	names := engineNames
+	if called := filepath.Base(os.Args[0]); slices.Contains(engineNames, called) {
+		names = []string{called}
+	} else if chosen := cmp.Or(s.Binary, s.unit.Binary, own.Binary); filepath.Base(chosen) != chosen && chosen != "" && !filepath.IsAbs(chosen) {
+		names = []string{filepath.Join(s.Dir, chosen)}
+	} else if chosen != "" {
+		names = []string{chosen}
+	}
+	s.w.Binary, err = Find(names...)
+	return err
+}
+
+// cacheName is what terragrunt calls a unit's folder in its cache.
+func cacheName(dir string) string {
+	hash := sha1.Sum([]byte(dir))
+	return base64.RawURLEncoding.EncodeToString(hash[:])
+}
+
+func (s *standIn) isOwn() bool { return s.unit.Dir == s.Dir }
+
+// reword names a unit in place of the temporary folder.
+func (s *standIn) reword(reason finding.Reason) finding.Reason {
+	file := paths.Relative(s.w.Dir, reason.At.File)
+	reason.At = finding.Location{File: s.Dir}
+	if s.unit.Dir != "" && paths.Exists(filepath.Join(s.unit.Dir, file)) {
+		reason.At.File = filepath.Join(s.unit.Dir, file)
+	}
+	reason.Remedy = strings.Replace(reason.Remedy, "`"+s.w.Name()+" init`", "`terragrunt init`", 1)
+	if cause, refused := strings.CutPrefix(reason.Cause, nothingRead); refused && !s.isOwn() {
+		reason.Cause = fmt.Sprintf(nothingRead+"terragrunt asks for the outputs of the dependency %s, where %s", s.dependencyName(), cause)
+		if file == "." {
+			reason.At.File, reason.Remedy = s.Dir, "deploy that dependency; if it is deployed, run `terragrunt init` there, or select its workspace with TF_WORKSPACE"
+		}
+	}
+	return reason
+}
+
+func (s *standIn) dependencyName() string {
+	block, err := readBackendBlock(s.w.Dir)
+	if s.unit.Name != "" || err != nil {
+		return s.unit.Name
+	}
+	settings := literals(block.body)
+	return fmt.Sprintf("whose state is called %q", cmp.Or(settings["prefix"].text, settings["key"].text, settings["secret_suffix"].text, settings["schema_name"].text, block.kind))
+}
+
+// answer leaves a file for the program that wrote the brief. The first of a name counts.
+func answer[T record | finding.Reason](path string, value T) {
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = errors.Join(json.NewEncoder(file).Encode(value), file.Close()) // Then the call fails without its cause, or is refused later.
+	}
+}
