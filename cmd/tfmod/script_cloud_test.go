@@ -188,6 +188,12 @@ func (c *cloud) hcp(r *http.Request) (string, bool) {
 		return "", false
 	case strings.HasSuffix(r.URL.Path, "/entitlement-set"):
 		return resource("entitlement-sets", "acme", `"operations": true, "state-storage": true`)
+	case r.URL.Path == "/hcp/organizations/acme/workspaces": // Each has the tag "app", and no binding for it.
+		files, _ := fs.Glob(os.DirFS(c.workspaces), "*.tfstate")
+		for i, file := range files {
+			files[i] = fmt.Sprintf(`{"type": "workspaces", "id": "ws-%s", "attributes": {"name": %[1]q}}`, strings.TrimSuffix(file, ".tfstate"))
+		}
+		return `{"data": [` + strings.Join(files, ",") + `], "meta": {"pagination": {"current-page": 1, "total-pages": 1}}}`, true
 	case match == nil:
 		return "", r.URL.Path == "/hcp/ping"
 	}
@@ -197,7 +203,7 @@ func (c *cloud) hcp(r *http.Request) (string, bool) {
 		return "", false
 	case match[2] == "":
 		return resource("workspaces", "ws-"+match[1], fmt.Sprintf(
-			`"name": %q, "execution-mode": "remote", "operations": true, "terraform-version": "latest", "permissions": {"can-queue-run": true}`, match[1]))
+			`"name": %q, "tag-names": ["app"], "execution-mode": "remote", "operations": true, "terraform-version": "latest", "permissions": {"can-queue-run": true}`, match[1]))
 	case match[2] == "/current-state-version":
 		return resource("state-versions", "sv-1", fmt.Sprintf(`"hosted-state-download-url": "http://%s/hcp/workspaces/ws-%s/download"`, r.Host, match[1]))
 	case match[2] == "/download":

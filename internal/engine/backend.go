@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"encoding/json"
 	"maps"
 	"strings"
 
@@ -21,14 +20,11 @@ type traits struct {
 	createsDefault bool
 	// createsOnInit: init creates a workspace or a table that no listing could have shown to be missing.
 	createsOnInit bool
-	// readOnly has the settings without which opening a named workspace takes its lock.
-	readOnly map[string]json.RawMessage
 }
 
 var backends = map[string]traits{
-	"local": {}, "http": {}, "s3": {}, "cos": {}, "oss": {}, "oci": {},
-	"consul": {readOnly: map[string]json.RawMessage{"lock": json.RawMessage("false")}},
-	"gcs":    {createsDefault: true}, "kubernetes": {createsDefault: true}, "azurerm": {createsDefault: true},
+	"local": {}, "http": {}, "s3": {}, "cos": {}, "oss": {}, "oci": {}, "consul": {},
+	"gcs": {createsDefault: true}, "kubernetes": {createsDefault: true}, "azurerm": {createsDefault: true},
 	"pg": {createsOnInit: true}, "cloud": {createsOnInit: true}, "remote": {createsOnInit: true},
 }
 
@@ -84,15 +80,18 @@ func blockIn(module *config.Module, loads func(*config.File) bool) backendBlock 
 	return found
 }
 
-// cloudWorkspace is the one workspace that a cloud block names, or "".
-func (b backendBlock) cloudWorkspace() string {
+// cloudWorkspaces has the settings by which a cloud block finds its workspaces.
+func (b backendBlock) cloudWorkspaces() map[string]setting {
 	for _, nested := range b.body.Blocks {
 		if b.kind == "cloud" && nested.Type == "workspaces" {
-			return literals(nested.Body)["name"].text
+			return literals(nested.Body)
 		}
 	}
-	return ""
+	return nil
 }
+
+// cloudWorkspace is the one that a cloud block names, or "".
+func (b backendBlock) cloudWorkspace() string { return b.cloudWorkspaces()["name"].text }
 
 // setting is one of a backend. Only a constant string, number or bool is known.
 type setting struct {

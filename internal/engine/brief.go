@@ -20,6 +20,8 @@ import (
 const (
 	// standInVariable names the folder with the brief, and makes this program the stand-in.
 	standInVariable = "TFMOD_STAND_IN"
+	// checkedVariable has the command that a stand-in has passed on.
+	checkedVariable = "TFMOD_STAND_IN_CHECKED"
 	briefFile       = "brief"
 	refusalFile     = "refusal"
 	openedPrefix    = "opened-"
@@ -56,19 +58,19 @@ func (u *Units) add(r record) {
 
 // brief is what the stand-in knows of the call of terragrunt that it serves.
 type brief struct {
-	Dir, DownloadDir string
-	Binary           string // Chosen by the user for all units, or "".
-	Workspace        string
-	Deployed         []string
-	Units            []UnitFolder
-	Records          []record
+	Dir, DownloadDir, Scratch string
+	Binary                    string // Chosen by the user for all units, or "".
+	Workspace                 string
+	Deployed                  []string
+	Units                     []UnitFolder
+	Records                   []record
 }
 
 func (w Workdir) brief() brief {
 	w.Units.mu.Lock()
 	defer w.Units.mu.Unlock()
 	b := brief{
-		Dir: w.Dir, DownloadDir: paths.Resolve(w.Dir, w.DownloadDir), Binary: w.Binary, Workspace: w.Workspace, Deployed: w.Deployed,
+		Dir: w.Dir, DownloadDir: paths.Resolve(w.Dir, w.DownloadDir), Scratch: w.Scratch, Binary: w.Binary, Workspace: w.Workspace, Deployed: w.Deployed,
 		Units: slices.Clone(w.Units.Folders), Records: slices.Clone(w.Units.records),
 	}
 	if w.Copied != nil {
@@ -96,10 +98,7 @@ func (w Workdir) withStandIn(ctx context.Context, env map[string]string, do func
 				env["PATH"] = dir + string(filepath.ListSeparator) + env["PATH"]
 			}
 		}
-		if err = do(); err != nil && ctx.Err() == nil {
-			reason := finding.AsReason(err)
-			reason.Cause = strings.ReplaceAll(reason.Cause, self+" ", "") // It is the engine that has failed.
-		}
+		err = do()
 		answers, _ := os.ReadDir(dir) // Without them, err says enough.
 		for _, answer := range answers {
 			var opened record

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -43,60 +45,67 @@ func (w Workdir) mayOpen(ctx context.Context) (err error) {
 			fmt.Sprintf("the %q backend does not tell whether the default workspace has state, and asking for that state would create it", w.backend()),
 			"if it is not deployed, pass --absent default; if it is, pass --env default")
 	case unvouched && w.mayLeadElsewhere(ReadPointer(w.DataDir)):
-		return w.wouldWrite("the kubeconfig has changed since init, and in another cluster asking for the state would create it",
-			"check the current context, and pass --env default; or set config_context in the backend")
-	case w.locks():
-		return w.wouldWrite(fmt.Sprintf("the %q backend locks the workspace %q to read it", w.backend(), w.Workspace), exportState)
+		return w.wouldWrite("the cluster or the namespace comes from a variable or a kubeconfig that may have changed since init, and elsewhere asking for the state would create it",
+			"check the current context, and pass --env default; or set config_context and namespace in the backend")
 	}
 	return nil
 }
 
-func (w Workdir) locks() bool {
-	pointer := ReadPointer(w.DataDir)
-	for name, value := range traitsOf(pointer.Type).readOnly {
-		if w.isNamed() && pointer.Text(name) != string(value) {
-			return true
+// open runs a command that opens the workspace's state.
+func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (output []byte, err error) {
+	w.Workspace = w.workspace()
+	if err := w.mayOpen(ctx); err != nil {
+		return nil, err
+	}
+	pointer, changed := ReadPointer(w.DataDir).forReading(w.Workspace)
+	if !changed {
+		return w.keepingPointer(func() ([]byte, error) { return run(w) })
+	}
+	err = InScratch(func(scratch string) error {
+		for _, name := range []string{"providers", "modules"} {
+			_ = os.Symlink(filepath.Join(w.DataDir, name), filepath.Join(scratch, name)) // The engine says what it misses.
 		}
-	}
-	return false
-}
-
-// MayReadRemoteState guards a plan, whose terraform_remote_state data sources open a state as init does, whatever -lock says.
-func MayReadRemoteState(name, backend, workspace string, exists bool, at finding.Location) error {
-	reason := &finding.Reason{Code: finding.CodeWouldWrite, At: at, Remedy: "leave out --verify, and plan the rewrite yourself"}
-	switch named := workspace != DefaultWorkspace; {
-	case named && traitsOf(backend).readOnly != nil:
-		reason.Cause = fmt.Sprintf("no plan was made: %s would lock a state in the %q backend", name, backend)
-	case !exists && (named || InitMayCreate(backend)):
-		reason.Cause = fmt.Sprintf("no plan was made: no apply has read %s with these settings, as far as they are known before a plan, and the %q backend would create its state if that is missing", name, backend)
-	default:
-		return nil
-	}
-	return reason
+		if err := pointer.write(scratch); err != nil {
+			return err
+		}
+		w.DataDir = scratch
+		output, err = run(w)
+		return err
+	})
+	return output, err
 }
 
 // workspaceToInit picks the workspace that init opens, which is never one that it would create.
 // Init makes sure that a named one exists.
-func (w Workdir) workspaceToInit(block backendBlock) (string, error) {
+func (w Workdir) workspaceToInit(block backendBlock, backendConfig []string) (string, error) {
 	if err := checkNoLocalState(block.kind, w.Dir); err != nil {
 		return "", err
 	}
 	named := slices.IndexFunc(w.Deployed, func(name string) bool { return name != DefaultWorkspace })
+	_, tagged := block.cloudWorkspaces()["tags"]
+	_, settings, _ := block.settings(backendConfig) // Init fails on a file that cannot be read.
+	_, prefixed := settings["prefix"]
+	yourself := fmt.Sprintf("run `%s init` yourself", w.Name())
 	switch {
 	case !InitMayCreate(block.kind):
 		return DefaultWorkspace, nil
 	case block.cloudWorkspace() != "":
 		return block.cloudWorkspace(), nil
+	case tagged && w.Name() != "tofu":
+		return "", w.wouldWrite("init may add tag bindings to a workspace that a cloud block finds by its tags", yourself)
 	case w.isNamed() && (w.isDeployed() || !traitsOf(block.kind).createsOnInit):
 		return w.Workspace, nil
 	case named >= 0:
 		return w.Deployed[named], nil
-	case slices.Contains(w.Deployed, DefaultWorkspace):
+	case w.isDeployed() && (w.MayLackSettings && len(backendConfig) == 0 || block.kind == "gcs" && !prefixed):
+		return "", w.wouldWrite(fmt.Sprintf("the %q backend seems to take further settings, without which init would create another state", block.kind),
+			yourself+", or give them as in --env default:backend-config=FILE")
+	case w.isDeployed():
 		return DefaultWorkspace, nil
 	}
 	return "", w.wouldWrite(
 		fmt.Sprintf("init would create a state in the %q backend if this root has none", block.kind),
-		fmt.Sprintf("run `%s init` yourself, or run tfmod on this root alone and name a workspace that is deployed, as in --workspace default", w.Name()))
+		yourself+", or run tfmod on this root alone and name a workspace that is deployed, as in --workspace default")
 }
 
 const (

@@ -65,6 +65,10 @@ func TestChangedKubeconfigVoidsAnInit(t *testing.T) {
 		if err := w.mayOpen(t.Context()); (err != nil) != refused || refused && finding.AsReason(err).Code != finding.CodeWouldWrite {
 			t.Errorf("changed at %s: got %v", offset, err)
 		}
+		elsewhere := w
+		if elsewhere.Environ = append(w.Environ, "KUBE_CTX=other"); elsewhere.mayOpen(t.Context()) == nil {
+			t.Error("a context from the environment is trusted")
+		}
 		vouched := w
 		if vouched.Deployed = w.Listed; vouched.mayOpen(t.Context()) != nil {
 			t.Error("the user's word does not count")

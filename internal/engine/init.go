@@ -2,17 +2,21 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
-	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/project/variables"
 )
 
 // overrideFile sorts last, so that its backend wins over any other.
@@ -20,8 +24,9 @@ const overrideFile = "~tfmod_override.tf"
 
 // InitOptions say how to initialise.
 type InitOptions struct {
-	// NoBackend configures none: the root keeps the one that it has, or takes that of Reuse.
+	// NoBackend configures none: the root keeps the one that it has. A private data folder takes Pointer.
 	NoBackend     bool
+	Pointer       Pointer
 	BackendConfig []string // Files, or KEY=VALUE pairs.
 	// LocalStates replaces the backend by a folder that holds WORKSPACE/terraform.tfstate.
 	// That takes a file in Dir, which must therefore be a copy.
@@ -34,7 +39,8 @@ type InitOptions struct {
 
 // Init initialises DataDir. It neither migrates nor creates state, and it may create or update the lock file.
 func (w Workdir) Init(ctx context.Context, options InitOptions) error {
-	args := append([]string{"init", "-input=false", "-no-color"}, options.flags...)
+	fromEnvironment := w.initFlags()
+	args := slices.Concat([]string{"init", "-input=false", "-no-color"}, fromEnvironment.only(installFlags...), options.flags)
 	if err := createDataDir(w.DataDir); err != nil {
 		return FileError(w.DataDir, err)
 	}
@@ -47,7 +53,7 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		}
 	}
 	if options.NoBackend {
-		return w.install(ctx, args, options.Reuse)
+		return w.install(ctx, args, options.Pointer)
 	}
 	if options.LocalStates != "" {
 		override := fmt.Sprintf("terraform {\n  backend \"local\" {\n    path = %s\n    workspace_dir = %s\n  }\n}\n",
@@ -55,27 +61,35 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		if err := os.WriteFile(filepath.Join(w.Dir, overrideFile), []byte(override), 0o600); err != nil {
 			return FileError(w.Dir, err)
 		}
+		return w.initBackend(ctx, args, nil)
 	}
-	for _, item := range options.BackendConfig {
-		args = append(args, "-backend-config="+item)
+	return w.initBackend(ctx, args, slices.Concat(fromEnvironment.values("backend-config"), options.BackendConfig))
+}
+
+// installFlags are those of init that do not concern the backend.
+var installFlags = []string{"var", "var-file", "get", "plugin-dir", "lockfile", "upgrade"}
+
+// initFlags are those that the user's own init gets from the environment.
+func (w Workdir) initFlags() commandLine {
+	var line string
+	for _, entry := range w.Environ {
+		if value, found := strings.CutPrefix(entry, "TF_CLI_ARGS_init="); found {
+			line = value
+		}
 	}
-	return w.initBackend(ctx, args)
+	return parseCommandLine(variables.SplitWords(line))
 }
 
 // install gets modules and providers. Even `init -backend=false` opens the state of a recorded backend, so it must find none.
-func (w Workdir) install(ctx context.Context, args []string, reuse string) error {
-	pointer := filepath.Join(w.DataDir, StateFile)
-	if reuse != "" {
-		_ = os.Remove(pointer) // The folder is private, and gets the record again below.
-	}
-	if _, err := os.Lstat(pointer); err == nil {
+func (w Workdir) install(ctx context.Context, args []string, pointer Pointer) error {
+	if paths.Exists(filepath.Join(w.DataDir, StateFile)) {
 		return w.Get(ctx)
 	}
 	w.Workspace = DefaultWorkspace // The local backend would make a folder for any other.
-	if _, err := w.run(ctx, w.longTimeout(), w.early(append(args, "-backend=false")...)...); err != nil || reuse == "" {
+	if _, err := w.run(ctx, w.longTimeout(), w.early(append(args, "-backend=false")...)...); err != nil {
 		return err
 	}
-	return ReadPointer(reuse).write(w.DataDir)
+	return pointer.write(w.DataDir)
 }
 
 // Get installs the modules that are missing, or installed from another source or version. It reaches no backend.
@@ -91,19 +105,25 @@ func (w Workdir) Get(ctx context.Context) error {
 
 var missingWorkspace = regexp.MustCompile(`selected workspace "[^"]*" does not exist|` + selectionFile + `: is a directory`)
 
-func (w Workdir) initBackend(ctx context.Context, args []string) error {
+func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) error {
 	block, err := readBackendBlock(w.Dir)
 	if err != nil {
 		return err
 	}
-	if w.Workspace, err = w.workspaceToInit(block); err != nil {
+	if w.Workspace, err = w.workspaceToInit(block, backendConfig); err != nil {
 		return err
 	}
 	if block.kind == "cloud" && !w.isNamed() { // It has no default workspace, and refuses that name.
 		w.Workspace = ""
 	}
 	init := func() error {
+		for _, item := range backendConfig {
+			args = append(args, "-backend-config="+item)
+		}
 		_, err := w.run(ctx, w.longTimeout(), w.early(args...)...)
+		if err != nil { // A pointer would pass for evidence that the state exists.
+			_ = os.Remove(filepath.Join(w.DataDir, StateFile))
+		}
 		return err
 	}
 	if !w.isNamed() {
@@ -155,7 +175,13 @@ func checkNoLocalState(backend, dir string) error {
 	return nil
 }
 
+// isEmptyState is the engines' own test, in which an output counts too.
 func isEmptyState(file string) bool {
-	_, err := state.ReadFile(file)
-	return err != nil && finding.AsReason(err).Code == finding.CodeEmptyState
+	var s struct {
+		Version            int
+		Outputs            map[string]json.RawMessage
+		Resources, Modules []json.RawMessage
+	}
+	src, err := config.ReadFile(file)
+	return err == nil && json.Unmarshal(src, &s) == nil && s.Version > 0 && len(s.Outputs)+len(s.Resources)+len(s.Modules) == 0
 }

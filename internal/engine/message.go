@@ -24,13 +24,15 @@ var (
 	// snippet is a quoted source line, or the values that are listed below one.
 	snippet  = regexp.MustCompile(`^\s*(\d+:|[├│])`)
 	location = regexp.MustCompile(`^\s*on (\S.* line \d+)`)
+	// echo is terragrunt's repetition of a command line, with the backend's credentials.
+	echo     = regexp.MustCompile(`(?s)(?:\berror occurred:\s+\* )?Failed to execute ".*?" in \S+`)
 	userInfo = regexp.MustCompile(`://[^/\s@]+@`)
 	query    = regexp.MustCompile(`(://[^\s?"]+\?)[^\s"]+`)
 )
 
 // summarise turns an engine's output into one line that holds no secret.
 func (w Workdir) summarise(output string, details bool) string {
-	lines := strings.Split(colour.ReplaceAllString(output, ""), "\n")
+	lines := strings.Split(echo.ReplaceAllString(colour.ReplaceAllString(output, ""), ""), "\n")
 	var kept []string
 	for _, line := range lines {
 		if match := logPrefix.FindStringSubmatch(line); match != nil {

@@ -11,14 +11,8 @@ import (
 
 // Plan plans on this machine without locking, with further flags, and saves the plan, which holds state, in file.
 func (w Workdir) Plan(ctx context.Context, file string, flags ...string) (*tfjson.Plan, error) {
-	if w.Terragrunt == "" && w.backend() != "local" {
-		if err := w.mayOpen(ctx); err != nil {
-			return nil, err
-		}
-	}
 	limit := w.longTimeout()
-	args := slices.Concat([]string{"plan", "-input=false", "-no-color", "-lock=false", "-out=" + file}, flags, w.Variables)
-	if _, err := w.run(ctx, limit, args...); err != nil {
+	if _, err := w.plan(ctx, slices.Concat([]string{"-out=" + file}, flags, w.Variables)); err != nil {
 		return nil, err
 	}
 	output, err := w.run(ctx, limit, append(w.early("show", "-json", "-no-color"), file)...)
@@ -31,6 +25,21 @@ func (w Workdir) Plan(ctx context.Context, file string, flags ...string) (*tfjso
 		return nil, w.badReply("show -json")
 	}
 	return plan, nil
+}
+
+func (w Workdir) plan(ctx context.Context, flags []string) ([]byte, error) {
+	run := func(w Workdir) ([]byte, error) {
+		return w.run(ctx, w.longTimeout(), slices.Concat([]string{"plan"}, flags, []string{"-input=false", "-no-color", "-lock=false"})...)
+	}
+	if w.Terragrunt != "" {
+		return run(w)
+	}
+	return w.withSnapshots(func() ([]byte, error) {
+		if w.backend() == "local" { // That leaves at most a folder, in the copy.
+			return run(w)
+		}
+		return w.open(ctx, run)
+	})
 }
 
 // badReply quotes nothing, since the reply may hold secrets.

@@ -76,10 +76,10 @@ func (p Pointer) agrees(settings map[string]setting) bool {
 
 // with renews the credentials.
 func (p Pointer) with(settings map[string]setting) Pointer {
-	p.Config = maps.Clone(p.Config)
 	for name, s := range settings {
-		if s.known && secret.Named(name) && p.Config != nil {
-			p.Config[name], _ = json.Marshal(s.text) // A string cannot fail.
+		if s.known && secret.Named(name) {
+			text, _ := json.Marshal(s.text) // A string cannot fail.
+			p = p.set(name, text)
 		}
 	}
 	return p

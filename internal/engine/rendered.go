@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"path/filepath"
 	"slices"
 )
 
@@ -38,16 +37,6 @@ func (u *Unit) ForcedWorkspace() (name string) {
 		}
 	}
 	return name
-}
-
-// GeneratedInPlace lists the files that terragrunt writes outside its cache.
-func (u *Unit) GeneratedInPlace() (paths []string) {
-	for _, block := range u.Generate {
-		if filepath.IsAbs(block.Path) {
-			paths = append(paths, block.Path)
-		}
-	}
-	return paths
 }
 
 // ExtraArguments is what a unit adds to some commands.

@@ -34,6 +34,7 @@ type standIn struct {
 	brief
 	answers string // The folder of the brief.
 	line    commandLine
+	checked bool // By the stand-in that has started this one.
 	// unit is the one that the call is for. It is zero for the temporary folder in which terragrunt reads a dependency.
 	unit  UnitFolder
 	w     Workdir
@@ -72,16 +73,19 @@ func standInMain(dir string) int {
 }
 
 func (s *standIn) prepare() (err error) {
-	// What the real engine starts is none of the stand-in's business.
-	_ = os.Unsetenv(standInVariable)
+	// The engine may be a wrapper, which hands the checked command on by name. Any other that it starts is checked too.
+	s.checked = os.Getenv(checkedVariable) != "" && os.Getenv(checkedVariable) == s.line.command()
+	environ := os.Environ()
 	_ = os.Setenv("PATH", strings.Replace(os.Getenv("PATH"), s.answers+string(filepath.ListSeparator), "", 1))
-	if os.Getenv("TF_WORKSPACE") == DefaultWorkspace { // A cloud block refuses that name.
-		_ = os.Unsetenv("TF_WORKSPACE")
+	if _ = os.Unsetenv(standInVariable); s.checked || s.line.command() == "" {
+		environ = os.Environ()
+	} else { // A cloud block refuses that name.
+		environ = slices.DeleteFunc(environ, func(entry string) bool { return entry == "TF_WORKSPACE="+DefaultWorkspace })
 	}
 	if err := readJSON(filepath.Join(s.answers, briefFile), &s.brief); err != nil {
 		return FileError(s.answers, err)
 	}
-	s.w = Workdir{Workspace: os.Getenv("TF_WORKSPACE"), Environ: os.Environ(), Timeout: installTimeout, Variables: s.line.only("var", "var-file"), log: io.MultiWriter(os.Stderr, &s.heard)}
+	s.w = Workdir{Workspace: os.Getenv("TF_WORKSPACE"), Environ: environ, Timeout: installTimeout, Scratch: cmp.Or(s.Scratch, s.DownloadDir), Variables: s.line.only("var", "var-file"), log: io.MultiWriter(os.Stderr, &s.heard)}
 	for _, dir := range s.line.values("chdir") {
 		if err := os.Chdir(dir); err != nil {
 			return paths.Unreadable(dir, err)
@@ -99,7 +103,7 @@ func (s *standIn) prepare() (err error) {
 			s.unit = unit
 		}
 	}
-	if s.isOwn() {
+	if s.isOwn() && !s.checked {
 		s.w.Workspace, s.w.Deployed = s.Workspace, s.Deployed
 	}
 	names := engineNames

@@ -13,25 +13,26 @@ import (
 
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
-	"github.com/tfmod/tfmod/internal/project/variables"
 )
 
 // serve runs the commands that can be kept from writing, and only with the flags that are known to be harmless.
 func (s *standIn) serve(ctx context.Context) ([]byte, error) {
 	words, command := s.line.words, s.line.command()
+	if s.checked {
+		return s.w.run(ctx, installTimeout, s.arguments()...)
+	}
 	s.w.DataDir = s.dataDir(command == "init" || command == "get")
 	switch command {
-	case "", "version", "get", "fmt", "validate": // None reaches a backend.
-		return s.w.run(ctx, installTimeout, slices.DeleteFunc(os.Args[1:], func(arg string) bool { return strings.HasPrefix(arg, "-chdir=") })...)
+	case "", "version", "get", "fmt", "validate", "workspace show", "providers lock", "providers mirror": // None reaches a backend.
+		return s.w.run(ctx, installTimeout, s.arguments()...)
 	case "init":
 		return nil, s.init(ctx)
 	case "workspace list":
 		return s.listWorkspaces(ctx)
 	case "plan":
-		flags := s.line.only("var", "var-file", "out", "state", "parallelism", "refresh")
-		return s.open(ctx, slices.Concat(words[:1], flags, []string{"-input=false", "-no-color", "-lock=false"}))
-	case "state pull":
-		return s.open(ctx, slices.Concat(words[:2], s.w.Variables))
+		return s.open(ctx, slices.Concat(words[:1], s.line.only("var", "var-file", "out", "state", "parallelism", "refresh")))
+	case "state pull", "state list", "state show":
+		return s.open(ctx, slices.Concat(words[:2], s.w.Variables, words[2:]))
 	case "output", "show":
 		return s.open(ctx, slices.Concat(words[:1], s.line.only("var", "var-file", "json", "raw", "no-color"), words[1:]))
 	}
@@ -40,6 +41,11 @@ func (s *standIn) serve(ctx context.Context) ([]byte, error) {
 		Cause:  fmt.Sprintf("a hook or command of the unit runs `%s %s`, which may write", s.w.Name(), command),
 		Remedy: "keep it to the commands that need it, such as apply; a workspace can be selected by TF_WORKSPACE in extra_arguments",
 	}
+}
+
+// arguments are those of the call, which has changed its folder already.
+func (s *standIn) arguments() []string {
+	return slices.DeleteFunc(slices.Clone(os.Args[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-chdir=") })
 }
 
 // dataDir is the one that terragrunt expects. If that is the user's own, a command that would change it gets another.
@@ -70,18 +76,14 @@ func (s *standIn) init(ctx context.Context) error {
 	if err := os.Remove(filepath.Join(s.w.DataDir, StateFile)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return FileError(s.w.DataDir, err)
 	}
-	options := InitOptions{BackendConfig: s.line.values("backend-config"), flags: s.line.only("var", "var-file", "get", "plugin-dir", "lockfile", "upgrade")}
+	options := InitOptions{BackendConfig: s.line.values("backend-config"), flags: s.line.only(installFlags...)}
 	if !InitMayCreate(block.kind) {
-		if err := s.w.Init(ctx, options); err != nil {
-			return err
-		}
-		return ReadPointer(s.w.DataDir).write(s.w.DataDir)
+		return s.w.Init(ctx, options)
 	}
 	if err := s.w.Init(ctx, InitOptions{NoBackend: true, flags: options.flags}); err != nil {
 		return err
 	}
-	fromEnvironment := parseCommandLine(variables.SplitWords(s.w.environment()["TF_CLI_ARGS_init"])).values("backend-config")
-	if s.w.adopt(ctx, s.Records, block, slices.Concat(fromEnvironment, options.BackendConfig)) {
+	if s.w.adopt(ctx, s.Records, block, slices.Concat(s.w.initFlags().values("backend-config"), options.BackendConfig)) {
 		return nil
 	}
 	return s.w.Init(ctx, options)
@@ -109,17 +111,17 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	if file := s.unit.LocalStates[w.Workspace]; forOutputs && block.kind == "local" && pointer.Text("path") == "" && paths.Exists(file) {
 		w.Workspace, args = DefaultWorkspace, slices.Insert(args, 1, "-state="+file)
 	}
-	// A plan of a local state leaves at most a folder, in the cache.
-	if args[0] != "plan" && args[0] != "show" || block.kind != "local" {
-		err = w.mayOpen(ctx)
+	var output []byte
+	if args[0] == "plan" {
+		output, err = w.plan(ctx, args[1:])
+	} else if args[0] == "show" && block.kind == "local" {
+		output, err = w.run(ctx, installTimeout, args...)
+	} else {
+		output, err = w.open(ctx, func(w Workdir) ([]byte, error) { return w.run(ctx, installTimeout, args...) })
 	}
-	switch {
-	case err != nil && forOutputs && finding.AsReason(err).Code == finding.CodeNoState:
+	if err != nil && forOutputs && finding.AsReason(err).Code == finding.CodeNoState {
 		return []byte("{}\n"), nil // As the engine would answer, had it created the state.
-	case err != nil:
-		return nil, err
 	}
-	output, err := w.keepingPointer(func() ([]byte, error) { return w.run(ctx, installTimeout, args...) })
 	if err == nil {
 		answer(filepath.Join(s.answers, openedPrefix+strconv.Itoa(os.Getpid())), record{Pointer: pointer, Deployed: []string{w.Workspace}})
 	}

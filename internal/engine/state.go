@@ -66,26 +66,10 @@ func (w Workdir) Pull(ctx context.Context) (text []byte, err error) {
 		output, err := w.run(ctx, w.readTimeout(), w.early("state", "pull")...)
 		return document(output), err
 	}
-	if !w.locks() {
-		return w.keepingPointer(func() ([]byte, error) { return w.pull(ctx) })
-	}
-	err = InScratch(func(scratch string) error {
-		options := InitOptions{NoBackend: true, Reuse: w.DataDir}
-		w.DataDir = scratch
-		if err := KeepLockFiles([]string{w.Dir}, func() error { return w.Init(ctx, options) }); err != nil {
-			return err
-		}
-		text, err = w.pull(ctx)
-		return err
-	})
-	return text, err
+	return w.open(ctx, func(w Workdir) ([]byte, error) { return w.pull(ctx) })
 }
 
 func (w Workdir) pull(ctx context.Context) ([]byte, error) {
-	w.Workspace = w.workspace()
-	if err := w.mayOpen(ctx); err != nil {
-		return nil, err
-	}
 	// terraform-exec passes no variables, and reaches another workspace only by selecting it in the user's root.
 	if w.EarlyVariables || w.backend() == "cloud" || w.Workspace != cmp.Or(SelectedWorkspace(w.DataDir), DefaultWorkspace) {
 		output, err := w.run(ctx, w.readTimeout(), w.early("state", "pull")...)

@@ -76,6 +76,19 @@ func (w Workdir) terragrunt(ctx context.Context, limit time.Duration, what strin
 		}
 	}
 	delete(env, "TF_DATA_DIR")
+	// A unit may read the variable, so for the default workspace it is not made up.
+	switch {
+	case w.ForcesWorkspace:
+	case w.isNamed():
+		env["TF_WORKSPACE"] = w.Workspace
+	case env["TF_WORKSPACE"] != DefaultWorkspace:
+		delete(env, "TF_WORKSPACE")
+	}
+	for _, entry := range w.Environ { // The stand-in picks the harmless flags.
+		if name, value, _ := strings.Cut(entry, "="); name == "TF_CLI_ARGS_init" {
+			env[name] = value
+		}
+	}
 	env["TG_DOWNLOAD_DIR"] = w.DownloadDir
 	for _, name := range []string{"NON_INTERACTIVE", "NO_COLOR", "NO_ENGINE", "DISABLE_BUCKET_UPDATE", "BACKEND_REQUIRE_BOOTSTRAP", "TF_FORWARD_STDOUT", "LOG_SHOW_ABS_PATHS"} {
 		env["TG_"+name] = "true"

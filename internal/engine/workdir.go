@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -49,6 +48,8 @@ type Workdir struct {
 
 	// Deployed names the workspaces that have been read, or that the user says are deployed.
 	Deployed []string
+	// MayLackSettings says that the user's own init may be given a backend configuration that this one is not.
+	MayLackSettings bool
 	// Listed is what Workspaces has returned, to save asking again. It may be nil.
 	Listed []string
 
@@ -59,6 +60,9 @@ type Workdir struct {
 	// Secrets are removed from error messages, as are those in Environ.
 	Secrets []string
 	Timeout time.Duration // For each command that only reads state or settings.
+
+	// Scratch is the private folder that holds the copy in which a plan runs.
+	Scratch string
 
 	noAutoInit bool
 	log        io.Writer // It gets the engine's standard error. It may be nil.
@@ -92,15 +96,12 @@ func (w Workdir) early(args ...string) []string {
 	return args
 }
 
-var writingFlag = regexp.MustCompile(`-(?:migrate-state|force-copy|from-module)`)
-
 // environment leaves out what would make a command log state to a file, or do more than it was asked.
 func (w Workdir) environment() map[string]string {
 	env := map[string]string{}
 	for _, entry := range w.Environ {
 		name, value, _ := strings.Cut(entry, "=")
-		installs := name == "TF_CLI_ARGS_init" && !writingFlag.MatchString(value)
-		if name != "" && !strings.HasPrefix(name, "TF_LOG") && (installs || !strings.HasPrefix(name, "TF_CLI_ARGS")) {
+		if name != "" && !strings.HasPrefix(name, "TF_LOG") && !strings.HasPrefix(name, "TF_CLI_ARGS") {
 			env[name] = value
 		}
 	}
@@ -109,8 +110,10 @@ func (w Workdir) environment() map[string]string {
 	for _, part := range []string{"SCHEMA", "TABLE", "INDEX"} {
 		env["PG_SKIP_"+part+"_CREATION"] = "true" // Otherwise every command of the pg backend creates what is missing.
 	}
-	if w.Workspace != "" && !w.ForcesWorkspace {
+	if w.Workspace != "" && w.Terragrunt == "" {
 		env["TF_WORKSPACE"] = w.Workspace
+	} else if env["TF_WORKSPACE"] == "" { // A cloud block would take that for a name.
+		delete(env, "TF_WORKSPACE")
 	}
 	if env["PWD"] = w.Dir; w.DataDir != "" {
 		env["TF_DATA_DIR"] = w.DataDir
@@ -124,7 +127,11 @@ func (w Workdir) run(ctx context.Context, limit time.Duration, args ...string) (
 		output, _, err := w.terragrunt(ctx, limit, commandName(args), append([]string{"run", "--"}, args...))
 		return output, err
 	}
-	output, _, err := w.exec(ctx, limit, commandName(args), args, w.environment())
+	env := w.environment()
+	if env[standInVariable] != "" {
+		env[checkedVariable] = parseCommandLine(args).command()
+	}
+	output, _, err := w.exec(ctx, limit, commandName(args), args, env)
 	return output, err
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/terragrunt"
 	"github.com/tfmod/tfmod/internal/state"
 	"github.com/tfmod/tfmod/internal/suggest"
 )
@@ -29,7 +30,10 @@ type Environment struct {
 	Mocked map[string]*finding.Reason
 	// BackendConfig is what init needs to reach this environment, if that is not the backend in use.
 	BackendConfig []string
+	// Pointer is the backend that the engine has read State from, outside a unit.
+	Pointer engine.Pointer
 
+	unit      *terragrunt.Unit // As rendered for this workspace.
 	root      *Root
 	arguments []Variable // As on Terraform's command line.
 	origin    origin
@@ -74,7 +78,7 @@ func (r *Root) surveyUnit(ctx context.Context) error {
 	if err := r.renderUnit(ctx); err != nil {
 		return err
 	}
-	return engine.KeepFiles(r.GeneratedInPlace(), func() error { return r.takeSurvey(ctx) })
+	return engine.KeepFiles(r.unit.GeneratedInPlace(), func() error { return r.takeSurvey(ctx) })
 }
 
 func (r *Root) takeSurvey(ctx context.Context) error {
@@ -230,7 +234,10 @@ func (r *Root) readEnvironment(ctx context.Context, d declaration, store store, 
 	env.Name = cmp.Or(d.Name, env.Workspace)
 	env.arguments = r.argumentsFor(env.Name, d.VarFiles, names)
 	var err error
-	if env.Variables, env.VarFiles, err = r.resolveVariables(env.arguments); err != nil {
+	if env.unit, err = r.unitIn(ctx, env.Workspace); err != nil {
+		env.unit, env.StateErr = r.unit, reasonOf(err)
+	}
+	if env.Variables, env.VarFiles, err = env.resolveVariables(); err != nil {
 		if !r.Undeployed || reasonOf(err).Code == finding.CodeLimit {
 			return nil, err
 		}
@@ -240,14 +247,19 @@ func (r *Root) readEnvironment(ctx context.Context, d declaration, store store, 
 	for _, reason := range env.Mocked {
 		r.project.note(reason.At.File, "%s", reason.Cause)
 	}
-	if !r.stateless() {
+	if !r.stateless() && env.StateErr == nil {
 		env.readState(ctx, d, store)
 	}
 	return env, nil
 }
 
+// selectedWorkspace is the one in which an engine first runs.
 func (p *Project) selectedWorkspace(dir string) string {
-	if name := cmp.Or(p.terragrunt.Units[dir].ForcedWorkspace(), p.options.getenv("TF_WORKSPACE"), engine.SelectedWorkspace(p.dataDir(dir))); engine.IsWorkspaceName(name) {
+	name := cmp.Or(p.terragrunt.Units[dir].ForcedWorkspace(), p.options.getenv("TF_WORKSPACE"), engine.SelectedWorkspace(p.dataDir(dir)))
+	if wanted := p.options.Workspaces; name == "" && len(wanted) > 0 && dir == p.Dir && p.terragrunt.Units[dir] != nil {
+		name = wanted[0] // The unit's dependencies may have no other.
+	}
+	if engine.IsWorkspaceName(name) {
 		return name
 	}
 	return engine.DefaultWorkspace

@@ -37,12 +37,12 @@ func (r *Root) engineNames() []string {
 
 // anyEnvironment serves the commands that come before the environments are known.
 func (r *Root) anyEnvironment() *Environment {
-	env := &Environment{root: r, arguments: r.given}
+	env := &Environment{root: r, unit: r.unit, arguments: r.given}
 	env.Workspace = r.project.selectedWorkspace(r.Dir)
 	if len(r.declared) > 0 {
 		env.arguments = r.argumentsFor(r.declared[0].Name, r.declared[0].VarFiles, nil)
 	}
-	env.Variables, _, _ = r.resolveVariables(env.arguments) // Only to know the secrets; an error comes again later.
+	env.Variables, _, _ = env.resolveVariables() // Only to know the secrets; an error comes again later.
 	return env
 }
 
@@ -92,7 +92,7 @@ func (e *Environment) pullOwn(ctx context.Context, listed []string) error {
 }
 
 func (e *Environment) pull(ctx context.Context, w engine.Workdir) error {
-	e.Environment.State = w.Name() + " state pull"
+	e.Environment.State, e.Pointer = w.Name()+" state pull", engine.ReadPointer(w.DataDir)
 	src, err := w.Pull(ctx)
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -105,48 +104,41 @@ func (p *Project) withCache(do func(cache string) error) error {
 	return engine.InScratch(func(cache string) error { return p.inTurn(func() error { return do(cache) }) })
 }
 
-// inTurn runs one terragrunt at a time, because it copies lock files into
-// the unit and its dependencies, and those have to be taken out again.
+// inTurn runs one terragrunt at a time, because what it leaves in a unit and its dependencies has to be taken out again.
 func (p *Project) inTurn(do func() error) error {
 	p.terragruntMu.Lock()
 	defer p.terragruntMu.Unlock()
-	return engine.KeepLockFiles(p.unitDirs(), do)
+	return p.keepUnits(do)
 }
 
-func (p *Project) unitDirs() []string {
-	var dirs []string
+// KeepUnits is for a terragrunt that runs in a copy of the root, which links to the other units.
+func (r *Root) KeepUnits(do func() error) error {
+	if r.unit == nil {
+		return do()
+	}
+	return r.project.inTurn(do)
+}
+
+// keepUnits runs do, and then takes back the lock files and the generated files that terragrunt has put into any unit.
+func (p *Project) keepUnits(do func() error) error {
+	var dirs, generated []string
 	for _, f := range p.files.Folders {
 		if f.Unit != "" {
 			dirs = append(dirs, f.Dir)
 		}
 	}
-	return dirs
+	for _, u := range p.terragrunt.Units {
+		generated = append(generated, u.GeneratedInPlace()...)
+	}
+	return engine.KeepLockFiles(dirs, func() error { return engine.KeepFiles(generated, do) })
 }
 
-// UnitFolders lists, for a Terragrunt unit, the folder that terragrunt copies as its source, and those of all the project's units.
-func (r *Root) UnitFolders() (copied string, units []string) {
+// UnitSource is the folder that terragrunt copies as a unit's source, or "".
+func (r *Root) UnitSource() string {
 	if r.unit == nil {
-		return "", nil
+		return ""
 	}
-	return r.unit.Copied, r.project.unitDirs()
-}
-
-// GeneratedInPlace lists the files that terragrunt writes outside its cache when it runs in the root.
-func (r *Root) GeneratedInPlace() []string {
-	if r.unit == nil || r.unit.Rendered == nil {
-		return nil
-	}
-	return r.unit.Rendered.GeneratedInPlace()
-}
-
-// InputsUnlike names the unit's inputs that another rendering gives otherwise.
-func (r *Root) InputsUnlike(other *engine.Unit) (names []string) {
-	for name, value := range other.Inputs {
-		if !bytes.Equal(value, r.unit.Rendered.Inputs[name]) {
-			names = append(names, name)
-		}
-	}
-	return names
+	return r.unit.Copied
 }
 
 // renderUnit gets the unit's inputs, and checks the files that it generates.
@@ -165,6 +157,21 @@ func (r *Root) renderUnit(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// unitIn is the unit as rendered for a workspace, in which its dependencies may have other outputs. It is nil for a plain root.
+func (r *Root) unitIn(ctx context.Context, workspace string) (*terragrunt.Unit, error) {
+	if r.unit == nil || r.unit.Rendered == nil || r.Undeployed || workspace == r.project.selectedWorkspace(r.Dir) {
+		return r.unit, nil
+	}
+	w, err := r.project.unitWorkdir(r.unit, r.cache)
+	if err != nil {
+		return nil, err
+	}
+	unit := *r.unit
+	w.Workspace = workspace
+	unit.Rendered, err = w.Render(ctx)
+	return &unit, err
 }
 
 // loadUnitFiles reads what terragrunt lays over the source.

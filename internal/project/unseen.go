@@ -90,12 +90,12 @@ func (r *Root) unseenVarFile(file string, known *Environment) (Unseen, bool) {
 		arguments = append(arguments, Variable{File: file})
 	}
 	maps.DeleteFunc(sets, func(name string, _ cty.Value) bool { return r.Tree.Module.Variables[name] == nil })
-	env := &Environment{root: r, arguments: arguments}
+	env := &Environment{root: r, unit: known.unit, arguments: arguments}
 	env.Name, env.Workspace = cmp.Or(variables.Label(r.Dir, file), filepath.Base(file)), known.Workspace
 	if known.Workspace != engine.DefaultWorkspace && engine.IsWorkspaceName(env.Name) {
 		env.Workspace = env.Name
 	}
-	if env.Variables, env.VarFiles, err = r.resolveVariables(arguments); err == nil {
+	if env.Variables, env.VarFiles, err = env.resolveVariables(); err == nil {
 		evidence.Sets, evidence.Environment = slices.Sorted(maps.Keys(sets)), env
 	}
 	return evidence, len(sets) > 0

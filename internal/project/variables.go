@@ -12,11 +12,12 @@ import (
 )
 
 // resolveVariables applies Terraform's precedence. It returns the values of declared variables, and the files read.
-func (r *Root) resolveVariables(arguments []Variable) (map[string]cty.Value, []string, error) {
+func (e *Environment) resolveVariables() (map[string]cty.Value, []string, error) {
+	r := e.root
 	p, dirs := r.project, []string{r.Dir}
 	sources := variables.Sources(variables.FromEnvironment(p.options.environ()))
 	var extra []Variable
-	if u := r.unit; u != nil {
+	if u := e.unit; u != nil {
 		var err error
 		if extra, err = u.Arguments(); err != nil {
 			return nil, nil, err
@@ -30,17 +31,17 @@ func (r *Root) resolveVariables(arguments []Variable) (map[string]cty.Value, []s
 		}
 		automatic = append(automatic, Variable{File: paths.Resolve("", file)})
 	}
-	sources = append(sources, variables.Sources(automatic, variables.FromCLIArgs(r.Dir, p.options.getenv), extra, arguments)...)
+	sources = append(sources, variables.Sources(automatic, variables.FromCLIArgs(r.Dir, p.options.getenv), extra, e.arguments)...)
 	return p.varFiles.Resolve(r.Tree.Module.Variables, sources)
 }
 
 // mocked says, for each variable that is unknown because terragrunt gave it a mock output, where that comes from.
 func (e *Environment) mocked() map[string]*finding.Reason {
-	if e.root.unit == nil {
+	if e.unit == nil {
 		return nil
 	}
 	reasons := map[string]*finding.Reason{}
-	for name, dependency := range e.root.unit.MockedInputs() {
+	for name, dependency := range e.unit.MockedInputs() {
 		if value, set := e.Variables[name]; set && !value.IsKnown() {
 			reasons[name] = &finding.Reason{
 				Code: finding.CodeMockOutputs, Cause: fmt.Sprintf("terragrunt fills var.%s from the mock_outputs of the dependency %q, so its real value is not known", name, dependency),

@@ -24,10 +24,16 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 	if err != nil {
 		return w, err
 	}
-	arguments := e.arguments
-	if !r.Terragrunt {
-		arguments = append(variables.FromCLIArgs(r.Dir, r.project.options.getenv), arguments...)
+	// The plan gets what tfmod has gone by, also what a unit gives only to apply.
+	var extra []Variable
+	if e.unit != nil {
+		extra, _ = e.unit.Arguments() // Resolving the variables has given that error.
+		w.Environ = slices.Clone(w.Environ)
+		for _, v := range e.unit.Environment() {
+			w.Environ = append(w.Environ, "TF_VAR_"+v.Name+"="+v.Value)
+		}
 	}
+	arguments := slices.Concat(variables.FromCLIArgs(r.Dir, r.project.options.getenv), extra, e.arguments)
 	// A state that comes from a file says nothing of the backend.
 	if (e.deployed || e.State != nil) && e.origin.file == "" && e.origin.text == nil {
 		w.Deployed = append(w.Deployed, e.Workspace)
@@ -47,6 +53,7 @@ func (r *Root) workdir() (w engine.Workdir, err error) {
 	if r.unit != nil {
 		w, err = r.project.unitWorkdir(r.unit, r.cache)
 	} else if w, err = r.project.workdir(r.Dir, false); err == nil {
+		w.MayLackSettings = r.Tree.Module.Backend != nil && slices.ContainsFunc(r.backendFiles(), func(file string) bool { return !r.isAbsentFile(file) })
 		w.Binary, err = engine.Find(r.engineNames()...)
 	}
 	for _, d := range r.declared {
@@ -105,6 +112,9 @@ func (e *Environment) secrets() []string {
 		}
 	}
 	given, _ := backend.ReadSettings(e.root.project.varFiles, e.BackendConfig...) // The engine cannot read the rest either.
+	if e.unit != nil {
+		secrets = append(secrets, backend.Settings(e.unit.BackendSettings()).Secrets()...)
+	}
 	return slices.Concat(secrets, given.Secrets(), backend.Recorded(e.root.pointer()).Secrets(), backend.WrittenSecrets(e.root.Tree.Module))
 }
 

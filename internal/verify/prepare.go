@@ -9,29 +9,45 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/engine"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/state"
 )
 
 // prepare copies the root and points the engine at the copy, and at the state that tfmod read.
 func (t *trial) prepare(ctx context.Context) error {
 	folders := foldersOf(t.root)
-	if copied, _ := t.root.UnitFolders(); copied != "" {
+	if copied := t.root.UnitSource(); copied != "" {
 		folders = append(folders, copied)
 	}
 	w, installed := &t.workdir, t.workdir.DataDir
+	for _, change := range t.changes {
+		if slices.Contains(t.env.VarFiles, change.Path) {
+			folders = append(folders, filepath.Dir(change.Path))
+		}
+	}
 	var err error
 	if t.mirror, err = newMirror(filepath.Join(t.scratch, "tree"), t.top, t.root.Dir, installed, folders); err != nil {
 		return engine.FileError(t.scratch, err)
 	}
-	w.Dir, w.Copied = t.mirror.path(t.root.Dir), t.mirror.path
+	w.Scratch, w.Dir, w.Copied = t.scratch, t.mirror.path(t.root.Dir), t.mirror.path
 	w.DataDir, w.DownloadDir = filepath.Join(w.Dir, ".terraform"), filepath.Join(t.scratch, "terragrunt")
+	for i, flag := range w.Variables { // The rewrite may add pins to a var file.
+		if file, isFile := strings.CutPrefix(flag, "-var-file="); isFile && edit.Within(t.mirror.from, file) && paths.Exists(t.mirror.path(file)) {
+			w.Variables[i] = "-var-file=" + t.mirror.path(file)
+		}
+	}
+	if err := w.WriteSnapshots(t.env.State); err != nil {
+		return err
+	}
 	stateFile, err := t.copyState()
 	if err != nil {
 		return err
@@ -45,10 +61,8 @@ func (t *trial) prepare(ctx context.Context) error {
 		return nil
 	case stateFile != "":
 		options.LocalStates = filepath.Join(t.scratch, "state")
-	case len(t.env.BackendConfig) > 0:
-		options.BackendConfig = t.env.BackendConfig
-	default:
-		options.NoBackend = true // It takes the settings that the user's init was given.
+	default: // No init could be sure to find the same state.
+		options.NoBackend, options.Pointer = true, t.env.Pointer
 	}
 	return w.Init(ctx, options)
 }

@@ -101,11 +101,9 @@ func (t *trial) run(ctx context.Context, expected []finding.Destroy) (v finding.
 			destroys = append(destroys, d.Address, d.MovedTo)
 		}
 	}
-	// Terragrunt copies lock files into the units that this one depends on, which the mirror only links to.
-	_, units := t.root.UnitFolders()
 	err = engine.InScratch(func(scratch string) error {
 		t.scratch = scratch
-		return engine.KeepLockFiles(units, func() error { return t.planBoth(ctx, &v, destroys) })
+		return t.root.KeepUnits(func() error { return t.planBoth(ctx, &v, destroys) })
 	})
 	if reason, ok := errors.AsType[*finding.Reason](err); ok && reason.At.File == t.workdir.Dir {
 		reason.At.File = t.root.Dir // The copy is gone.
@@ -117,9 +115,6 @@ func (t *trial) run(ctx context.Context, expected []finding.Destroy) (v finding.
 func (t *trial) planBoth(ctx context.Context, v *finding.Verification, destroys []string) error {
 	t.announce("original")
 	if err := t.prepare(ctx); err != nil {
-		return err
-	}
-	if err := t.checkRemoteStates(ctx); err != nil {
 		return err
 	}
 	original, err := t.plan(ctx)

@@ -39,6 +39,17 @@ func (u *Unit) BackendType() string {
 	return ""
 }
 
+// BackendSettings has the strings in its rendered remote_state.
+func (u *Unit) BackendSettings() map[string]string {
+	settings := map[string]string{}
+	if remote := u.rendered().RemoteState; remote != nil {
+		for name, value := range remote.Config {
+			settings[name] = jsonText(value)
+		}
+	}
+	return settings
+}
+
 // ForcedWorkspace is the TF_WORKSPACE that its extra_arguments set, once it is rendered. The unit may be nil.
 func (u *Unit) ForcedWorkspace() string {
 	if u == nil {

@@ -2,6 +2,7 @@
 package terragrunt
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -38,8 +39,8 @@ type Unit struct {
 
 	Rendered *engine.Unit
 
-	read, included []string
-	bodies         []*hclsyntax.Body // Those of its includes, then its own: the order in which they are merged.
+	read, included, generatedPaths []string
+	bodies                         []*hclsyntax.Body // Those of its includes, then its own: the order in which they are merged.
 }
 
 // Repository reads units and stacks without running terragrunt.
@@ -100,12 +101,7 @@ func (r *Repository) readUnit(u *Unit) *Unit {
 	} else {
 		source, known := file.source()
 		for _, part := range file.merged() {
-			u.bodies = append(u.bodies, part.body)
-			if binary := part.body.Attributes["terraform_binary"]; binary != nil {
-				if text, known := part.text(binary.Expr); known {
-					u.Binary = text
-				}
-			}
+			u.take(part)
 		}
 		if known || config.IsRemoteSource(source) {
 			u.SetSource(source)
@@ -114,6 +110,32 @@ func (r *Repository) readUnit(u *Unit) *Unit {
 	}
 	u.Guesses = r.Listing.Mentioned(u.read)
 	return u
+}
+
+// take notes what has to be known of a unit that is only a dependency, and so is never rendered.
+func (u *Unit) take(part *file) {
+	u.bodies = append(u.bodies, part.body)
+	text := func(attribute *hclsyntax.Attribute) string {
+		if attribute != nil {
+			if text, known := part.text(attribute.Expr); known {
+				return text
+			}
+		}
+		return ""
+	}
+	u.Binary = cmp.Or(text(part.body.Attributes["terraform_binary"]), u.Binary)
+	for _, block := range part.blocks("generate") {
+		u.generatedPaths = append(u.generatedPaths, text(block.Body.Attributes["path"]))
+	}
+}
+
+// GeneratedInPlace lists the files that terragrunt writes outside its cache.
+func (u *Unit) GeneratedInPlace() []string {
+	files := slices.Clone(u.generatedPaths)
+	for _, block := range u.rendered().Generate {
+		files = append(files, block.Path)
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return !filepath.IsAbs(file) })
 }
 
 // SetSource takes the value of terraform.source.
