@@ -7,6 +7,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/match"
 )
 
 // keysOf names a block in one module instance.
@@ -30,13 +31,9 @@ func (d *deployment) newKeys(module addr.Path, b *block) map[addr.Key]addr.Key {
 
 // names maps the old keys of a migrated block's instances to the names of their items.
 func (d *deployment) names(module addr.Path, b *block) map[addr.Key]addr.Key {
-	scope := d.world.Root
-	if len(module) > 0 {
-		call := d.world.Find(module)
-		if call == nil || call.Module() == nil {
-			return nil
-		}
-		scope = call.Module()
+	scope := match.ScopeAt(d.world.Root, module)
+	if scope == nil {
+		return nil
 	}
 	keys, done := d.keys[keysOf{scope, b.Block}]
 	if !done {

@@ -90,21 +90,6 @@ func (p *planner) world(env *environment) *eval.World {
 	return env.fresh
 }
 
-// scopeAt is the module instance at an address from a scope on, or nil if it is not known to be declared.
-func scopeAt(scope *eval.Scope, path addr.Path) *eval.Scope {
-	for _, step := range path {
-		if scope == nil || scope.Tree.Module.Blocks[step.Block] == nil {
-			return nil
-		}
-		call := scope.Expand(step.Block).Instance(step.Key)
-		if call == nil {
-			return nil
-		}
-		scope = call.Module()
-	}
-	return scope
-}
-
 // destinations visits each resource instance in state, with the address that it is to end up at.
 func (env *environment) destinations() iter.Seq2[addr.Path, *layout.Node] {
 	return func(yield func(addr.Path, *layout.Node) bool) {

@@ -124,7 +124,7 @@ func (p *planner) noteUnknownKeys(env *environment, repaired *Repaired) {
 			continue
 		}
 		checked[name] = true
-		scope := scopeAt(p.world(env).Root, m.To.Parent())
+		scope := match.ScopeAt(p.world(env).Root, m.To.Parent())
 		if scope == nil || scope.Tree.Module.Blocks[m.block.Addr] != m.block {
 			continue
 		}

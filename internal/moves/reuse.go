@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/layout"
+	"github.com/tfmod/tfmod/internal/match"
 )
 
 // reused lists the moved blocks whose source, a block or its only instance, is declared again.
@@ -31,7 +32,7 @@ func (p *planner) reused() (stale []Stale) {
 }
 
 func declaresSource(scope *eval.Scope, s *layout.Statement) bool {
-	if scope = scopeAt(scope, s.From.Parent()); scope == nil {
+	if scope = match.ScopeAt(scope, s.From.Parent()); scope == nil {
 		return false
 	}
 	block := scope.Tree.Module.Blocks[s.From.Last().Block]

@@ -23,7 +23,7 @@ func (p *planner) objectToUnknown(env *environment, group *match.Group) {
 
 // failureOf is the error that the engine would give for a block's count or for_each, or "" if those are only unknown.
 func (p *planner) failureOf(env *environment, group *match.Group) string {
-	scope := scopeAt(p.world(env).Root, group.Scope)
+	scope := match.ScopeAt(p.world(env).Root, group.Scope)
 	if scope == nil {
 		return ""
 	}

@@ -77,13 +77,8 @@ func Freeze(request Request, frozen []*Frozen) (*Result, error) {
 func (s *stores) addFrozen(f *Frozen) bool {
 	scopes := make([]*eval.Scope, len(f.Instances))
 	for i, instance := range f.Instances {
-		scopes[i] = s.Environments[instance.Environment].Root
-		for _, step := range instance.Scope {
-			call := scopes[i].Expand(step.Block).Instance(step.Key)
-			if call == nil || call.Module() == nil {
-				return false
-			}
-			scopes[i] = call.Module()
+		if scopes[i] = match.ScopeAt(s.Environments[instance.Environment].Root, instance.Scope); scopes[i] == nil {
+			return false
 		}
 	}
 	t := &table{module: scopes[0].Tree.Module, ref: f.Ref, frozen: f}

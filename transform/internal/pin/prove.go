@@ -8,6 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/transform/internal/flow"
 )
 
@@ -64,21 +65,8 @@ func (p *pinner) rootsOf(result *Result) []*eval.Scope {
 	return roots
 }
 
-// counterpart is the scope at the same address below another root, or nil.
-func counterpart(root, scope *eval.Scope) *eval.Scope {
-	if scope.Call == nil {
-		return root
-	}
-	if caller := counterpart(root, scope.Call.Scope); caller != nil {
-		if call := caller.Expand(scope.Call.Block.Addr).Instance(scope.Call.Key); call != nil {
-			return call.Module()
-		}
-	}
-	return nil
-}
-
 func (t *table) gives(root *eval.Scope, e entry) bool {
-	scope := counterpart(root, e.scope())
+	scope := match.ScopeAt(root, e.scope().Path)
 	if scope == nil {
 		return false
 	}
@@ -125,7 +113,7 @@ func (p *pinner) check(tables []*table, unpinned, pinned *eval.Scope, holds rela
 		return
 	}
 	for before := range flow.Scopes(unpinned) {
-		after := counterpart(pinned, before)
+		after := match.ScopeAt(pinned, before.Path)
 		for _, t := range tables {
 			if t.module != before.Tree.Module || t.refusal != "" {
 				continue
@@ -180,7 +168,7 @@ func firstChange(root, pinned *eval.Scope) string {
 		}
 	}
 	for before := range flow.Scopes(root) {
-		after := counterpart(pinned, before)
+		after := match.ScopeAt(pinned, before.Path)
 		for _, block := range before.Tree.Module.Ordered {
 			if after == nil || block.Addr.Mode != addr.Module && !slices.EqualFunc(before.Expand(block.Addr).Instances, after.Expand(block.Addr).Instances, sameArguments) {
 				return block.Addr.String()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/match"
 )
 
 // editor works out the edits that a person would make to the list of one subject.
@@ -34,7 +35,7 @@ const (
 )
 
 func (s *Simulator) ordinaryEdits(subject Subject) []*edit {
-	scope := scopeAt(s.original.today, subject.Module)
+	scope := match.ScopeAt(s.original.today.Root, subject.Module)
 	if scope == nil {
 		return nil
 	}
@@ -77,7 +78,7 @@ type rekeying struct {
 }
 
 func (e *editor) rekeying(tried *edit) rekeying {
-	scope := scopeAt(e.rewrite.tomorrow(tried).world, e.Moved)
+	scope := match.ScopeAt(e.rewrite.tomorrow(tried).world.Root, e.Moved)
 	if scope == nil || scope.Expand(e.Block).Unknown != nil {
 		return rekeying{}
 	}

@@ -3,6 +3,7 @@ package stability
 import (
 	"slices"
 
+	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
@@ -68,7 +69,7 @@ func (e *editor) listsOfEqualLength(it item, removal *edit, blocks []*blockPlan)
 		}
 		scope := scopes[0]
 		if slices.Equal(b.module, e.Module.WithoutKeys()) {
-			scope = scopeAt(e.original.today, e.Module)
+			scope = match.ScopeAt(e.original.today.Root, e.Module)
 		}
 		var expressions []syntax.Expr
 		for _, argument := range syntax.Arguments(declared.Body) {

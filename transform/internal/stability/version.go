@@ -154,14 +154,3 @@ func (v *version) affected(e *edit) ([]config.Node, map[config.Node]bool) {
 	slices.SortStableFunc(nodes, func(a, b config.Node) int { return cmp.Compare(len(a.Tree.Path), len(b.Tree.Path)) })
 	return nodes, seen
 }
-
-// scopeAt is the module instance at an address, or nil.
-func scopeAt(world *eval.World, module addr.Path) *eval.Scope {
-	if len(module) == 0 {
-		return world.Root
-	}
-	if call := world.Find(module); call != nil {
-		return call.Module()
-	}
-	return nil
-}
