@@ -122,9 +122,7 @@ func (r *run) decidesItems(nodes map[config.Node]bool) func(*flow.Use) bool {
 				}
 			}
 		}
-		byInstance := slices.ContainsFunc([]syntax.Expr{use.Attribute.Expr, use.Key}, func(e syntax.Expr) bool {
-			return e != nil && (syntax.Uses(e, "count") || syntax.Uses(e, "each"))
-		})
+		byInstance := syntax.Uses(use.Attribute.Expr, "count", "each") || use.Key != nil && syntax.Uses(use.Key, "count", "each")
 		return (!byInstance || !isPositional(use.Module, use.Block)) &&
 			(declarations[declaration{use.Module.Dir, use.Declaration, ""}] || declarations[declaration{use.Module.Dir, use.Declaration, use.Attribute.Name}])
 	}

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
@@ -65,9 +63,7 @@ func (r *run) rewrite() (left bool, err error) {
 }
 
 func (m *module) hasImportsOrTests() bool {
-	return slices.ContainsFunc(m.Files, func(f *config.File) bool {
-		return f.Test || slices.ContainsFunc(f.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "import" })
-	})
+	return slices.ContainsFunc(m.Files, func(f *config.File) bool { return f.Test || len(syntax.Blocks(f.Body, "import")) > 0 })
 }
 
 func (r *run) rewriteRequest(m *module) rewrite.Request {

@@ -195,12 +195,11 @@ func (r *reader) probe(block *config.Block, name string, env *eval.Env) *eval.Va
 
 // repeats reports whether an argument can differ between the instances of its block.
 func repeats(body *hclsyntax.Body, name string) bool {
-	reads := func(e syntax.Expr) bool { return syntax.Uses(e, "count") || syntax.Uses(e, "each") }
 	if attribute := body.Attributes[name]; attribute != nil {
-		return reads(attribute.Expr)
+		return syntax.Uses(attribute.Expr, "count", "each")
 	}
 	return slices.ContainsFunc(body.Blocks, func(block *hclsyntax.Block) bool {
-		return config.NestedType(block) == name && slices.ContainsFunc(syntax.Arguments(block.Body), func(s syntax.Argument) bool { return reads(s.Expr) })
+		return config.NestedType(block) == name && slices.ContainsFunc(syntax.Arguments(block.Body), func(s syntax.Argument) bool { return syntax.Uses(s.Expr, "count", "each") })
 	})
 }
 

@@ -101,10 +101,10 @@ func Free(e Expr, bound Names, visit func(*hclsyntax.ScopeTraversalExpr)) {
 	}
 }
 
-// Uses reports whether e reads the variable name.
-func Uses(e Expr, name string) bool {
+// Uses reports whether e reads one of the variables.
+func Uses(e Expr, names ...string) bool {
 	found := false
-	Free(e, nil, func(t *hclsyntax.ScopeTraversalExpr) { found = found || t.Traversal.RootName() == name })
+	Free(e, nil, func(t *hclsyntax.ScopeTraversalExpr) { found = found || slices.Contains(names, t.Traversal.RootName()) })
 	return found
 }
 
@@ -121,6 +121,28 @@ func Attributes(body *hclsyntax.Body) []*hclsyntax.Attribute {
 		return cmp.Compare(a.SrcRange.Start.Byte, b.SrcRange.Start.Byte)
 	})
 	return attributes
+}
+
+// Blocks lists the blocks of one type that stand directly in a body.
+func Blocks(body *hclsyntax.Body, blockType string) []*hclsyntax.Block {
+	var blocks []*hclsyntax.Block
+	for _, block := range body.Blocks {
+		if block.Type == blockType {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+// Preconditions lists the conditions of those in the body of an output or of a lifecycle block.
+func Preconditions(body *hclsyntax.Body) []Expr {
+	var conditions []Expr
+	for _, block := range Blocks(body, "precondition") {
+		if condition := block.Body.Attributes["condition"]; condition != nil {
+			conditions = append(conditions, condition.Expr)
+		}
+	}
+	return conditions
 }
 
 // Argument is an attribute in the blocks that hold it.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/config"
-	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 // classifier tells by their values which route the uses take.
@@ -71,10 +70,3 @@ func (c *classifier) leaveNeighbours() {
 }
 
 func (u *Use) tree() *config.Tree { return u.Choices[0].Env.Scope.Tree }
-
-func localName(e syntax.Expr) string {
-	if ref := config.ExactRef(e); ref.Kind == config.ToLocal {
-		return ref.Name
-	}
-	return ""
-}

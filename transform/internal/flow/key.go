@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -145,11 +146,7 @@ func isInKeys(m *config.Module, field string) bool {
 		if block.ForEach == nil {
 			return false
 		}
-		repetition := block.ForEach.Expr
-		if local := m.Locals[localName(repetition)]; local != nil {
-			repetition = local.Expr
-		}
-		return syntax.Contains(repetition, func(e syntax.Expr) bool {
+		return syntax.Contains(cmp.Or(Local(m, block.ForEach.Expr), block.ForEach.Expr), func(e syntax.Expr) bool {
 			loop, ok := e.(*hclsyntax.ForExpr)
 			return ok && loop.KeyExpr != nil && syntax.Contains(loop.KeyExpr, func(part syntax.Expr) bool {
 				steps := syntax.Traversal(part)

@@ -128,8 +128,8 @@ func listed(m *config.Module, list syntax.Expr, depth int) *config.Block {
 	var parts []syntax.Expr
 	switch e := syntax.Bare(list).(type) {
 	case *hclsyntax.ScopeTraversalExpr:
-		if local := m.Locals[localName(e)]; local != nil && depth > 0 {
-			return listed(m, local.Expr, depth-1)
+		if local := Local(m, e); local != nil && depth > 0 {
+			return listed(m, local, depth-1)
 		}
 		return KeyedBlock(m, e)
 	case *hclsyntax.ForExpr:

@@ -112,11 +112,7 @@ func (r reader) pinnedHere(e syntax.Expr) *reading {
 	if p := r.pinned(m, e); p != nil || !ok || block == nil || block.ForEach == nil || !syntax.Is(index.Key, "each", "key") {
 		return p
 	}
-	local := m.Locals[localName(index.Collection)]
-	if local == nil {
-		return nil
-	}
-	loop, ok := syntax.Bare(local.Expr).(*hclsyntax.ForExpr)
+	loop, ok := syntax.Bare(Local(m, index.Collection)).(*hclsyntax.ForExpr)
 	if !ok || loop.KeyExpr == nil || loop.CondExpr != nil || !syntax.Is(loop.KeyExpr, loop.KeyVar) || !syntax.Same(loop.CollExpr, block.ForEach.Expr) {
 		return nil
 	}
@@ -168,8 +164,8 @@ func refuses(e syntax.Expr) bool {
 
 func (p *reading) describe(use *Use) {
 	use.Pin, use.Key, use.Live, use.Names, use.Route = config.ExactRef(p.table), p.key, p.live, p.names, p.route
-	if local := use.Module.Locals[use.Pin.Name]; use.Pin.Kind == config.ToLocal && local != nil && given(local.Expr) != nil {
-		use.Pin, use.Live = config.ExactRef(given(local.Expr)), use.Node
+	if variable := given(localOf(use.Module, use.Pin)); variable != nil {
+		use.Pin, use.Live = config.ExactRef(variable), use.Node
 	}
 	picked, picks := pickIn(syntax.Bare(p.live))
 	// One number for all is no item's, but takes up a sum that they could get.

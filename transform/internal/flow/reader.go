@@ -131,8 +131,5 @@ func (r reader) measures(e syntax.Expr) bool {
 	counts := func(e syntax.Expr) bool {
 		return syntax.Contains(e, func(part syntax.Expr) bool { _, ok := syntax.Unary(part, "length"); return ok })
 	}
-	return counts(e) || slices.ContainsFunc(r.use.Module.Reach(e), func(ref config.Ref) bool {
-		local := r.use.Module.Locals[ref.Name]
-		return ref.Kind == config.ToLocal && local != nil && counts(local.Expr)
-	})
+	return counts(e) || slices.ContainsFunc(r.use.Module.Reach(e), func(ref config.Ref) bool { return counts(localOf(r.use.Module, ref)) })
 }

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -105,10 +106,7 @@ func (u *Use) takesRemainder() bool {
 	if !ok {
 		return false
 	}
-	if local := u.Module.Locals[localName(divisor)]; local != nil {
-		divisor = local.Expr
-	}
-	counted, measures := syntax.Unary(divisor, "length")
+	counted, measures := syntax.Unary(cmp.Or(Local(u.Module, divisor), divisor), "length")
 	return !measures || syntax.Same(counted, u.List)
 }
 

@@ -75,12 +75,8 @@ func (u *Use) IsStock(list *eval.Value) bool {
 	if u.List == nil || u.wraps || u.takesRemainder() {
 		return false
 	}
-	named := stockName.MatchString(syntax.Canonical(u.List)) || stockName.MatchString(u.Attribute.Name)
-	if local := u.Module.Locals[localName(u.List)]; local != nil {
-		_, counts := syntax.Call(local.Expr, "range", -1)
-		named = named || counts
-	}
-	return named
+	_, counts := syntax.Call(Local(u.Module, u.List), "range", -1)
+	return counts || stockName.MatchString(syntax.Canonical(u.List)) || stockName.MatchString(u.Attribute.Name)
 }
 
 // areAddresses reports whether a list holds IP addresses or ranges, and nothing else.

@@ -224,16 +224,11 @@ func dropsItems(m *config.Module, list syntax.Expr) bool {
 	drops := func(e syntax.Expr) bool {
 		switch e := e.(type) {
 		case *hclsyntax.ForExpr:
-			return e.CondExpr != nil && (syntax.Uses(e.CondExpr, e.ValVar) || syntax.Uses(e.CondExpr, e.KeyVar))
+			return e.CondExpr != nil && syntax.Uses(e.CondExpr, e.ValVar, e.KeyVar)
 		case *hclsyntax.FunctionCallExpr:
 			return slices.Contains([]string{"compact", "distinct", "slice", "setsubtract", "setintersection", "matchkeys", "coalescelist", "flatten"}, e.Name)
 		}
 		return false
 	}
-	return syntax.Contains(list, drops) || slices.ContainsFunc(m.Reach(list), func(ref config.Ref) bool {
-		if block := m.Blocks[ref.Block]; block != nil && block.ForEach != nil {
-			return syntax.Contains(block.ForEach.Expr, drops)
-		}
-		return ref.Kind == config.ToLocal && m.Locals[ref.Name] != nil && syntax.Contains(m.Locals[ref.Name].Expr, drops)
-	})
+	return slices.ContainsFunc(flow.Definitions(m, list), func(e syntax.Expr) bool { return syntax.Contains(e, drops) })
 }

@@ -126,8 +126,8 @@ func (p *pinner) takesPrecondition(use *flow.Use) bool {
 }
 
 func lifecycleOf(block *config.Block) *hclsyntax.Block {
-	if at := slices.IndexFunc(block.Body.Blocks, func(nested *hclsyntax.Block) bool { return nested.Type == "lifecycle" }); at >= 0 {
-		return block.Body.Blocks[at]
+	if all := syntax.Blocks(block.Body, "lifecycle"); len(all) > 0 {
+		return all[0]
 	}
 	return nil
 }

@@ -116,8 +116,7 @@ func replaced(e, part, with syntax.Expr) syntax.Expr {
 
 // readsOnlyIn reports whether the value of a loop reads the loop's variables nowhere but in one part.
 func readsOnlyIn(loop *hclsyntax.ForExpr, part syntax.Expr) bool {
-	rest := replaced(loop.ValExpr, part, hclgen.Null())
-	return !syntax.Uses(rest, loop.ValVar) && !syntax.Uses(rest, loop.KeyVar)
+	return !syntax.Uses(replaced(loop.ValExpr, part, hclgen.Null()), loop.KeyVar, loop.ValVar)
 }
 
 // withValue is a loop that lists another value.

@@ -1,6 +1,7 @@
 package pin
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -137,10 +138,7 @@ func (n *namer) mirrorValues(mapping syntax.Expr) syntax.Expr {
 	if n.holds(mapping, func(v *eval.Value) bool { return !v.Has(eval.PositionalKeys) }) {
 		return hclgen.Call("keys", mapping)
 	}
-	if ref := config.ExactRef(mapping); ref.Kind == config.ToLocal && n.module.Locals[ref.Name] != nil {
-		mapping = n.module.Locals[ref.Name].Expr
-	}
-	if loop, ok := syntax.Bare(mapping).(*hclsyntax.ForExpr); ok && !loop.Group {
+	if loop, ok := syntax.Bare(cmp.Or(flow.Local(n.module, mapping), mapping)).(*hclsyntax.ForExpr); ok && !loop.Group {
 		if read := flow.InstanceIn(n.module, loop.ValExpr); read != nil {
 			named := withValue(loop, read.Key)
 			named.KeyExpr = loop.KeyExpr
@@ -177,9 +175,9 @@ func (n *namer) mirrorCall(call *hclsyntax.FunctionCallExpr) syntax.Expr {
 }
 
 func (n *namer) mirrorReference(e syntax.Expr) syntax.Expr {
-	switch ref := config.ExactRef(e); {
-	case ref.Kind == config.ToLocal && n.module.Locals[ref.Name] != nil && !n.holdsObjects(e):
-		return n.mirror(n.module.Locals[ref.Name].Expr)
+	switch ref, local := config.ExactRef(e), flow.Local(n.module, e); {
+	case local != nil && !n.holdsObjects(e):
+		return n.mirror(local)
 	case ref.Kind == config.ToVariable && !n.holdsObjects(e):
 		return n.fromCallers(ref.Name)
 	case switchAt(n.module, e) != nil:

@@ -9,6 +9,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/match"
+	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/flow"
 )
 
@@ -148,12 +149,10 @@ func alike(before, after *eval.Value) bool { return before.Failed() || eval.Same
 func broken(instance *eval.Instance) int {
 	count := 0
 	if lifecycle := lifecycleOf(instance.Block); lifecycle != nil {
-		for _, nested := range lifecycle.Body.Blocks {
-			if condition := nested.Body.Attributes["condition"]; nested.Type == "precondition" && condition != nil {
-				v := instance.Env().Eval(condition.Expr)
-				if truth, known := v.Truth(); v.Failed() || known && !truth {
-					count++
-				}
+		for _, condition := range syntax.Preconditions(lifecycle.Body) {
+			v := instance.Env().Eval(condition)
+			if truth, known := v.Truth(); v.Failed() || known && !truth {
+				count++
 			}
 		}
 	}

@@ -197,25 +197,17 @@ func (w *writer) flush() {
 // addVariables puts variables after the last one in the file that has most of them.
 func (w *writer) addVariables(m *config.Module, variables []hclgen.Block) {
 	var home *config.File
-	most := -1
+	var written []*hclsyntax.Block
 	for _, file := range m.Files {
-		count := 0
-		for _, block := range file.Body.Blocks {
-			if block.Type == "variable" {
-				count++
-			}
-		}
-		if isEditable(m, file) && count > most {
-			home, most = file, count
+		if own := syntax.Blocks(file.Body, "variable"); isEditable(m, file) && (home == nil || len(own) > len(written)) {
+			home, written = file, own
 		}
 	}
-	for _, block := range slices.Backward(home.Body.Blocks) {
-		if block.Type == "variable" {
-			w.in(m).AddBelow(block, variables...)
-			return
-		}
+	if len(written) == 0 {
+		w.in(m).Append(home, variables...)
+	} else {
+		w.in(m).AddBelow(written[len(written)-1], variables...)
 	}
-	w.in(m).Append(home, variables...)
 }
 
 // result applies the edits, and loads what they give.

@@ -22,7 +22,7 @@ func Moves(block *config.Block, instances []*eval.Instance, keys map[addr.Key]ad
 	}
 	names := slices.DeleteFunc(instances[0].ArgumentNames(), func(name string) bool {
 		_, ignored := block.Ignores(name)
-		return ignored || block.Body.Attributes[name] == nil || !readsInstance(block.Body.Attributes[name].Expr)
+		return ignored || block.Body.Attributes[name] == nil || !syntax.Uses(block.Body.Attributes[name].Expr, "count", "each")
 	})
 	wanted := make(map[addr.Key]uint64, len(instances))
 	var compared []string
@@ -74,8 +74,6 @@ func Moves(block *config.Block, instances []*eval.Instance, keys map[addr.Key]ad
 	}
 	return nil
 }
-
-func readsInstance(e syntax.Expr) bool { return syntax.Uses(e, "count") || syntax.Uses(e, "each") }
 
 // namesItems reports whether the arguments hold a word of each instance's key.
 func namesItems(instances []*eval.Instance, keys map[addr.Key]addr.Key, arguments []string) bool {

@@ -113,7 +113,7 @@ func (p *prover) mustCompare(u unit, s argument, changed, migrated bool) bool {
 	case s.context == config.ImportTarget && syntax.Traversal(s.old.Expr) != nil:
 		return false // It holds today's keys, on purpose.
 	case migrated && len(s.concerns) == 1 && !changed:
-		return syntax.Uses(s.old.Expr, "count") || syntax.Uses(s.old.Expr, "each") || slices.ContainsFunc(s.old.Bound, func(name string) bool { return name != "" })
+		return syntax.Uses(s.old.Expr, "count", "each") || slices.ContainsFunc(s.old.Bound, func(name string) bool { return name != "" })
 	}
 	return changed || len(s.concerns) > 0 || slices.ContainsFunc(p.Rekeyed, func(name string) bool {
 		return syntax.Contains(s.old.Expr, func(e syntax.Expr) bool { return syntax.StartsWith(syntax.Traversal(e), "local", name) })

@@ -188,7 +188,7 @@ func spellsValue(e syntax.Expr) bool {
 	if _, decoded := syntax.Unary(e, "jsondecode", "yamldecode", "csvdecode"); decoded {
 		return true
 	}
-	refers := syntax.Uses(e, "each") || syntax.Uses(e, "count")
+	refers := syntax.Uses(e, "each", "count")
 	config.Refs(e, nil, func(config.Ref, hcl.Traversal) { refers = true })
 	return !refers
 }

@@ -3,8 +3,6 @@ package stability
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
@@ -86,7 +84,7 @@ func (p *planner) run() *plan {
 		for _, scope := range scopes {
 			p.check(scope, func(s *eval.Scope) *eval.Value { return s.Value(node.Ref) })
 			if output := node.Tree.Module.Outputs[node.Ref.Name]; node.Ref.Kind == config.ToOutput && output != nil {
-				for _, condition := range preconditionsIn(output.Body) {
+				for _, condition := range syntax.Preconditions(output.Body) {
 					p.check(scope, func(s *eval.Scope) *eval.Value { return required(s.Eval(condition)) })
 				}
 			}
@@ -291,24 +289,11 @@ func (p *planner) expansionOf(instance *eval.Instance) *expansion {
 		return facts
 	}
 	facts.counts, facts.arguments = p.blockPlan(tree, instance.Block), instance.ArgumentNames()
-	for _, nested := range instance.Block.Body.Blocks {
-		if nested.Type != "lifecycle" {
-			continue
-		}
-		facts.preconditions = append(facts.preconditions, preconditionsIn(nested.Body)...)
+	for _, nested := range syntax.Blocks(instance.Block.Body, "lifecycle") {
+		facts.preconditions = append(facts.preconditions, syntax.Preconditions(nested.Body)...)
 		if list := nested.Body.Attributes["replace_triggered_by"]; list != nil {
 			facts.triggers = append(facts.triggers, syntax.Children(list.Expr)...)
 		}
 	}
 	return facts
-}
-
-func preconditionsIn(body *hclsyntax.Body) []syntax.Expr {
-	var conditions []syntax.Expr
-	for _, nested := range body.Blocks {
-		if condition := nested.Body.Attributes["condition"]; nested.Type == "precondition" && condition != nil {
-			conditions = append(conditions, condition.Expr)
-		}
-	}
-	return conditions
 }

@@ -119,7 +119,7 @@ func (o *Oracle) Positional(block *config.Block) (positional, guessed, named boo
 	if positional || named {
 		return positional, guessed, named
 	}
-	scope := Filled(o.Instances[0].Scope, o.conditions(block.ForEach.Expr))
+	scope := Filled(o.Instances[0].Scope, passing(o.Instances, block.ForEach.Expr))
 	return eval.AsForEach(scope.Eval(block.ForEach.Expr)).Has(eval.PositionalKeys), o.untyped(block.ForEach.Expr), false
 }
 

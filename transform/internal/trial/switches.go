@@ -5,25 +5,15 @@ import (
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/flow"
 )
 
-// conditions lists what must hold for the filters and guards on the way to e to let items through.
-func (o *Oracle) conditions(e syntax.Expr) map[string]bool {
-	module := o.Instances[0].Scope.Tree.Module
-	expressions := []syntax.Expr{e}
-	for _, ref := range module.Reach(e) {
-		if local := module.Locals[ref.Name]; ref.Kind == config.ToLocal && local != nil {
-			expressions = append(expressions, local.Expr)
-		}
-		if block := module.Blocks[ref.Block]; block != nil && block.ForEach != nil {
-			expressions = append(expressions, block.ForEach.Expr)
-		}
-	}
-	return passing(expressions...)
+// Needed gives, by syntax.Atom, what must hold for the filters and guards on the way to a block's count or for_each to let items through.
+func Needed(instances ModuleInstances, block *config.Block) map[string]bool {
+	return passing(instances, block.Repeat().Expr)
 }
 
-// passing gives, by syntax.Atom, the conditions within expressions that keep a collection from being empty.
-func passing(expressions ...syntax.Expr) map[string]bool {
+func passing(instances ModuleInstances, repetition syntax.Expr) map[string]bool {
 	atoms := map[string]bool{}
 	want := func(condition syntax.Expr, truth bool) {
 		operands := []syntax.Expr{condition}
@@ -35,7 +25,7 @@ func passing(expressions ...syntax.Expr) map[string]bool {
 			atoms[text] = truth != negated
 		}
 	}
-	for _, e := range expressions {
+	for _, e := range flow.Definitions(instances[0].Scope.Tree.Module, repetition) {
 		syntax.Inspect(e, func(part syntax.Expr) bool {
 			switch part := part.(type) {
 			case *hclsyntax.ForExpr:
@@ -51,11 +41,6 @@ func passing(expressions ...syntax.Expr) map[string]bool {
 		})
 	}
 	return atoms
-}
-
-// Needed is passing for everything that a block's count or for_each leads to.
-func Needed(instances ModuleInstances, block *config.Block) map[string]bool {
-	return (&Oracle{Instances: instances}).conditions(block.Repeat().Expr)
 }
 
 func isNothing(e syntax.Expr) bool { return syntax.IsEmpty(e) || syntax.IsInt(e, 0) }
