@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/provider"
@@ -205,11 +206,5 @@ func repeats(body *hclsyntax.Body, name string) bool {
 
 // without drops the named fields of a map. Of anything else nothing is left.
 func without(v *eval.Value, names []string) *eval.Value {
-	fields := map[string]*eval.Value{}
-	for i, name := range v.Keys() {
-		if !slices.Contains(names, name) {
-			fields[name] = v.At(i)
-		}
-	}
-	return eval.Mapping(eval.Object, fields)
+	return eval.Mapping(eval.Object, alter.Fields(v, names...))
 }

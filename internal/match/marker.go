@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
@@ -134,12 +135,5 @@ func replaceText(v *eval.Value, old, text string) *eval.Value {
 	if own, _ := v.Text(); v.IsString() && own == old {
 		return eval.String(text)
 	}
-	if v.Len() == 0 {
-		return v
-	}
-	items := make([]*eval.Value, v.Len())
-	for i, part := range v.Parts() {
-		items[i] = replaceText(part, old, text)
-	}
-	return v.Rebuild(v.Keys(), items)
+	return alter.Parts(v, func(part *eval.Value) *eval.Value { return replaceText(part, old, text) })
 }

@@ -54,13 +54,8 @@ func (u *Use) factorNames() []syntax.Expr {
 
 func (u *Use) repeats() bool {
 	for choices := range u.ByScope() {
-		seen := map[uint64]bool{}
-		for _, c := range choices {
-			hash := c.Env.Eval(u.Term).Hash()
-			if seen[hash] {
-				return true
-			}
-			seen[hash] = true
+		if !AreDistinct(Values(choices, u.Term)) {
+			return true
 		}
 	}
 	return false

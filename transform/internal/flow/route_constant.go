@@ -12,7 +12,7 @@ import (
 func (c *classifier) constantRoute(u *Use, choices []Choice) Route {
 	first := choices[0]
 	list := first.Env.Eval(u.List)
-	if !ordered(list) && (u.KeyOf == nil || !list.Has(eval.PositionalKeys)) || list.Len() == 0 {
+	if !IsOrdered(list) && (u.KeyOf == nil || !list.Has(eval.PositionalKeys)) || list.Len() == 0 {
 		return none
 	}
 	if picked := u.picked(first, list); picked != nil {

@@ -21,7 +21,7 @@ func (c *classifier) pickRoute(u *Use, choices []Choice) Route {
 	switch {
 	case list.Kind() == eval.Symbol && moves:
 		return c.unknownListRoute(u, first)
-	case !ordered(list) || list.Len() == 0:
+	case !IsOrdered(list) || list.Len() == 0:
 		return none
 	case literal:
 		if list.Len() == 1 || c.constantRoute(u, choices) == none {
@@ -70,8 +70,6 @@ func branch(env eval.Env, e syntax.Expr) syntax.Expr {
 	return branch(env, conditional.FalseResult)
 }
 
-func ordered(v *eval.Value) bool { return v.Kind() == eval.Tuple || v.Kind() == eval.List }
-
 // picked is the instance whose attribute or key a pick gives, or nil if it gives a plain value.
 func (u *Use) picked(c Choice, list *eval.Value) *eval.Instance {
 	if u.KeyOf != nil {
@@ -116,11 +114,7 @@ func (u *Use) itemCount(choices []Choice) int {
 	if u.takesRemainder() {
 		index = operands(index)[0]
 	}
-	seen := map[uint64]bool{}
-	for _, c := range choices {
-		seen[c.Env.Eval(index).Hash()] = true
-	}
-	return len(seen)
+	return len(Hashes(Values(choices, index)))
 }
 
 // readsOwn reports whether each item reads itself, or its sibling, from the list that it comes from.

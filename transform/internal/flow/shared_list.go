@@ -34,7 +34,7 @@ func (c *classifier) isShared(u *Use, first Choice, list *eval.Value, items int,
 		return wraps && (size > 1 || locations)
 	case locations && (wraps || size > items):
 		return true
-	case size > items && moves && u.IsStock(list) && !repeatsItself(list):
+	case size > items && moves && u.IsStock(list) && AreDistinct(list.Items()):
 		return true
 	case !isChoiceOfNames(list):
 		return false
@@ -51,17 +51,9 @@ func (c *classifier) isShared(u *Use, first Choice, list *eval.Value, items int,
 
 // isChoiceOfNames is false for a list of settings, which holds numbers or repeats itself.
 func isChoiceOfNames(list *eval.Value) bool {
-	return !repeatsItself(list) && !slices.ContainsFunc(list.Items(), func(item *eval.Value) bool {
+	return AreDistinct(list.Items()) && !slices.ContainsFunc(list.Items(), func(item *eval.Value) bool {
 		return item.Kind() == eval.Primitive && (!item.IsString() || isNumber(item))
 	})
-}
-
-func repeatsItself(list *eval.Value) bool {
-	seen := map[uint64]bool{}
-	for _, item := range list.Items() {
-		seen[item.Hash()] = true
-	}
-	return len(seen) < list.Len()
 }
 
 // stockName matches the lists of which each entry can serve one item only.

@@ -19,29 +19,19 @@ func (t *table) picksOwnAddresses(r *reader) bool {
 		env := choices[0].Env
 		chosen := t.held(env.Scope).Items()
 		if len(chosen) == 0 {
-			for _, c := range choices {
-				chosen = append(chosen, c.Env.Eval(r.live))
-			}
+			chosen = flow.Values(choices, r.live)
 		}
-		if !r.IsStock(r.optionsIn(env)) || len(hashes(chosen)) < len(chosen) {
+		if !r.IsStock(r.optionsIn(env)) || !flow.AreDistinct(chosen) {
 			return false
 		}
 	}
 	return true
 }
 
-func hashes(values []*eval.Value) map[uint64]bool {
-	seen := map[uint64]bool{}
-	for _, v := range values {
-		seen[v.Hash()] = true
-	}
-	return seen
-}
-
 // giveAddresses gives the first free address to each new item whose own is taken. If there is none, the list wraps as it did before.
 func (t *table) giveAddresses() {
 	for entries := range byScope(t.entries) {
-		taken := hashes(t.held(entries[0].scope()).Items())
+		taken := flow.Hashes(t.held(entries[0].scope()).Items())
 		for _, e := range entries {
 			taken[e.value.Hash()] = taken[e.value.Hash()] || e.exists
 		}

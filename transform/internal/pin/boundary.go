@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
@@ -183,7 +184,7 @@ func listings(collection *eval.Value) []func(syntax.Expr) syntax.Expr {
 		return []func(syntax.Expr) syntax.Expr{function("keys")}
 	case collection.Len() == 0:
 		return nil
-	case !isOrdered(collection):
+	case !flow.IsOrdered(collection):
 		return []func(syntax.Expr) syntax.Expr{function("sort")}
 	}
 	found := []func(syntax.Expr) syntax.Expr{same, function("sort")}
@@ -195,12 +196,12 @@ func listings(collection *eval.Value) []func(syntax.Expr) syntax.Expr {
 
 // linesUp reports whether each element keeps the listed name that is part of its own, also when the items change places.
 func linesUp(scope *eval.Scope, variable config.Ref, listed syntax.Expr, inner *names) bool {
-	turned := scope.Fork(func(_ *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
-		if leaf.Ref != variable || !isOrdered(v) || v.Len() == 0 {
+	turned := scope.Fork(alter.Only(func(v *eval.Value) *eval.Value {
+		if !flow.IsOrdered(v) || v.Len() == 0 {
 			return v
 		}
 		return v.Rebuild(nil, slices.Concat(v.Parts()[1:], v.Parts()[:1]))
-	}, nil)
+	}, variable), nil)
 	own := map[string]string{}
 	for _, env := range []eval.Env{scope.Env(), turned.Env()} {
 		outer, elements := env.Eval(listed), inner.in(env)

@@ -126,5 +126,5 @@ func withValue(loop *hclsyntax.ForExpr, value syntax.Expr) *hclsyntax.ForExpr {
 
 // namesEach reports whether each element of a list has a name of its own.
 func namesEach(names, list *eval.Value) bool {
-	return list.Len() > 0 && isPlain(names) && len(hashes(names.Items())) == list.Len() && names.Len() == list.Len()
+	return list.Len() > 0 && isPlain(names) && names.Len() == list.Len() && flow.AreDistinct(names.Items())
 }

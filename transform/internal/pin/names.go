@@ -119,7 +119,7 @@ func (n *namer) mirrorLoop(loop *hclsyntax.ForExpr) syntax.Expr {
 	case loop.KeyExpr != nil:
 		return nil
 	case read != nil:
-		if loop.CondExpr == nil && syntax.Is(read.Key, loop.ValVar) && n.holds(loop.CollExpr, isOrdered) {
+		if loop.CondExpr == nil && syntax.Is(read.Key, loop.ValVar) && n.holds(loop.CollExpr, flow.IsOrdered) {
 			return loop.CollExpr
 		}
 		return withValue(loop, read.Key)
@@ -127,7 +127,7 @@ func (n *namer) mirrorLoop(loop *hclsyntax.ForExpr) syntax.Expr {
 		return nil
 	case flow.KeyedBlock(n.module, loop.CollExpr) != nil || n.holds(loop.CollExpr, (*eval.Value).IsMapping):
 		return n.mirrorValues(loop.CollExpr)
-	case n.holds(loop.CollExpr, isOrdered):
+	case n.holds(loop.CollExpr, flow.IsOrdered):
 		return n.mirror(loop.CollExpr)
 	}
 	return nil
@@ -147,8 +147,6 @@ func (n *namer) mirrorValues(mapping syntax.Expr) syntax.Expr {
 	}
 	return nil
 }
-
-func isOrdered(v *eval.Value) bool { return v.Kind() == eval.Tuple || v.Kind() == eval.List }
 
 func (n *namer) mirrorCall(call *hclsyntax.FunctionCallExpr) syntax.Expr {
 	switch {
@@ -199,7 +197,7 @@ func (n *namer) holdsObjects(list syntax.Expr) bool { return n.byField(list) != 
 func (n *namer) byField(list syntax.Expr) syntax.Expr {
 	for _, env := range n.envs {
 		v := env.Eval(list)
-		if !isOrdered(v) || v.Len() == 0 {
+		if !flow.IsOrdered(v) || v.Len() == 0 {
 			continue
 		}
 		for _, field := range flow.NameFields(v.At(0)) {

@@ -7,6 +7,7 @@ package pin
 import (
 	"slices"
 
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/state"
@@ -149,7 +150,7 @@ func Rerun(root *config.Tree, inputs eval.Options) eval.Options {
 		if !slices.ContainsFunc(tables, func(t *table) bool { return len(t.entries) > 0 }) {
 			break
 		}
-		inputs.Alter = withEntries(tables, inputs.Alter)
+		inputs.Alter = alter.Chain(inputs.Alter, withEntries(tables))
 	}
 	return inputs
 }
@@ -157,7 +158,7 @@ func Rerun(root *config.Tree, inputs eval.Options) eval.Options {
 // maxReruns bounds how often a missing number can hide further items that lack one.
 const maxReruns = 3
 
-func withEntries(tables []*table, alter eval.Alteration) eval.Alteration {
+func withEntries(tables []*table) eval.Alteration {
 	type holder struct {
 		scope string
 		ref   config.Ref
@@ -170,9 +171,6 @@ func withEntries(tables []*table, alter eval.Alteration) eval.Alteration {
 		}
 	}
 	return func(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
-		if alter != nil {
-			v = alter(scope, leaf, v)
-		}
 		if !flow.MayBeTable(leaf.Ref.Name) {
 			return v
 		}
@@ -183,10 +181,7 @@ func withEntries(tables []*table, alter eval.Alteration) eval.Alteration {
 		if !entries[0].keyed {
 			return entries[0].value
 		}
-		fields := map[string]*eval.Value{}
-		for i, key := range v.Keys() {
-			fields[key] = v.At(i)
-		}
+		fields := alter.Fields(v)
 		for _, e := range entries {
 			fields[e.Key] = e.value
 		}

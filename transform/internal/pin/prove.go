@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/match"
@@ -186,12 +187,8 @@ func spread(v *eval.Value) *eval.Value {
 	if v.Kind() == eval.Whole && v.Instance().Module() != nil {
 		return eval.Sequence(eval.Tuple, []*eval.Value{v, eval.Int(len(v.Instance().Module().Tree.Module.Outputs))})
 	}
-	if v.Known() || v.Len() == 0 {
+	if v.Known() {
 		return v
 	}
-	parts := slices.Clone(v.Parts())
-	for i, part := range parts {
-		parts[i] = spread(part)
-	}
-	return v.Rebuild(v.Keys(), parts)
+	return alter.Parts(v, spread)
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/state"
@@ -143,12 +144,7 @@ func (t tally) plus(other tally) tally {
 func (s *search) agreement(instance *eval.Instance, argument *eval.Value, objects func(*eval.Instance) *state.Object) tally {
 	if child := instance.Module(); child != nil {
 		variable := config.Ref{Kind: config.ToVariable, Name: s.Attribute.Name}
-		return agreementWithin(child.Fork(func(_ *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
-			if leaf.Ref == variable {
-				return argument
-			}
-			return v
-		}, nil), objects)
+		return agreementWithin(child.Fork(alter.Set(argument, variable), nil), objects)
 	}
 	object := objects(instance)
 	if object == nil {

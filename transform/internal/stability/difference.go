@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/provider"
 )
@@ -40,13 +41,7 @@ func omitting(v *eval.Value, ignored []string) *eval.Value {
 	if len(ignored) == 0 || !v.IsMapping() {
 		return v
 	}
-	fields := map[string]*eval.Value{}
-	for i, key := range v.Keys() {
-		if !slices.Contains(ignored, key) {
-			fields[key] = v.At(i)
-		}
-	}
-	return eval.Mapping(eval.Object, fields)
+	return eval.Mapping(eval.Object, alter.Fields(v, ignored...))
 }
 
 func (c *comparison) walk(path string, before, after *eval.Value) {

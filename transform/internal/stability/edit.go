@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 )
@@ -166,11 +167,7 @@ func (in input) another(v *eval.Value) *eval.Value {
 
 func unused(v *eval.Value, taken map[string]bool) *eval.Value {
 	if v.Len() > 0 {
-		parts := slices.Clone(v.Parts())
-		for i := range parts {
-			parts[i] = unused(parts[i], taken)
-		}
-		return v.Rebuild(v.Keys(), parts)
+		return alter.Parts(v, func(part *eval.Value) *eval.Value { return unused(part, taken) })
 	}
 	if truth, _ := v.Truth(); v.IsBool() {
 		return secretLike(v, eval.Bool(!truth))

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
@@ -40,7 +41,7 @@ func awaitsApply(scope *eval.Scope) bool {
 // Filled is a short form of the real inputs, with samples also in place of empty collections,
 // and with conditions, named by their syntax.Atom, assumed.
 func Filled(scope *eval.Scope, conditions map[string]bool) *eval.Scope {
-	return scope.Fork(chain(shorten, filler{empties: true, assumed: conditions}.alter), assume(conditions))
+	return scope.Fork(alter.Chain(shorten, filler{empties: true, assumed: conditions}.alter), assume(conditions))
 }
 
 func assume(conditions map[string]bool) map[string]*eval.Value {
@@ -52,15 +53,6 @@ func assume(conditions map[string]bool) map[string]*eval.Value {
 		assumed[text] = eval.Bool(truth)
 	}
 	return assumed
-}
-
-func chain(alterations ...eval.Alteration) eval.Alteration {
-	return func(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
-		for _, alter := range alterations {
-			v = alter(scope, leaf, v)
-		}
-		return v
-	}
 }
 
 // IsInput reports whether a leaf can have another value without the module's own logic being contradicted.
@@ -111,11 +103,7 @@ func (f filler) alter(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Va
 	if f.isAssumedSet(leaf, v) {
 		v = eval.Input(name).With(v.Marks())
 	}
-	filled := f.fill(v, t, name)
-	if filled != v {
-		return filled.With(v.Marks())
-	}
-	return filled
+	return f.fill(v, t, name).With(v.Marks())
 }
 
 // isAssumedSet reports whether a variable is null or "", though a condition that is assumed says that it is not.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
@@ -24,25 +25,32 @@ const shortLength = 12
 func Perturbed(scope *eval.Scope, switches []config.Ref) []Trial {
 	fill := filler{empties: true}.alter
 	trials := []Trial{
-		{"when the lists are reversed", scope.Fork(chain(shorten, lists(reversed)), nil)},
-		{"when the lists are longer", scope.Fork(chain(shorten, lists(longer)), nil)},
-		{"when the lists are shorter", scope.Fork(chain(shorten, lists(shorter)), nil)},
+		{"when the lists are reversed", scope.Fork(alter.Chain(shorten, lists(reversed)), nil)},
+		{"when the lists are longer", scope.Fork(alter.Chain(shorten, lists(longer)), nil)},
+		{"when the lists are shorter", scope.Fork(alter.Chain(shorten, lists(shorter)), nil)},
 		{"when the lists are empty", scope.Fork(lists(func([]*eval.Value) []*eval.Value { return nil }), nil)},
-		{"when the empty lists are filled", scope.Fork(chain(shorten, fill), nil)},
-		{"when the lists differ in length", scope.Fork(chain(shorten, fill, uneven()), nil)},
+		{"when the empty lists are filled", scope.Fork(alter.Chain(shorten, fill), nil)},
+		{"when the lists differ in length", scope.Fork(alter.Chain(shorten, fill, uneven()), nil)},
 	}
 	for _, ref := range switches {
-		flip := func(_ *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
-			if truth, ok := v.Truth(); ok && leaf.Ref == ref && v.Has(eval.Secret) {
-				return eval.Bool(!truth).With(v.Marks())
-			} else if ok && leaf.Ref == ref {
-				return eval.Bool(!truth)
-			}
-			return v
-		}
-		trials = append(trials, Trial{"when " + ref.String() + " is switched", scope.Fork(chain(shorten, fill, flip), nil)})
+		trials = append(trials, Trial{"when " + ref.String() + " is switched", scope.Fork(alter.Chain(shorten, fill, alter.Only(opposite, ref)), nil)})
 	}
 	return trials
+}
+
+func opposite(v *eval.Value) *eval.Value {
+	if truth, ok := v.Truth(); ok {
+		return markedLike(v, eval.Bool(!truth))
+	}
+	return v
+}
+
+// markedLike keeps what is made from a secret a secret.
+func markedLike(old, made *eval.Value) *eval.Value {
+	if old.Has(eval.Secret) {
+		return made.With(old.Marks())
+	}
+	return made
 }
 
 // PastTen grows the lists to where positions as text, "10" before "2", are out of order.
@@ -53,7 +61,7 @@ func PastTen(scope *eval.Scope) Trial {
 		}
 		return items
 	}
-	return Trial{"when the lists have more than ten items", scope.Fork(chain(shorten, filler{empties: true}.alter, lists(grow)), nil)}
+	return Trial{"when the lists have more than ten items", scope.Fork(alter.Chain(shorten, filler{empties: true}.alter, lists(grow)), nil)}
 }
 
 // SwitchedOff assumes that conditions do not hold, and drops the variables that only they protect.
@@ -62,12 +70,7 @@ func SwitchedOff(scope *eval.Scope, conditions map[string]bool, nulled []config.
 	for text, truth := range conditions {
 		off[text] = !truth
 	}
-	return scope.Fork(chain(shorten, func(_ *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
-		if slices.Contains(nulled, leaf.Ref) {
-			return eval.NullValue()
-		}
-		return v
-	}), assume(off))
+	return scope.Fork(alter.Chain(shorten, alter.Set(eval.NullValue(), nulled...)), assume(off))
 }
 
 func isConstructor(e syntax.Expr) bool {
@@ -82,17 +85,10 @@ func isConstructor(e syntax.Expr) bool {
 func lists(change func(items []*eval.Value) []*eval.Value) eval.Alteration {
 	var apply func(v *eval.Value) *eval.Value
 	apply = func(v *eval.Value) *eval.Value {
-		switch {
-		case v.Len() == 0:
-			return v
-		case v.IsSequence():
+		if v.IsSequence() && v.Len() > 0 {
 			return v.Rebuild(nil, change(v.Parts()))
 		}
-		fields := make([]*eval.Value, v.Len())
-		for i := range fields {
-			fields[i] = apply(v.Parts()[i])
-		}
-		return v.Rebuild(v.Keys(), fields)
+		return alter.Parts(v, apply)
 	}
 	return func(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
 		if v.Len() == 0 || !IsInput(scope, leaf) {
@@ -140,22 +136,14 @@ func uneven() eval.Alteration {
 
 // another is like v, but differs in every string and number.
 func another(v *eval.Value) *eval.Value {
-	made := v
-	if n, ok := v.Int(); ok && !v.IsString() {
-		made = eval.Int(n + 7919).With(eval.Sampled)
-	} else if text, _ := v.Text(); v.IsString() && v.Has(eval.Sampled) {
-		made = eval.Sample(text + "-z")
-	} else if v.IsString() {
-		made = eval.String(text + "-z").With(eval.Sampled)
-	} else if v.Len() > 0 {
-		items := make([]*eval.Value, v.Len())
-		for i := range items {
-			items[i] = another(v.Parts()[i])
-		}
-		return v.Rebuild(v.Keys(), items)
+	text, _ := v.Text()
+	switch n, whole := v.Int(); {
+	case v.IsString() && v.Has(eval.Sampled):
+		return markedLike(v, eval.Sample(text+"-z"))
+	case v.IsString():
+		return markedLike(v, eval.String(text+"-z").With(eval.Sampled))
+	case whole:
+		return markedLike(v, eval.Int(n+7919).With(eval.Sampled))
 	}
-	if v.Has(eval.Secret) {
-		return made.With(v.Marks())
-	}
-	return made
+	return alter.Parts(v, another)
 }
