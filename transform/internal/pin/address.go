@@ -12,7 +12,7 @@ import (
 
 // picksOwnAddresses reports whether a reader picks from addresses, none of which two items have.
 func (t *table) picksOwnAddresses(r *reader) bool {
-	if r.Route != flow.Pick || r.Key == nil || r.options == nil || r.isKey || r.at != nil {
+	if r.Route != flow.Pick || r.Key == nil || r.options == nil || r.isKey || r.byPosition {
 		return false
 	}
 	for choices := range r.ByScope() {
@@ -30,19 +30,19 @@ func (t *table) picksOwnAddresses(r *reader) bool {
 
 // giveAddresses gives the first free address to each new item whose own is taken. If there is none, the list wraps as it did before.
 func (t *table) giveAddresses() {
-	for entries := range byScope(t.entries) {
-		taken := flow.Hashes(t.held(entries[0].scope()).Items())
+	for _, scope := range t.scopes {
+		entries, taken := t.byScope[scope], flow.Hashes(t.held(scope).Items())
 		for _, e := range entries {
 			taken[e.value.Hash()] = taken[e.value.Hash()] || e.exists
 		}
 		options := t.readers[0].optionsIn(entries[0].Env).Items()
-		for i, e := range entries {
+		for _, e := range entries {
 			if !e.exists && taken[e.value.Hash()] {
 				if free := slices.IndexFunc(options, func(option *eval.Value) bool { return !taken[option.Hash()] }); free >= 0 {
-					entries[i].value, entries[i].departs = options[free], true
+					e.value, e.departs = options[free], true
 				}
 			}
-			taken[entries[i].value.Hash()] = true
+			taken[e.value.Hash()] = true
 		}
 	}
 }

@@ -165,7 +165,7 @@ func passedAs(inner *names, inside []eval.Env) syntax.Expr {
 		for _, listing := range listings(inside[0].Scope.Value(variable)) {
 			if !slices.ContainsFunc(inside, func(env eval.Env) bool {
 				passed := env.Scope.Call.Env().Eval(listing(argument))
-				return !namesEach(passed, inner.in(env)) || !linesUp(env.Scope, variable, listing(reference(variable)), inner)
+				return !namesEach(passed, inner.in(env)) || !linesUp(env.Scope, variable, listing(hclgen.Declared(variable)), inner)
 			}) {
 				return listing(argument)
 			}

@@ -2,7 +2,6 @@ package pin
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -28,28 +27,11 @@ type entry struct {
 	departs bool
 }
 
-func (e entry) scope() *eval.Scope { return e.Env.Scope }
+func (e *entry) scope() *eval.Scope { return e.Env.Scope }
 
-func (e entry) asLive() entry {
-	e.value = cmp.Or(e.live, e.value)
-	return e
-}
+func (e *entry) chosen() *eval.Value { return e.value }
 
-// byScope groups entries that are in the order of their scopes.
-func byScope(entries []entry) iter.Seq[[]entry] {
-	return func(yield func([]entry) bool) {
-		for rest := entries; len(rest) > 0; {
-			end := 1
-			for end < len(rest) && rest[end].scope() == rest[0].scope() {
-				end++
-			}
-			if !yield(rest[:end]) {
-				return
-			}
-			rest = rest[end:]
-		}
-	}
-}
+func (e *entry) asLive() *eval.Value { return cmp.Or(e.live, e.value) }
 
 // choose finds the entries that the tables lack.
 func (p *pinner) choose(tables []*table) {
@@ -62,8 +44,8 @@ func (p *pinner) choose(tables []*table) {
 	}
 	// While every object has the number that its position gives, those of the new items are free too.
 	for _, t := range tables {
-		for i, e := range t.entries {
-			t.entries[i].open = e.open && (e.value == nil || departed[e.Environment])
+		for _, e := range t.entries {
+			e.open = e.open && (e.value == nil || departed[e.Environment])
 		}
 	}
 	p.giveNumbers(tables)
@@ -71,11 +53,9 @@ func (p *pinner) choose(tables []*table) {
 		if t.readers[0].exclusive {
 			t.giveAddresses()
 		}
-	}
-	for _, t := range tables {
-		for i, e := range t.entries {
+		for _, e := range t.entries {
 			if t.isNumber() && e.value != nil {
-				t.entries[i].rank, _ = e.value.Int()
+				e.rank, _ = e.value.Int()
 			}
 		}
 	}
@@ -95,18 +75,16 @@ func (r *reader) rankOf(c flow.Choice) int {
 }
 
 func (p *pinner) gather(t *table) {
-	found := map[*eval.Scope][]entry{}
-	var scopes []*eval.Scope
-	seen := map[item]int{}
+	t.entries, t.byScope, t.scopes = nil, map[*eval.Scope][]*entry{}, nil
+	seen := map[item]*entry{}
 	for _, r := range t.readers {
 		search := &search{pinner: p, reader: r}
 		for _, c := range r.Choices {
-			scope := c.Env.Scope
-			at, known := seen[itemOf(c)]
-			if known && found[scope][at].departs || !p.lacks(t, r, c) {
+			scope, earlier := c.Env.Scope, seen[itemOf(c)]
+			if earlier != nil && earlier.departs || !p.lacks(t, r, c) {
 				continue
 			}
-			e := entry{Choice: c, keyed: r.Key != nil, value: r.liveIn(c.Env)}
+			e := &entry{Choice: c, keyed: r.Key != nil, value: r.liveIn(c.Env)}
 			if e.value == nil && (!t.isNumber() || t.held(scope).Kind() == eval.Null) {
 				continue
 			}
@@ -121,24 +99,20 @@ func (p *pinner) gather(t *table) {
 			}
 			e.open, e.exists = t.isNumber() && (e.value == nil || !exists), stored != nil || exists && p.Environments[c.Environment].Objects != nil && FollowsState(r.Use)
 			switch {
-			case known && e.live != nil && found[scope][at].live != nil && e.live.Hash() != found[scope][at].live.Hash():
-				p.refuse(t, "the expressions that share "+t.ref.String()+" choose differently for these inputs")
-			case !known:
-				if found[scope] == nil {
-					scopes = append(scopes, scope)
+			case earlier == nil:
+				if t.byScope[scope] == nil {
+					t.scopes = append(t.scopes, scope)
 				}
-				seen[itemOf(c)], found[scope] = len(found[scope]), append(found[scope], e)
-			case e.departs || found[scope][at].open && !e.open:
-				found[scope][at] = e
+				seen[itemOf(c)], t.byScope[scope] = e, append(t.byScope[scope], e)
+			case e.live != nil && earlier.live != nil && e.live.Hash() != earlier.live.Hash():
+				p.refuse(t, "the expressions that share "+t.ref.String()+" choose differently for these inputs")
+			case e.departs || earlier.open && !e.open:
+				*earlier = *e
 			}
 		}
 	}
-	t.entries, t.byScope = nil, map[*eval.Scope][]entry{}
-	for _, scope := range scopes {
-		t.entries = append(t.entries, found[scope]...)
-	}
-	for entries := range byScope(t.entries) {
-		t.byScope[entries[0].scope()] = entries
+	for _, scope := range t.scopes {
+		t.entries = append(t.entries, t.byScope[scope]...)
 	}
 }
 

@@ -46,18 +46,17 @@ func Freeze(request Request, frozen []*Frozen) (*Result, error) {
 		p := newPinner(request)
 		p.prefix, p.absent = match.FrozenPrefix, hclgen.Object()
 		w := p.newWriter(nil)
-		pending = slices.DeleteFunc(pending, w.stores.addFrozen)
+		pending = slices.DeleteFunc(pending, w.addFrozen)
 		if len(w.tables) == 0 {
 			pending[0].Refusal = "the instances of its module cannot be computed"
 		}
-		w.stores.write()
+		w.writeLiterals()
 		for _, t := range w.tables {
 			t.frozen.Refusal = t.refusal
 		}
 		if slices.ContainsFunc(frozen, func(f *Frozen) bool { return f.Refusal != "" }) {
 			return nil, nil
 		}
-		w.flush()
 		round, err := w.result()
 		if err != nil {
 			return nil, err
@@ -74,16 +73,16 @@ func Freeze(request Request, frozen []*Frozen) (*Result, error) {
 }
 
 // addFrozen reports whether all the module instances of a table can be found yet.
-func (s *stores) addFrozen(f *Frozen) bool {
+func (w *writer) addFrozen(f *Frozen) bool {
 	scopes := make([]*eval.Scope, len(f.Instances))
 	for i, instance := range f.Instances {
-		if scopes[i] = match.ScopeAt(s.Environments[instance.Environment].Root, instance.Scope); scopes[i] == nil {
+		if scopes[i] = match.ScopeAt(w.Environments[instance.Environment].Root, instance.Scope); scopes[i] == nil {
 			return false
 		}
 	}
 	t := &table{module: scopes[0].Tree.Module, ref: f.Ref, frozen: f}
-	s.tables = append(s.tables, t)
-	s.declareTable(t.module, t.ref, delivery{table: t, path: []string{""}})
+	w.tables = append(w.tables, t)
+	w.declareTable(t.module, t.ref, delivery{table: t, path: []string{""}})
 	for i, instance := range f.Instances {
 		// An environment without objects must not be given the table of the others.
 		deliveries := []delivery{{value: cty.EmptyObjectVal}}
@@ -99,8 +98,8 @@ func (s *stores) addFrozen(f *Frozen) bool {
 		}
 		for _, d := range deliveries {
 			d.table, d.environment = t, instance.Environment
-			if err := s.into(scopes[i], t.ref, d); err != nil {
-				s.refuse(t, err.Error())
+			if err := w.into(scopes[i], t.ref, d); err != nil {
+				w.refuse(t, err.Error())
 				return true
 			}
 		}

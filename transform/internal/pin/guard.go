@@ -30,7 +30,7 @@ func (r *reader) guardOf(table config.Ref, optional bool) guard {
 	case r.Route == flow.Number:
 		has := hclgen.Call("can", pin)
 		if optional {
-			has = hclgen.Binary(hclgen.Not(isSet(reference(table))), hclsyntax.OpLogicalOr, has)
+			has = hclgen.Binary(hclgen.Not(isSet(hclgen.Declared(table))), hclsyntax.OpLogicalOr, has)
 		}
 		return guard{has, about("", " has no number in "+name+". Run tfmod migrate --pin.")}
 	}
@@ -50,7 +50,7 @@ func (r *reader) vacancyGuard(table config.Ref) guard {
 	if !r.exclusive {
 		return guard{}
 	}
-	taken := hclgen.Call("contains", hclgen.Call("values", reference(table)), r.live)
+	taken := hclgen.Call("contains", hclgen.Call("values", hclgen.Declared(table)), r.live)
 	return guard{
 		hclgen.Binary(hclgen.Call("can", r.entryOf(table)), hclsyntax.OpLogicalOr, hclgen.Call("try", hclgen.Not(taken), hclgen.Value(cty.True))),
 		hclgen.Template(r.Key, hclgen.String(" would take what "+table.String()+" gives to another item. Run tfmod migrate --pin.")),
@@ -76,18 +76,25 @@ func isSet(e syntax.Expr) syntax.Expr { return hclgen.Binary(e, hclsyntax.OpNotE
 func (r *reader) read(table config.Ref, optional bool, inline []guard) syntax.Expr {
 	pin := r.entryOf(table)
 	if r.isNumber() {
+		// The live number stands in where there is no table at all, and never for a missing entry.
 		if len(inline) > 0 {
 			pin = hclgen.Call("try", pin, inline[0].refusal())
 		}
 		if optional {
-			return hclgen.If(isSet(reference(table)), pin, r.live)
+			return hclgen.If(isSet(hclgen.Declared(table)), pin, r.live)
 		}
 		return pin
 	}
-	if optional || r.Key != nil {
-		return guarded(r.or(pin), inline)
+	chosen, live := pin, r.live
+	if r.byPosition {
+		chosen, live = hclgen.Call("index", r.options, pin), r.Index
 	}
-	return guarded(r.with(pin), inline)
+	if r.Key != nil {
+		chosen = hclgen.Call("try", chosen, live)
+	} else if optional {
+		chosen = hclgen.If(isSet(pin), chosen, live)
+	}
+	return guarded(r.around(chosen), inline)
 }
 
 func (g guard) refusal() syntax.Expr { return hclgen.Call(flow.Refusal, g.message) }

@@ -16,7 +16,7 @@ import (
 //
 //	R[var.zones[0]].id  →  R[local.pin].id
 func keyReader(use *flow.Use) *reader {
-	return direct(&reader{Use: use, live: use.Term, options: hclgen.Call("keys", use.KeyOf), isKey: true}, same)
+	return &reader{Use: use, live: use.Term, options: hclgen.Call("keys", use.KeyOf), isKey: true, around: same}
 }
 
 // Where the instances come as a list, the pin is looked up among the names of its elements.
@@ -35,25 +35,19 @@ func (p *pinner) instanceReader(use *flow.Use) (r *reader, refusal string) {
 	if !slices.ContainsFunc(envs, func(env eval.Env) bool { return namesEach(found.in(env), env.Eval(use.List)) }) {
 		return nil, "the elements of " + use.ListName() + " have no distinct names"
 	}
-	names := found.expr
-	r = &reader{Use: use, live: repick(use, names, use.Index), options: names, names: found}
+	r = &reader{Use: use, live: repick(use, found.expr, use.Index)}
 	if loop, ok := syntax.Bare(use.List).(*hclsyntax.ForExpr); ok {
 		if read := flow.InstanceIn(use.Module, loop.ValExpr); read != nil && len(found.needs) == 0 && readsOnlyIn(loop, read.Key) {
-			r.options, r.isKey, r.names = hclgen.Call("keys", read.Collection), true, nil
-			return direct(r, func(pin syntax.Expr) syntax.Expr {
+			r.options, r.isKey = hclgen.Call("keys", read.Collection), true
+			r.around = func(pin syntax.Expr) syntax.Expr {
 				return hclgen.Steps(replaced(loop.ValExpr, read.Key, pin), use.Rest...)
-			}), ""
+			}
+			return r, ""
 		}
 	}
-	r.at = func(position syntax.Expr) syntax.Expr {
+	r.options, r.names, r.byPosition = found.expr, found, true
+	r.around = func(position syntax.Expr) syntax.Expr {
 		return hclgen.Steps(repick(use, use.List, position), use.Rest...)
-	}
-	r.with = func(pin syntax.Expr) syntax.Expr { return r.at(hclgen.Call("index", names, pin)) }
-	r.or = func(pin syntax.Expr) syntax.Expr {
-		if r.Key == nil {
-			return r.at(hclgen.If(isSet(pin), hclgen.Call("index", names, pin), use.Index))
-		}
-		return r.at(hclgen.Call("try", hclgen.Call("index", names, pin), use.Index))
 	}
 	return r, ""
 }

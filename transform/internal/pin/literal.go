@@ -85,10 +85,10 @@ func fieldsOf(table syntax.Expr) []hclgen.Field {
 }
 
 // spell gives a literal one value for all environments, or else one for each workspace. It is nil if neither serves.
-func (s *stores) spell(l *literal) (value syntax.Expr, optional bool) {
+func (w *writer) spell(l *literal) (value syntax.Expr, optional bool) {
 	environments := slices.Sorted(maps.Keys(l.values))
 	if len(environments) == 0 {
-		return s.absent, true
+		return w.absent, true
 	}
 	merged, agree := &nest{}, true
 	for _, i := range environments {
@@ -96,8 +96,8 @@ func (s *stores) spell(l *literal) (value syntax.Expr, optional bool) {
 	}
 	alike := agree && !slices.ContainsFunc(environments, func(i int) bool { return l.values[i].size() != merged.size() })
 	if !alike && l.object == nil && l.file == nil {
-		if all := s.byWorkspace(l, environments); all != nil {
-			return hclgen.Call("try", hclgen.Index(all.expr(), hclgen.Name("terraform", "workspace")), s.absent), true
+		if all := w.byWorkspace(l, environments); all != nil {
+			return hclgen.Call("try", hclgen.Index(all.expr(), hclgen.Name("terraform", "workspace")), w.absent), true
 		}
 	}
 	if !agree || !alike && l.tables[0].isNumber() && merged.repeats() {
@@ -106,10 +106,10 @@ func (s *stores) spell(l *literal) (value syntax.Expr, optional bool) {
 	return merged.expr(), false
 }
 
-func (s *stores) byWorkspace(l *literal, environments []int) *nest {
+func (w *writer) byWorkspace(l *literal, environments []int) *nest {
 	all := &nest{below: map[string]*nest{}}
 	for _, i := range environments {
-		workspace := s.Environments[i].Inputs.Workspace
+		workspace := w.Environments[i].Inputs.Workspace
 		if all.below[workspace] != nil {
 			return nil
 		}

@@ -1,6 +1,7 @@
 package pin
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -14,11 +15,7 @@ import (
 //
 //	cidrsubnet(base, 8, i + length(var.public))  →  cidrsubnet(base, 8, local.pins[each.key])
 func numberReader(use *flow.Use) *reader {
-	r := direct(&reader{Use: use, live: use.Term}, same)
-	if !use.Repeats {
-		r.or = nil // It depends on whether there is a table at all, not on the entry.
-	}
-	return r
+	return &reader{Use: use, live: use.Term, around: same}
 }
 
 // maxTried bounds the search for a free number.
@@ -34,19 +31,19 @@ func (p *pinner) giveNumbers(tables []*table) {
 	}
 	given := map[shared]map[string]*eval.Value{}
 	for _, t := range tables {
-		for entries := range byScope(t.entries) {
-			if !slices.ContainsFunc(entries, func(e entry) bool { return e.open }) {
+		for _, scope := range t.scopes {
+			entries := t.byScope[scope]
+			if !slices.ContainsFunc(entries, func(e *entry) bool { return e.open }) {
 				continue
 			}
-			held := t.held(entries[0].scope())
-			together := map[string]*eval.Value{}
-			if id := (shared{t, held.Hash()}); held.Len() > 0 && entries[0].scope().Call == nil {
+			held, together := t.held(scope), map[string]*eval.Value{}
+			if id := (shared{t, held.Hash()}); held.Len() > 0 && scope.Call == nil {
 				if given[id] == nil {
 					given[id] = together
 				}
 				together = given[id]
 			}
-			if !p.newNumbering(t, tables, entries, together).complete(entries) {
+			if !p.newNumbering(t, tables, scope, together).complete(entries) {
 				p.refuse(t, "no number is free for a new item")
 			}
 		}
@@ -84,6 +81,7 @@ func (t *table) numbers(scope *eval.Scope) []int {
 // numbering gives out the numbers of one table in one instance of its module.
 type numbering struct {
 	*table
+	scope    *eval.Scope
 	taken    map[int]bool
 	together map[string]*eval.Value
 	asText   bool
@@ -94,9 +92,8 @@ type numbering struct {
 	first, next, step int
 }
 
-func (p *pinner) newNumbering(t *table, tables []*table, entries []entry, together map[string]*eval.Value) *numbering {
-	scope := entries[0].scope()
-	n := &numbering{table: t, taken: map[int]bool{}, together: together, sums: map[uint64]bool{}}
+func (p *pinner) newNumbering(t *table, tables []*table, scope *eval.Scope, together map[string]*eval.Value) *numbering {
+	n := &numbering{table: t, scope: scope, taken: map[int]bool{}, together: together, sums: map[uint64]bool{}}
 	numbers := t.numbers(scope)
 	for _, v := range together {
 		number, _ := v.Int()
@@ -125,7 +122,7 @@ func (p *pinner) newNumbering(t *table, tables []*table, entries []entry, togeth
 		}
 	}
 	if slices.ContainsFunc(t.readers, func(r *reader) bool { return r.Range != nil }) {
-		n.ranges, n.distant = p.rangesBeside(t, tables, entries[0])
+		n.ranges, n.distant = p.rangesBeside(t, tables, t.byScope[scope][0])
 	}
 	return n
 }
@@ -154,18 +151,11 @@ func (r *reader) trying(around syntax.Expr, env eval.Env) func(int) *eval.Value 
 	return func(number int) *eval.Value { return env.With(trialName, eval.Int(number)).Eval(e) }
 }
 
-func (r *reader) sum() syntax.Expr {
-	if r.Whole == nil {
-		return r.Node
-	}
-	return r.Whole
-}
-
 func (t *table) sumsIn(scope *eval.Scope) []uint64 {
 	var sums []uint64
 	for _, r := range t.readers {
 		if c, ok := r.choiceIn(scope); ok && r.Range == nil {
-			sum := r.trying(r.sum(), c.Env)
+			sum := r.trying(cmp.Or(r.Whole, r.Node), c.Env)
 			for _, number := range t.numbers(scope) {
 				sums = append(sums, sum(number).Hash())
 			}
@@ -175,9 +165,8 @@ func (t *table) sumsIn(scope *eval.Scope) []uint64 {
 }
 
 // complete reports whether there were enough numbers.
-func (n *numbering) complete(entries []entry) bool {
-	for i := range entries {
-		e := &entries[i]
+func (n *numbering) complete(entries []*entry) bool {
+	for _, e := range entries {
 		if !e.open {
 			continue
 		}
@@ -187,14 +176,14 @@ func (n *numbering) complete(entries []entry) bool {
 		}
 		if e.value != nil {
 			number, _ := e.value.Int()
-			if n.asText = e.value.IsString(); n.isFree(number, e.scope(), false) {
+			if n.asText = e.value.IsString(); n.isFree(number, false) {
 				n.taken[number] = true
 				continue
 			}
 		}
-		number, found := n.free(e.scope(), true)
+		number, found := n.free(true)
 		if !found {
-			number, found = n.free(e.scope(), false)
+			number, found = n.free(false)
 		}
 		if !found {
 			return false
@@ -208,10 +197,10 @@ func (n *numbering) complete(entries []entry) bool {
 }
 
 // free counts on from the highest number, so that one which has been in use is the last to come back.
-func (n *numbering) free(scope *eval.Scope, everywhere bool) (int, bool) {
+func (n *numbering) free(everywhere bool) (int, bool) {
 	for _, start := range []int{n.next, n.first, 0} {
-		for number := start; number < start+maxTried*n.step && n.fits(number, scope); number += n.step {
-			if n.isFree(number, scope, everywhere) {
+		for number := start; number < start+maxTried*n.step && n.fits(number); number += n.step {
+			if n.isFree(number, everywhere) {
 				n.next = number
 				return number, true
 			}
@@ -221,21 +210,21 @@ func (n *numbering) free(scope *eval.Scope, everywhere bool) (int, bool) {
 }
 
 // fits reports whether the ranges have room for a number.
-func (n *numbering) fits(number int, scope *eval.Scope) bool {
+func (n *numbering) fits(number int) bool {
 	return !slices.ContainsFunc(n.readers, func(r *reader) bool {
-		c, ok := r.choiceIn(scope)
+		c, ok := r.choiceIn(n.scope)
 		return ok && r.Range != nil && r.Taken && r.trying(r.Range, c.Env)(number).Failed()
 	})
 }
 
-func (n *numbering) isFree(number int, scope *eval.Scope, everywhere bool) bool {
+func (n *numbering) isFree(number int, everywhere bool) bool {
 	return !n.taken[number] && !slices.ContainsFunc(n.readers, func(r *reader) bool {
-		c, ok := r.choiceIn(scope)
+		c, ok := r.choiceIn(n.scope)
 		switch {
 		case !ok:
 			return false
 		case r.Range == nil:
-			return n.sums[r.trying(r.sum(), c.Env)(number).Hash()]
+			return n.sums[r.trying(cmp.Or(r.Whole, r.Node), c.Env)(number).Hash()]
 		}
 		own, ok := r.rangeAt(c.Env, number)
 		return ok && (slices.ContainsFunc(n.ranges, own.overlaps) || everywhere && slices.ContainsFunc(n.distant, own.overlaps))

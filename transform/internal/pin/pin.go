@@ -87,12 +87,12 @@ func Write(request Request) (*Result, error) {
 	p := newPinner(request)
 	tables := p.tables()
 	for {
-		tables = slices.DeleteFunc(tables, func(t *table) bool { return t.refusal != "" })
+		tables = slices.DeleteFunc(tables, (*table).isRefused)
 		result, err := p.attempt(tables)
 		if err != nil {
 			return nil, err
 		}
-		if p.refuseOverlapping(tables); !slices.ContainsFunc(tables, func(t *table) bool { return t.refusal != "" }) {
+		if p.refuseOverlapping(tables); !slices.ContainsFunc(tables, (*table).isRefused) {
 			result.Refused = p.refused
 			return result, nil
 		}
@@ -129,12 +129,8 @@ func (p *pinner) refuse(t *table, why string) {
 // attempt returns a nil result if it has refused a table.
 func (p *pinner) attempt(tables []*table) (*Result, error) {
 	p.choose(tables)
-	w := p.write(tables, func(e entry) entry { return e })
-	if w.failed {
-		return nil, nil
-	}
-	result, err := w.result()
-	if err != nil || len(result.Files) == 0 {
+	result, err := p.write(tables, (*entry).chosen)
+	if result == nil || len(result.Files) == 0 {
 		return result, err
 	}
 	return result, p.prove(tables, result)
@@ -163,7 +159,7 @@ func withEntries(tables []*table) eval.Alteration {
 		scope string
 		ref   config.Ref
 	}
-	added := map[holder][]entry{}
+	added := map[holder][]*entry{}
 	for _, t := range tables {
 		for _, e := range t.entries {
 			at := holder{e.scope().Path.String(), t.ref}

@@ -23,7 +23,7 @@ func (p *pinner) prove(tables []*table, result *Result) error {
 	roots, departs := p.rootsOf(result), map[int]bool{}
 	for _, t := range tables {
 		for _, e := range t.entries {
-			if departs[e.Environment] = departs[e.Environment] || e.departs; t.refusal == "" && !t.gives(roots[e.Environment], e) {
+			if departs[e.Environment] = departs[e.Environment] || e.departs; !t.isRefused() && !t.gives(roots[e.Environment], e) {
 				p.refuse(t, notProven+t.ref.String()+" would not hold them")
 			}
 		}
@@ -40,12 +40,8 @@ func (p *pinner) prove(tables []*table, result *Result) error {
 	if len(fresh) == 0 || !slices.Contains(slices.Collect(maps.Values(departs)), true) {
 		return nil
 	}
-	w := p.write(tables, entry.asLive)
-	if w.failed {
-		return nil
-	}
-	live, err := w.result()
-	if err != nil {
+	live, err := p.write(tables, (*entry).asLive)
+	if live == nil {
 		return err
 	}
 	for i, root := range p.rootsOf(live) {
@@ -67,7 +63,7 @@ func (p *pinner) rootsOf(result *Result) []*eval.Scope {
 	return roots
 }
 
-func (t *table) gives(root *eval.Scope, e entry) bool {
+func (t *table) gives(root *eval.Scope, e *entry) bool {
 	scope := match.ScopeAt(root, e.scope().Path)
 	if scope == nil {
 		return false
@@ -81,7 +77,7 @@ func (t *table) gives(root *eval.Scope, e entry) bool {
 
 func (p *pinner) refuseAll(tables []*table, why string) {
 	for _, t := range tables {
-		if t.refusal == "" {
+		if !t.isRefused() {
 			p.refuse(t, why)
 		}
 	}
@@ -97,7 +93,7 @@ func (p *pinner) compare(tables []*table, unpinned, pinned *eval.Scope) {
 	}
 	p.check(tables, unpinned, pinned, alike)
 	// A new output shows wherever a module is read as a whole.
-	if len(crosses) > 0 && !slices.ContainsFunc(tables, func(t *table) bool { return t.refusal != "" }) {
+	if len(crosses) > 0 && !slices.ContainsFunc(tables, (*table).isRefused) {
 		if changed := firstChange(unpinned, pinned); changed != "" {
 			p.refuseAll(crosses, fmt.Sprintf("it needs a new output with the names of its list, and that would change %s, which reads the whole module", changed))
 		}
@@ -117,7 +113,7 @@ func (p *pinner) check(tables []*table, unpinned, pinned *eval.Scope, holds rela
 	for before := range flow.Scopes(unpinned) {
 		after := match.ScopeAt(pinned, before.Path)
 		for _, t := range tables {
-			if t.module != before.Tree.Module || t.refusal != "" {
+			if t.module != before.Tree.Module || t.isRefused() {
 				continue
 			}
 			at := slices.IndexFunc(t.readers, func(r *reader) bool { return after == nil || !keeps(before, after, r.Use, holds) })

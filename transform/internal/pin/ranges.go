@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/flow"
 )
 
@@ -57,15 +56,13 @@ func (r addressRange) overlaps(other addressRange) bool {
 	return new(big.Int).Rsh(r.prefix, uint(r.bits-other.bits)).Cmp(other.prefix) == 0
 }
 
-func lastArgument(call *hclsyntax.FunctionCallExpr) syntax.Expr { return call.Args[len(call.Args)-1] }
-
 func (r *reader) rangeAt(env eval.Env, number int) (addressRange, bool) {
-	return rangeOf(r.Range, env, r.trying(lastArgument(r.Range), env)(number))
+	return rangeOf(r.Range, env, r.trying(r.Range.Args[len(r.Range.Args)-1], env)(number))
 }
 
 // rangesBeside lists the ranges that are given out in an entry's environment: within its scope, and elsewhere.
 // Those of its own table are among them, since one number may feed several calls.
-func (p *pinner) rangesBeside(own *table, tables []*table, e entry) (near, distant []addressRange) {
+func (p *pinner) rangesBeside(own *table, tables []*table, e *entry) (near, distant []addressRange) {
 	add := func(scope *eval.Scope, found addressRange, ok bool) {
 		switch {
 		case !ok:
@@ -114,11 +111,11 @@ func (p *pinner) refuseOverlapping(tables []*table) {
 		pinned := map[*hclsyntax.FunctionCallExpr]bool{}
 		for _, t := range tables {
 			for _, r := range t.readers {
-				pinned[r.Range] = pinned[r.Range] || t.refusal == "" || t.written
+				pinned[r.Range] = pinned[r.Range] || !t.isRefused() || t.written
 			}
 		}
 		for _, t := range tables {
-			if t.refusal == "" && !t.written && slices.ContainsFunc(p.Flow.Ranges, func(live *flow.Use) bool { return !pinned[live.Range] && p.adjoins(t, live) }) {
+			if !t.isRefused() && !t.written && slices.ContainsFunc(p.Flow.Ranges, func(live *flow.Use) bool { return !pinned[live.Range] && p.adjoins(t, live) }) {
 				p.refuse(t, "its ranges adjoin others that cannot be pinned, and an edit could then give two items one range")
 				again = true
 			}

@@ -16,19 +16,8 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
-// stores finds where each pin is written. From the table that a use reads, it follows variables up to a root: there the
+// This file finds where each pin is written. From the table that a use reads, it follows variables up to a root: there the
 // pins are a local, an argument of a call, or a value in a var file. What is missing on the way is added.
-type stores struct {
-	*writer
-	// literals are those to be written, in the order in which they were first needed.
-	literals []*literal
-	byOwner  map[owner]*literal
-	// known holds the new tables that have been declared.
-	known    map[declaration]bool
-	varFiles map[string]*varFile
-	// optional holds the new locals that may be null.
-	optional map[declaration]bool
-}
 
 // owner is what a literal is written as: more items of an object, a local, an argument, or a value in a var file.
 type owner struct {
@@ -60,24 +49,23 @@ type delivery struct {
 	from *config.Block
 }
 
-func newStores(w *writer) *stores {
-	return &stores{writer: w, byOwner: map[owner]*literal{}, known: map[declaration]bool{}, varFiles: map[string]*varFile{}, optional: map[declaration]bool{}}
-}
-
 var errComputed = errors.New("its table of pins is computed, and tfmod adds only to one that is written out")
 
-func (s *stores) addAll(t *table, entries []entry) {
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.rank, b.rank) })
+func (w *writer) store(t *table, valueOf func(*entry) *eval.Value) {
 	if !t.written {
-		s.declareTable(t.module, t.ref, delivery{table: t, path: slices.Repeat([]string{""}, t.depth())})
+		d := delivery{table: t}
+		if t.readers[0].Key != nil {
+			d.path = []string{""}
+		}
+		w.declareTable(t.module, t.ref, d)
 	}
-	for _, e := range entries {
-		d := delivery{table: t, environment: e.Environment, value: e.value.Cty()}
+	for _, e := range slices.SortedStableFunc(slices.Values(t.entries), func(a, b *entry) int { return cmp.Compare(a.rank, b.rank) }) {
+		d := delivery{table: t, environment: e.Environment, value: valueOf(e).Cty()}
 		if e.keyed {
 			d.path = []string{e.Key}
 		}
-		if err := s.into(e.scope(), t.ref, d); err != nil {
-			s.refuse(t, err.Error())
+		if err := w.into(e.scope(), t.ref, d); err != nil {
+			w.refuse(t, err.Error())
 			return
 		}
 	}
@@ -90,20 +78,13 @@ func (t *table) firstBlock() *config.Block {
 	return t.readers[0].Block
 }
 
-func (t *table) depth() int {
-	if t.readers[0].Key == nil {
-		return 0
-	}
-	return 1
-}
-
-func (s *stores) declareTable(m *config.Module, ref config.Ref, d delivery) {
-	if s.known[declaration{m, ref.Name}] {
+func (w *writer) declareTable(m *config.Module, ref config.Ref, d delivery) {
+	if w.added[declaration{m, ref.Name}] {
 		return
 	}
-	s.known[declaration{m, ref.Name}] = true
+	w.added[declaration{m, ref.Name}] = true
 	if ref.Kind == config.ToLocal {
-		l := s.literal(owner{module: m, name: ref.Name}, d.table)
+		l := w.literal(owner{module: m, name: ref.Name}, d.table)
 		l.above = cmp.Or(d.from, d.table.firstBlock())
 		return
 	}
@@ -115,7 +96,7 @@ func (s *stores) declareTable(m *config.Module, ref config.Ref, d delivery) {
 	if d.from != nil {
 		description = strings.Replace(description, ", ", " in "+d.from.Addr.String()+", ", 1)
 	}
-	s.declare(m, ref.Name, hclgen.String(description), constraint)
+	w.declare(m, ref.Name, hclgen.String(description), constraint)
 }
 
 func (t *table) valueType() string {
@@ -157,46 +138,46 @@ func (t *table) purpose() string {
 }
 
 // into delivers a pin to a local or variable of a scope.
-func (s *stores) into(scope *eval.Scope, ref config.Ref, d delivery) error {
+func (w *writer) into(scope *eval.Scope, ref config.Ref, d delivery) error {
 	m := scope.Tree.Module
 	switch {
 	case ref.Kind == config.ToLocal && m.Locals[ref.Name] != nil:
-		return s.along(scope.Env(), m.Locals[ref.Name].Expr, d)
+		return w.along(scope.Env(), m.Locals[ref.Name].Expr, d)
 	case ref.Kind == config.ToLocal:
-		return s.literal(owner{module: m, name: ref.Name}, d.table).set(d)
+		return w.literal(owner{module: m, name: ref.Name}, d.table).set(d)
 	case scope.Call == nil:
-		return s.intoVarFile(scope, ref.Name, d)
+		return w.intoVarFile(scope, ref.Name, d)
 	}
 	if argument := scope.Call.Block.Body.Attributes[ref.Name]; argument != nil {
-		return s.along(scope.Call.Env(), argument.Expr, d)
+		return w.along(scope.Call.Env(), argument.Expr, d)
 	}
 	if !takesArguments(scope.Tree) {
 		return errors.New("an argument cannot be added to the call of " + scope.Tree.Path.String())
 	}
-	return s.intoNewArgument(scope.Call, ref.Name, d)
+	return w.intoNewArgument(scope.Call, ref.Name, d)
 }
 
-func (s *stores) intoNewArgument(call *eval.Instance, name string, d delivery) error {
+func (w *writer) intoNewArgument(call *eval.Instance, name string, d delivery) error {
 	block, called, m := call.Block, call.Module().Tree, call.Scope.Tree.Module
-	outer := s.passedFrom(called, name)
+	outer := w.passedFrom(called, name)
 	repeated := block.Repeat() != nil && !flow.IsSwitch(block)
 	if outer.Kind == config.ToLocal && !repeated {
-		l := s.literal(owner{call: block, name: name}, d.table)
+		l := w.literal(owner{call: block, name: name}, d.table)
 		l.called = called
 		return l.set(d)
 	}
-	value := reference(outer)
+	value := hclgen.Declared(outer)
 	if repeated {
 		key := hclgen.Name("each", "key")
 		if block.Count != nil {
 			key = hclgen.Name("count", "index")
 		}
-		value, d.path = hclgen.Call("try", hclgen.Index(value, key), s.absent), append([]string{call.Key.Text()}, d.path...)
+		value, d.path = hclgen.Call("try", hclgen.Index(value, key), w.absent), append([]string{call.Key.Text()}, d.path...)
 	}
 	d.from = block
-	s.pass(called, hclgen.Attribute{Name: name, Value: value})
-	s.declareTable(m, outer, d)
-	return s.into(call.Scope, outer, d)
+	w.pass(called, hclgen.Attribute{Name: name, Value: value})
+	w.declareTable(m, outer, d)
+	return w.into(call.Scope, outer, d)
 }
 
 // passedFrom names the table from which a call would take a new argument: as the argument, and for the call too if
@@ -217,37 +198,37 @@ func (p *pinner) passedFrom(called *config.Tree, argument string) config.Ref {
 }
 
 // along follows a written expression to the object that holds a table.
-func (s *stores) along(env eval.Env, e syntax.Expr, d delivery) error {
+func (w *writer) along(env eval.Env, e syntax.Expr, d delivery) error {
 	switch e := syntax.Bare(e).(type) {
 	case *hclsyntax.ObjectConsExpr:
 		m := env.Scope.Tree.Module
 		if env.Scope.Tree.ReadOnly || !isEditable(m, m.FileOf(e.SrcRange)) {
 			return errors.New("its table of pins is in a file that tfmod does not edit")
 		}
-		return s.intoObject(e, owner{module: m}, d, func(inner syntax.Expr, d delivery) error { return s.along(env, inner, d) })
+		return w.intoObject(e, owner{module: m}, d, func(inner syntax.Expr, d delivery) error { return w.along(env, inner, d) })
 	case *hclsyntax.IndexExpr:
 		if key, ok := env.Eval(e.Key).Text(); ok {
 			d.path = append([]string{key}, d.path...)
-			return s.along(env, e.Collection, d)
+			return w.along(env, e.Collection, d)
 		}
 	case *hclsyntax.FunctionCallExpr:
 		if e.Name == "try" && len(e.Args) > 0 {
-			return s.along(env, e.Args[0], d)
+			return w.along(env, e.Args[0], d)
 		}
 	case *hclsyntax.ConditionalExpr:
 		if v, literal := syntax.Literal(e.TrueResult); literal && v.IsNull() {
-			return s.along(env, e.FalseResult, d)
+			return w.along(env, e.FalseResult, d)
 		}
 	case *hclsyntax.ScopeTraversalExpr:
 		if ref := config.ExactRef(e); ref.Kind == config.ToLocal || ref.Kind == config.ToVariable {
-			return s.into(env.Scope, ref, d)
+			return w.into(env.Scope, ref, d)
 		}
 	}
 	return errComputed
 }
 
 // intoObject adds to a written object, or goes on into the item that the path leads through.
-func (s *stores) intoObject(object *hclsyntax.ObjectConsExpr, in owner, d delivery, onward func(syntax.Expr, delivery) error) error {
+func (w *writer) intoObject(object *hclsyntax.ObjectConsExpr, in owner, d delivery, onward func(syntax.Expr, delivery) error) error {
 	if len(d.path) == 0 {
 		return errComputed
 	}
@@ -258,14 +239,14 @@ func (s *stores) intoObject(object *hclsyntax.ObjectConsExpr, in owner, d delive
 		}
 	}
 	in.object = object
-	return s.literal(in, d.table).set(d)
+	return w.literal(in, d.table).set(d)
 }
 
-func (s *stores) literal(id owner, t *table) *literal {
-	l := s.byOwner[id]
+func (w *writer) literal(id owner, t *table) *literal {
+	l := w.byOwner[id]
 	if l == nil {
 		l = &literal{owner: id, values: map[int]*nest{}}
-		s.byOwner[id], s.literals = l, append(s.literals, l)
+		w.byOwner[id], w.literals = l, append(w.literals, l)
 	}
 	if !slices.Contains(l.tables, t) {
 		l.tables = append(l.tables, t)
@@ -283,31 +264,26 @@ func (l *literal) set(d delivery) error {
 	return nil
 }
 
-// isOptional reports whether a new table may be null.
-func (s *stores) isOptional(t *table) bool {
-	return t.ref.Kind == config.ToVariable || s.optional[declaration{t.module, t.ref.Name}]
-}
-
-func (s *stores) write() {
-	for _, l := range s.literals {
-		value, optional := s.spell(l)
+func (w *writer) writeLiterals() {
+	for _, l := range w.literals {
+		value, optional := w.spell(l)
 		attribute := hclgen.Attribute{Comment: l.tables[0].purpose(), Name: l.name, Value: value}
 		switch {
 		case value == nil:
 			for _, t := range l.tables {
-				s.refuse(t, "environments that read the same values need different pins: give each a var file of its own")
+				w.refuse(t, "environments that read the same values need different pins: give each a var file of its own")
 			}
 		case l.object != nil && l.file != nil:
 			l.file.extended = append(l.file.extended, extension{l.object, fieldsOf(value)})
 		case l.object != nil:
-			s.in(l.module).AddItems(l.object, fieldsOf(value)...)
+			w.in(l.module).AddItems(l.object, fieldsOf(value)...)
 		case l.file != nil:
 			l.file.added = append(l.file.added, attribute)
 		case l.call != nil:
-			s.pass(l.called, attribute)
+			w.pass(l.called, attribute)
 		default:
-			s.optional[declaration{l.module, l.name}] = optional
-			s.addLocal(l.home(), attribute)
+			w.optional[declaration{l.module, l.name}] = optional
+			w.addLocal(l.home(), attribute)
 		}
 	}
 }

@@ -49,34 +49,25 @@ func (s *search) stored(c flow.Choice, live *eval.Value) (pin *eval.Value, exist
 	if instance == nil {
 		return nil, true
 	}
-	agreement := func(v *eval.Value) tally { return s.agreement(instance, v, environment.Objects) }
-	best := agreement(instance.Env().Eval(s.Attribute.Expr))
+	best := s.agreement(instance, instance.Env().Eval(s.Attribute.Expr), environment.Objects)
 	if best.objects == 0 || best.unlike == 0 && live != nil {
 		return nil, best.objects > 0
 	}
 	if s.argument == nil {
-		read := s.with
-		if s.at != nil {
-			read = s.at
-		}
-		s.argument = replaced(s.Attribute.Expr, s.Node, read(hclgen.Name(trialName)))
+		s.argument = replaced(s.Attribute.Expr, s.Node, s.around(hclgen.Name(trialName)))
+	}
+	alikeWith := func(read *eval.Value) int {
+		return s.agreement(instance, instance.Env().With(trialName, read).Eval(s.argument), environment.Objects).alike
 	}
 	for shift, candidate := range s.candidates(c, live) {
-		if agreement(instance.Env().With(trialName, candidate.read).Eval(s.argument)).alike > best.alike && s.decides(instance, candidate, agreement) {
+		// A gain that any pin would bring does not count, as where the argument failed without one.
+		if alike := alikeWith(candidate.read); alike > best.alike && alike > alikeWith(eval.Input(trialName)) {
 			s.shift, s.misses = shift, 0
 			return candidate.pin, true
 		}
 	}
 	s.misses++
 	return nil, true
-}
-
-// decides rules out a gain that any pin would bring, as where the argument failed without one.
-func (s *search) decides(instance *eval.Instance, c candidate, agreement func(*eval.Value) tally) bool {
-	with := func(read *eval.Value) int {
-		return agreement(instance.Env().With(trialName, read).Eval(s.argument)).alike
-	}
-	return with(c.read) > with(eval.Input(trialName))
 }
 
 func (p *pinner) withState(environment int) *eval.World {
@@ -108,7 +99,7 @@ func (s *search) candidates(c flow.Choice, live *eval.Value) iter.Seq2[int, cand
 	}
 	at := func(n int) candidate {
 		switch {
-		case options != nil && s.at != nil:
+		case options != nil && s.byPosition:
 			return candidate{options.At(n), eval.Int(n)}
 		case options != nil:
 			return candidate{options.At(n), options.At(n)}

@@ -21,9 +21,10 @@ type table struct {
 	readers []*reader
 	// frozen is set for a table of keys, which has no readers.
 	frozen *Frozen
-	// entries are the pins that it lacks.
-	entries []entry
-	byScope map[*eval.Scope][]entry
+	// entries are the pins that it lacks, in the order of their scopes.
+	entries []*entry
+	byScope map[*eval.Scope][]*entry
+	scopes  []*eval.Scope
 	refusal string
 }
 
@@ -38,11 +39,10 @@ type reader struct {
 	isKey bool
 	// exclusive is set if the options are addresses, and each item has one to itself.
 	exclusive bool
-	// with is what stands for Node, given a pin. or does so for one that may be missing.
-	with, or func(pin syntax.Expr) syntax.Expr
-	// at is what stands for Node, given a position among the options. It is nil where a pin is read as it is.
-	at func(position syntax.Expr) syntax.Expr
-	// names gives the options of a new table that has at.
+	// around is what stands for Node, given a pin; or, with byPosition, given its position among the options.
+	around     func(syntax.Expr) syntax.Expr
+	byPosition bool
+	// names gives the options of a new table that is read by position.
 	names *names
 	// texts has those of the options that hasLeft saw last, or is nil if they are not plain.
 	listed *eval.Value
@@ -81,16 +81,14 @@ func (r *reader) isNumber() bool { return r.Route == flow.Number && !r.Repeats }
 
 func (t *table) isNumber() bool { return t.frozen == nil && t.readers[0].isNumber() }
 
+func (t *table) isRefused() bool { return t.refusal != "" }
+
 // entryOf is the pin of the use's item, in a table.
 func (r *reader) entryOf(table config.Ref) syntax.Expr {
 	if r.Key == nil {
-		return reference(table)
+		return hclgen.Declared(table)
 	}
-	return hclgen.Index(reference(table), r.Key)
-}
-
-func reference(ref config.Ref) syntax.Expr {
-	return hclgen.Declared(ref)
+	return hclgen.Index(hclgen.Declared(table), r.Key)
 }
 
 // tables gives each use a table. Those that make the same choices for the same items share one.
@@ -102,7 +100,7 @@ func (p *pinner) tables() []*table {
 		}
 		r, refusal := p.readerOf(use)
 		if r == nil {
-			if refusal != "" && use.Taken {
+			if use.Taken {
 				p.refused[use] = refusal
 			}
 			continue
@@ -136,34 +134,27 @@ func (p *pinner) readerOf(use *flow.Use) (r *reader, refusal string) {
 	if use.IsPinned() {
 		return pinnedReader(use), ""
 	}
-	if refusal = p.obstacle(use); refusal != "" {
+	switch refusal = p.obstacle(use); {
+	case refusal != "":
 		return nil, refusal
-	}
-	switch {
 	case use.Route == flow.Number:
-		r = numberReader(use)
+		return numberReader(use), ""
 	case use.KeyOf != nil:
-		r = keyReader(use)
-	case p.picksValues(use):
-		r = valueReader(use)
-	default:
-		r, refusal = p.instanceReader(use)
+		return keyReader(use), ""
+	case picksValues(use):
+		return valueReader(use), ""
 	}
-	if r == nil {
-		return nil, refusal
-	}
-	return r, ""
+	return p.instanceReader(use)
 }
 
 func (p *pinner) obstacle(use *flow.Use) string {
 	file := use.Module.FileOf(use.Attribute.SrcRange)
-	held := func(c flow.Choice) bool { return p.Environments[c.Environment].Held != "" }
 	switch {
 	case use.Obstacle != "":
 		return use.Obstacle
 	case len(use.Choices) == 0:
 		return "its items have no names to pin them by"
-	case !slices.ContainsFunc(use.Choices, func(c flow.Choice) bool { return !held(c) }):
+	case !slices.ContainsFunc(use.Choices, func(c flow.Choice) bool { return p.Environments[c.Environment].Held == "" }):
 		return p.Environments[use.Choices[0].Environment].Held
 	case !isEditable(use.Module, file):
 		return "its file is JSON, an override, a link, or one of a pair for two engines"
@@ -181,12 +172,12 @@ func isEditable(m *config.Module, file *config.File) bool {
 
 // pinnedReader reads back what an earlier run wrote.
 func pinnedReader(use *flow.Use) *reader {
-	r := &reader{Use: use, live: use.Live, options: use.List, with: same}
+	r := &reader{Use: use, live: use.Live, options: use.List, around: same}
 	switch {
 	case use.KeyOf != nil:
 		r.options, r.isKey = hclgen.Call("keys", use.KeyOf), true
 	case use.Names != nil:
-		r.options, r.at = use.Names, same
+		r.options, r.byPosition = use.Names, true
 		if use.Live != nil {
 			r.live = hclgen.Call("element", use.Names, use.Live)
 		}

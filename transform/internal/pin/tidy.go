@@ -34,7 +34,7 @@ func (w *writer) shareReads(t *table, optional bool) map[*reader]syntax.Expr {
 		}
 		bare := *alike[always]
 		var guards []guard
-		if direct(&bare, same); w.guardsInLocal(&bare) {
+		if bare.around = same; w.guardsInLocal(&bare) {
 			guards = bare.guards(t.ref, optional)
 		}
 		loop := hclgen.Loop{Index: "key", Item: "item", In: w.namedRepetition(alike)}
@@ -42,7 +42,7 @@ func (w *writer) shareReads(t *table, optional bool) map[*reader]syntax.Expr {
 			return key, inLoop(bare.read(t.ref, optional, guards), key, item)
 		}))
 		for _, r := range alike {
-			shared[r] = r.with(hclgen.Index(chosen, r.Key))
+			shared[r] = r.around(hclgen.Index(chosen, r.Key))
 		}
 	}
 	return shared
@@ -52,7 +52,7 @@ func (w *writer) shareReads(t *table, optional bool) map[*reader]syntax.Expr {
 func (w *writer) guardsInLocal(r *reader) bool { return r.isNumber() || !w.takesPrecondition(r.Use) }
 
 func (w *writer) canShare(r *reader, optional bool) bool {
-	if r.at != nil || r.Key == nil || !syntax.Is(r.Key, "each", "key") || r.InLoop || w.hasPinsInRepetition(r.Block) {
+	if r.byPosition || r.Key == nil || !syntax.Is(r.Key, "each", "key") || r.InLoop || w.hasPinsInRepetition(r.Block) {
 		return false
 	}
 	isShort := r.isNumber() && !optional && w.takesPrecondition(r.Use)
@@ -86,12 +86,12 @@ func (w *writer) namedRepetition(readers []*reader) syntax.Expr {
 	if written := first.Block.ForEach.Expr; syntax.Traversal(written) != nil {
 		return written
 	}
-	named := w.repetitions[first.Block]
+	named := w.editOf(first.Module, first.Block).forEach
 	if named == nil {
 		named = w.newLocal(first, joined(ownerOf(first.Use), kindOf(first.Block.Addr), true)+"_by_key", first.Block.ForEach.Expr)
 	}
 	for _, r := range readers {
-		w.repetitions[r.Block], w.owners[r.Block] = named, r.Module
+		w.editOf(r.Module, r.Block).forEach = named
 	}
 	return named
 }
@@ -107,15 +107,13 @@ func (w *writer) newLocal(r *reader, wanted string, value syntax.Expr) syntax.Ex
 // dropUnreadPositions simplifies the for_each of a block whose pins have taken over from its positions.
 //
 //	{ for i, name in var.names : name => { index = i } }  →  toset(var.names)
-func (w *writer) dropUnreadPositions() {
-	for block := range w.guards {
-		if block.ForEach == nil || w.repetitions[block] != nil || w.hasPinsInRepetition(block) {
-			continue
-		}
-		names := numberedNames(block.ForEach.Expr)
-		if names != nil && shape.TypeOf(w.owners[block], names, nil).Equals(cty.List(cty.String)) && !w.readsValue(block) {
-			w.repetitions[block] = hclgen.Call("toset", names)
-		}
+func (w *writer) dropUnreadPositions(block *config.Block, edit *blockEdit) {
+	if len(edit.guards) == 0 || block.ForEach == nil || edit.forEach != nil || w.hasPinsInRepetition(block) {
+		return
+	}
+	names := numberedNames(block.ForEach.Expr)
+	if names != nil && shape.TypeOf(edit.module, names, nil).Equals(cty.List(cty.String)) && !w.readsValue(block) {
+		edit.forEach = hclgen.Call("toset", names)
 	}
 }
 
@@ -136,6 +134,6 @@ func (w *writer) readsValue(block *config.Block) bool {
 			return syntax.StartsWith(syntax.Traversal(part), "each") && !syntax.Is(part, "each", "key")
 		})
 	}
-	return slices.ContainsFunc(w.guards[block], func(g guard) bool { return reads(g.condition) || reads(g.message) }) ||
+	return slices.ContainsFunc(w.blocks[block].guards, func(g guard) bool { return reads(g.condition) || reads(g.message) }) ||
 		slices.ContainsFunc(syntax.Arguments(block.Body), func(a syntax.Argument) bool { return reads(withPins(a.Expr, w.uses[a.Attribute])) })
 }

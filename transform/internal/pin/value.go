@@ -5,9 +5,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/secret"
-	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/flow"
-	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
 // A pick from a list of plain values is pinned by the value. A new item picks as before.
@@ -15,23 +13,11 @@ import (
 //	element(var.zones, i)  →  try(local.pins[each.key], element(var.zones, i))
 //	var.zones[0]           →  local.pin
 func valueReader(use *flow.Use) *reader {
-	return direct(&reader{Use: use, live: use.Term, options: use.List}, same)
-}
-
-// direct completes a reader whose pin stands where the live value stood.
-func direct(r *reader, around func(syntax.Expr) syntax.Expr) *reader {
-	r.with = around
-	r.or = func(pin syntax.Expr) syntax.Expr {
-		if r.Key == nil {
-			return around(hclgen.If(isSet(pin), pin, r.live))
-		}
-		return around(hclgen.Call("try", pin, r.live))
-	}
-	return r
+	return &reader{Use: use, live: use.Term, options: use.List, around: same}
 }
 
 // picksValues reports whether a list holds strings or numbers that a first plan knows, and that are no instance's own.
-func (p *pinner) picksValues(use *flow.Use) bool {
+func picksValues(use *flow.Use) bool {
 	for choices := range use.ByScope() {
 		first := choices[0]
 		if list := first.Env.Eval(use.List); !isPlain(list) || list.Len() > 0 && flow.Repeated(list.At(0), first.Env.Scope) != nil {

@@ -67,8 +67,8 @@ func parseValues(path string, src []byte) (*hcl.File, hcl.Attributes, error) {
 	return file, attributes, nil
 }
 
-func (s *stores) varFile(path string) (*varFile, error) {
-	if f := s.varFiles[path]; f != nil {
+func (w *writer) varFile(path string) (*varFile, error) {
+	if f := w.varFiles[path]; f != nil {
 		return f, nil
 	}
 	f := &varFile{path: path}
@@ -76,7 +76,7 @@ func (s *stores) varFile(path string) (*varFile, error) {
 	if f.src, err = os.ReadFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s cannot be read", filepath.Base(path))
 	}
-	if edited, ok := s.Edited[path]; ok {
+	if edited, ok := w.Edited[path]; ok {
 		f.src = edited
 	}
 	parsed, attributes, err := parseValues(path, f.src)
@@ -86,24 +86,24 @@ func (s *stores) varFile(path string) (*varFile, error) {
 	body, _ := parsed.Body.(*hclsyntax.Body)
 	content := &config.Content{Path: path, Src: f.src, Text: f.src, Body: body}
 	f.attributes, f.module = attributes, &config.Module{Files: []*config.File{{Content: content}}}
-	s.varFiles[path] = f
+	w.varFiles[path] = f
 	return f, nil
 }
 
 // intoVarFile delivers a pin to a variable of a root: into the file that sets it, or else the environment's own.
-func (s *stores) intoVarFile(root *eval.Scope, name string, d delivery) error {
-	environment := s.Environments[d.environment]
+func (w *writer) intoVarFile(root *eval.Scope, name string, d delivery) error {
+	environment := w.Environments[d.environment]
 	path := environment.PinFile
 	for _, read := range environment.VarFiles {
-		if f, err := s.varFile(read); err == nil && f.attributes[name] != nil {
+		if f, err := w.varFile(read); err == nil && f.attributes[name] != nil {
 			path = read
 		}
 	}
-	f, err := s.varFile(path)
+	f, err := w.varFile(path)
 	if err != nil {
 		return err
 	}
-	if !edit.Within(s.Top, path) {
+	if !edit.Within(w.Top, path) {
 		return fmt.Errorf("its pins belong in %s, which lies outside the repository", filepath.Base(path))
 	}
 	if !slices.Contains(f.names, name) {
@@ -114,18 +114,18 @@ func (s *stores) intoVarFile(root *eval.Scope, name string, d delivery) error {
 		return fmt.Errorf("var.%s does not come from a var file, so tfmod cannot add to it", name)
 	}
 	if declared := root.Tree.Module.Variables[name]; written == nil && declared != nil && declared.Default != nil && root.Eval(declared.Default).Kind() != eval.Null {
-		return s.along(root.Env(), declared.Default, d)
+		return w.along(root.Env(), declared.Default, d)
 	}
 	if !f.hasRoom(root.Tree.Module, written) {
 		return fmt.Errorf("the diff of %s would show a secret that stands near its pins: set them apart by four lines", filepath.Base(path))
 	}
 	if written == nil || isJSON(path) {
-		return s.literal(owner{file: f, name: name}, d.table).set(d)
+		return w.literal(owner{file: f, name: name}, d.table).set(d)
 	}
 	var into func(e syntax.Expr, d delivery) error
 	into = func(e syntax.Expr, d delivery) error {
 		if object, ok := e.(*hclsyntax.ObjectConsExpr); ok {
-			return s.intoObject(object, owner{file: f}, d, into)
+			return w.intoObject(object, owner{file: f}, d, into)
 		}
 		return errComputed
 	}
@@ -190,12 +190,12 @@ func holdsSecret(v *eval.Value) bool {
 }
 
 // withVarFiles adds an environment's changed var files to a result, and gives the inputs that are read from those.
-func (s *stores) withVarFiles(e Environment, result *Result) (eval.Options, error) {
+func (w *writer) withVarFiles(e Environment, result *Result) (eval.Options, error) {
 	inputs := e.Inputs
 	inputs.Variables = map[string]cty.Value{}
 	maps.Copy(inputs.Variables, e.Inputs.Variables)
 	for _, path := range append([]string{e.PinFile}, e.VarFiles...) {
-		f := s.varFiles[path]
+		f := w.varFiles[path]
 		if f == nil || len(f.names) == 0 {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
@@ -15,22 +16,28 @@ import (
 type writer struct {
 	*pinner
 	tables []*table
-	// failed is set once a table has been refused, which makes the edits worthless.
-	failed bool
+	// literals are those to be written, in the order in which they were first needed.
+	literals []*literal
+	byOwner  map[owner]*literal
+	varFiles map[string]*varFile
 
-	edits    map[*config.Module]*hclgen.Edits
-	stores   *stores
-	uses     map[*hclsyntax.Attribute][]replacement
-	guards   map[*config.Block][]guard
-	calls    map[*config.Block][]hclgen.Attribute
-	owners   map[*config.Block]*config.Module
-	declared map[*config.Module][]hclgen.Block
-	added    map[declaration]bool
+	edits     map[*config.Module]*hclgen.Edits
+	uses      map[*hclsyntax.Attribute][]replacement
+	blocks    map[*config.Block]*blockEdit
+	variables map[*config.Module][]hclgen.Block
+	// added holds what has been declared, and optional the new locals that may be null.
+	added, optional map[declaration]bool
 	// locals holds the new ones by the written block that they go beside, and homes lists those blocks.
 	locals map[*hclsyntax.Block][]hclgen.Attribute
 	homes  []home
-	// repetitions has the new for_each of a block.
-	repetitions map[*config.Block]syntax.Expr
+}
+
+// blockEdit is what a block gains: preconditions, arguments of a call, or another for_each.
+type blockEdit struct {
+	module    *config.Module
+	guards    []guard
+	arguments []hclgen.Attribute
+	forEach   syntax.Expr
 }
 
 type replacement struct {
@@ -41,40 +48,38 @@ type replacement struct {
 }
 
 func (p *pinner) newWriter(tables []*table) *writer {
-	w := &writer{
-		pinner: p, tables: tables, edits: map[*config.Module]*hclgen.Edits{}, uses: map[*hclsyntax.Attribute][]replacement{},
-		guards: map[*config.Block][]guard{}, calls: map[*config.Block][]hclgen.Attribute{}, owners: map[*config.Block]*config.Module{},
-		declared: map[*config.Module][]hclgen.Block{}, added: map[declaration]bool{},
-		locals: map[*hclsyntax.Block][]hclgen.Attribute{}, repetitions: map[*config.Block]syntax.Expr{},
+	return &writer{
+		pinner: p, tables: tables, byOwner: map[owner]*literal{}, varFiles: map[string]*varFile{},
+		edits: map[*config.Module]*hclgen.Edits{}, uses: map[*hclsyntax.Attribute][]replacement{},
+		blocks: map[*config.Block]*blockEdit{}, variables: map[*config.Module][]hclgen.Block{},
+		added: map[declaration]bool{}, optional: map[declaration]bool{}, locals: map[*hclsyntax.Block][]hclgen.Attribute{},
 	}
-	w.stores = newStores(w)
-	return w
 }
 
-// write edits the text for the tables, with each entry as a function gives it.
-func (p *pinner) write(tables []*table, view func(entry) entry) *writer {
+// write edits the text for the tables, with the value that a function gives each entry. The result is nil if a table is refused.
+func (p *pinner) write(tables []*table, valueOf func(*entry) *eval.Value) (*Result, error) {
 	w := p.newWriter(tables)
 	for _, t := range tables {
-		if t.refusal != "" {
-			continue
+		if !t.isRefused() {
+			w.store(t, valueOf)
 		}
-		entries := make([]entry, len(t.entries))
-		for i, e := range t.entries {
-			entries[i] = view(e)
-		}
-		w.stores.addAll(t, entries)
 	}
-	w.stores.write()
-	if w.failed = slices.ContainsFunc(tables, func(t *table) bool { return t.refusal != "" }); w.failed {
-		return w
+	if w.writeLiterals(); slices.ContainsFunc(tables, (*table).isRefused) {
+		return nil, nil
 	}
 	for _, t := range tables {
 		if !t.written {
 			w.rewriteUses(t)
 		}
 	}
-	w.flush()
-	return w
+	return w.result()
+}
+
+func (w *writer) editOf(m *config.Module, block *config.Block) *blockEdit {
+	if w.blocks[block] == nil {
+		w.blocks[block] = &blockEdit{module: m}
+	}
+	return w.blocks[block]
 }
 
 func (w *writer) in(m *config.Module) *hclgen.Edits {
@@ -85,16 +90,15 @@ func (w *writer) in(m *config.Module) *hclgen.Edits {
 }
 
 func (w *writer) rewriteUses(t *table) {
-	optional := w.stores.isOptional(t)
+	optional := t.ref.Kind == config.ToVariable || w.optional[declaration{t.module, t.ref.Name}]
 	shared := w.shareReads(t, optional)
 	for _, r := range t.readers {
 		next, guards := replacement{reader: r, read: shared[r]}, r.guards(t.ref, optional)
 		switch {
 		case next.read != nil && w.guardsInLocal(r):
 		case w.takesPrecondition(r.Use):
-			if len(guards) > 0 {
-				w.guards[r.Block], w.owners[r.Block] = adding(w.guards[r.Block], guards...), t.module
-			}
+			edit := w.editOf(t.module, r.Block)
+			edit.guards = adding(edit.guards, guards...)
 		case r.Catcher != nil:
 			next.outer = adding(nil, guards...)
 		default:
@@ -134,15 +138,16 @@ func (w *writer) add(n *names) {
 
 // declare adds an optional variable to a module.
 func (w *writer) declare(m *config.Module, name string, description, constraint syntax.Expr) {
-	w.declared[m] = append(w.declared[m], hclgen.Block{Type: "variable", Labels: []string{name}, Attributes: []hclgen.Attribute{
+	w.variables[m] = append(w.variables[m], hclgen.Block{Type: "variable", Labels: []string{name}, Attributes: []hclgen.Attribute{
 		{Name: "description", Value: description}, {Name: "type", Value: constraint}, {Name: "default", Value: w.absent},
 	}})
 }
 
 // pass adds an argument to the call of a module, once.
 func (w *writer) pass(called *config.Tree, argument hclgen.Attribute) {
-	if !slices.ContainsFunc(w.calls[called.Call], func(other hclgen.Attribute) bool { return other.Name == argument.Name }) {
-		w.calls[called.Call], w.owners[called.Call] = append(w.calls[called.Call], argument), called.Parent.Module
+	call := w.editOf(called.Parent.Module, called.Call)
+	if !slices.ContainsFunc(call.arguments, func(other hclgen.Attribute) bool { return other.Name == argument.Name }) {
+		call.arguments = append(call.arguments, argument)
 	}
 }
 
@@ -167,30 +172,34 @@ func withPins(e syntax.Expr, replacements []replacement) syntax.Expr {
 }
 
 func (w *writer) flush() {
-	w.dropUnreadPositions()
 	for attribute, replacements := range w.uses {
 		w.in(replacements[0].Module).Set(attribute, attribute.Name, withPins(attribute.Expr, replacements))
 	}
-	for block, value := range w.repetitions {
-		w.in(w.owners[block]).Set(block.ForEach, block.ForEach.Name, value)
-	}
 	w.writeLocals()
-	for block, guards := range w.guards {
-		preconditions := make([]hclgen.Block, len(guards))
-		for i, g := range guards {
-			preconditions[i] = g.precondition()
-		}
-		if own := lifecycleOf(block); own != nil {
-			w.in(w.owners[block]).AddTo(own, nil, preconditions...)
-		} else {
-			w.in(w.owners[block]).AddTo(block.Syntax, nil, hclgen.Block{Type: "lifecycle", Blocks: preconditions})
-		}
+	for block, edit := range w.blocks {
+		w.dropUnreadPositions(block, edit)
+		edit.apply(block, w.in(edit.module))
 	}
-	for call, arguments := range w.calls {
-		w.in(w.owners[call]).AddTo(call.Syntax, arguments)
-	}
-	for m, variables := range w.declared {
+	for m, variables := range w.variables {
 		w.addVariables(m, variables)
+	}
+}
+
+func (edit *blockEdit) apply(block *config.Block, edits *hclgen.Edits) {
+	if edit.forEach != nil {
+		edits.Set(block.ForEach, block.ForEach.Name, edit.forEach)
+	}
+	var preconditions []hclgen.Block
+	for _, g := range edit.guards {
+		preconditions = append(preconditions, g.precondition())
+	}
+	switch own := lifecycleOf(block); {
+	case preconditions != nil && own != nil:
+		edits.AddTo(own, nil, preconditions...)
+	case preconditions != nil:
+		edits.AddTo(block.Syntax, nil, hclgen.Block{Type: "lifecycle", Blocks: preconditions})
+	case edit.arguments != nil: // A call has no preconditions.
+		edits.AddTo(block.Syntax, edit.arguments)
 	}
 }
 
@@ -212,6 +221,7 @@ func (w *writer) addVariables(m *config.Module, variables []hclgen.Block) {
 
 // result applies the edits, and loads what they give.
 func (w *writer) result() (*Result, error) {
+	w.flush()
 	result := &Result{Files: map[string][]byte{}, VarFiles: map[string][]byte{}}
 	for _, edits := range w.edits {
 		files, err := edits.Files()
@@ -229,7 +239,7 @@ func (w *writer) result() (*Result, error) {
 				return nil, err
 			}
 		}
-		inputs, err := w.stores.withVarFiles(e, result)
+		inputs, err := w.withVarFiles(e, result)
 		if err != nil {
 			return nil, err
 		}
