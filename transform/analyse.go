@@ -12,17 +12,17 @@ import (
 )
 
 // detect finds a module's positional blocks, and chooses keys for those that nothing holds back.
-func (r *run) detect(m *module, s *selection) error {
+func (r *run) detect(m *module) error {
 	if m.instances == nil {
 		return nil
 	}
-	c := &chooser{run: r, module: m, selection: s, chosen: map[*shape.Family]choice{}}
+	c := &chooser{run: r, module: m, selection: r.selected, chosen: map[*shape.Family]choice{}}
 	families, loose := shape.Module(m.Module, &trial.Oracle{Instances: m.instances}, c.sourceAndKey)
 	if len(families)+len(loose) == 0 || !m.withinLimits() {
 		return nil
 	}
 	for _, l := range loose {
-		b := r.admit(m, l.Block, s)
+		b := r.admit(m, l.Block)
 		if l.Reason == nil {
 			b.isPool("nothing, unless each stands for one item of a list: then count over that list and read the item")
 		}
@@ -33,12 +33,12 @@ func (r *run) detect(m *module, s *selection) error {
 		chosen := c.choose(found)
 		f := &family{Family: found, number: len(r.blocks) + 1, choice: chosen.Choice}
 		for _, member := range found.Members {
-			b := r.admit(m, member.Block, s)
+			b := r.admit(m, member.Block)
 			b.member, b.family, f.blocks = member, f, append(f.blocks, b)
 			if chosen.isPool {
 				b.isPool("nothing, unless each should stay with its item when the list is edited: then use --pin and --key '" + b.Addr.String() + "=item'")
 			}
-			if reason := cmp.Or(held, r.mocked(b), r.unlistedWorkspaces(b), m.screen(member)); reason != nil {
+			if reason := cmp.Or(held, b.mocked(), r.unlistedWorkspaces(b), m.screen(member)); reason != nil {
 				r.leave(b.Block, reason)
 			}
 			if chosen.reason != nil {
@@ -51,9 +51,9 @@ func (r *run) detect(m *module, s *selection) error {
 	return c.err
 }
 
-func (r *run) admit(m *module, declared *config.Block, s *selection) *block {
+func (r *run) admit(m *module, declared *config.Block) *block {
 	b := &block{Block: declared, module: m, status: Migrated}
-	if b.reason = s.excludes(b); b.reason != nil {
+	if b.reason = r.selected.excludes(b); b.reason != nil {
 		b.status = Skipped
 	}
 	r.blocks[declared], m.blocks = b, append(m.blocks, b)
@@ -88,21 +88,17 @@ func (r *run) reportStateErrors() {
 			}
 		}
 	}
-	for _, reason := range missing {
-		if !served {
-			r.fail(reason)
-		}
+	if !served {
+		r.errors = append(r.errors, missing...)
 	}
 }
 
 // isSensitive reports whether a provider marks an argument as sensitive, which only state shows.
 func (m *module) isSensitive(declared *config.Block, argument string) bool {
-	for _, c := range m.callers {
-		for _, d := range c.root.deployments {
-			for _, resource := range d.resourcesAt(c.tree.Path, declared.Addr) {
-				if v, ok := resource.Objects[0].Attribute(argument); ok && v.HasMark(secret.Mark) {
-					return true
-				}
+	for tree, d := range m.deployments {
+		for _, resource := range d.resourcesAt(tree.Path, declared.Addr) {
+			if v, ok := resource.Objects[0].Attribute(argument); ok && v.HasMark(secret.Mark) {
+				return true
 			}
 		}
 	}

@@ -21,6 +21,7 @@ import (
 // deployment is one environment of a root, evaluated as on an empty state.
 type deployment struct {
 	*project.Environment
+	root   *root
 	unseen *project.Unseen
 	inputs eval.Options
 	world  *eval.World
@@ -64,8 +65,7 @@ func (r *run) deploy(ctx context.Context) error {
 	}
 	hasSuspect := func(c caller) bool { return reachesSuspect[c.root] }
 	for _, m := range r.modules {
-		keyed := slices.ContainsFunc(m.Ordered, func(b *config.Block) bool { return b.ForEach != nil })
-		if !m.concerned || !suspects[m.Module] && (!keyed || !slices.ContainsFunc(m.callers, hasSuspect)) {
+		if !m.concerned || !suspects[m.Module] && (!hasForEach(m.Module) || !slices.ContainsFunc(m.callers, hasSuspect)) {
 			continue
 		}
 		for _, c := range m.callers {
@@ -78,6 +78,10 @@ func (r *run) deploy(ctx context.Context) error {
 	return ctx.Err()
 }
 
+func hasForEach(m *config.Module) bool {
+	return slices.ContainsFunc(m.Ordered, func(b *config.Block) bool { return b.ForEach != nil })
+}
+
 func (r *run) readEnvironments(ctx context.Context, root *root) {
 	environments, err := root.Environments(ctx)
 	var unseen []project.Unseen
@@ -85,11 +89,12 @@ func (r *run) readEnvironments(ctx context.Context, root *root) {
 		unseen, err = root.Unseen(ctx)
 	}
 	if err != nil {
-		environments = []*project.Environment{{StateErr: reasonOf(err)}}
+		reason := reasonOf(err)
+		environments = []*project.Environment{{StateErr: reason}}
 		// A scan does without the variables, but does not pass over a limit or a broken link in silence.
-		if code := reasonOf(err).Code; r.scanning && (code == "limit" || code == "unreadable") {
-			r.fail(reasonOf(err))
-			root.held = append(root.held, reasonOf(err))
+		if r.scanning && (reason.Code == finding.CodeLimit || reason.Code == finding.CodeUnreadable) {
+			r.fail(reason)
+			root.held = append(root.held, reason)
 		}
 	}
 	for _, environment := range environments {
@@ -112,7 +117,7 @@ func (r *run) readEnvironments(ctx context.Context, root *root) {
 }
 
 func (root *root) add(ctx context.Context, environment *project.Environment, unseen *project.Unseen) {
-	d := &deployment{Environment: environment, unseen: unseen, keys: map[keysOf]map[addr.Key]addr.Key{}, numbers: map[familyIn]map[addr.Key]addr.Key{}}
+	d := &deployment{Environment: environment, root: root, unseen: unseen, keys: map[keysOf]map[addr.Key]addr.Key{}, numbers: map[familyIn]map[addr.Key]addr.Key{}}
 	d.inputs = eval.Options{Context: ctx, Variables: environment.Variables, Workspace: environment.Workspace, Calls: eval.Calls{}}
 	// The data sources of an environment that is out of sight are best guessed from one in sight.
 	if stored := environment.State; stored != nil {
@@ -138,7 +143,6 @@ func (d *deployment) resourcesAt(module addr.Path, block addr.Block) []*state.Re
 
 // decidesInstances reports whether one of a root's variables has a say in which instances a repeated block has.
 func decidesInstances(root *config.Tree, variables []string) bool {
-	var graph config.Graph
 	var nodes []config.Node
 	for tree := range root.All() {
 		for _, block := range tree.Module.Ordered {
@@ -147,10 +151,19 @@ func decidesInstances(root *config.Tree, variables []string) bool {
 			}
 		}
 	}
-	needed := graph.Closure(nodes...)
-	return slices.ContainsFunc(variables, func(name string) bool {
-		return needed[config.Node{Tree: root, Ref: config.Ref{Kind: config.ToVariable, Name: name}}]
-	})
+	return len(neededVariables(nodes, variables)) > 0
+}
+
+// neededVariables lists, sorted, those among some variables of a root that the nodes are computed from.
+func neededVariables(nodes []config.Node, among []string) []string {
+	var needed []string
+	for node := range new(config.Graph).Closure(nodes...) {
+		if node.Tree.Parent == nil && node.Ref.Kind == config.ToVariable && slices.Contains(among, node.Ref.Name) {
+			needed = append(needed, node.Ref.Name)
+		}
+	}
+	slices.Sort(needed)
+	return needed
 }
 
 // guesses reports whether samples may stand in for a root's missing inputs, since no object depends on them.
@@ -166,21 +179,30 @@ func (d *deployment) withSamples() *eval.Scope {
 	return d.supplied
 }
 
-func (r *run) instances(m *module) trial.ModuleInstances {
-	var instances trial.ModuleInstances
+// deployments visits each way to a module in each environment of its root.
+func (m *module) deployments(yield func(*config.Tree, *deployment) bool) {
 	for _, c := range m.callers {
 		for _, d := range c.root.deployments {
-			top, guessed := d.world.Root, r.guesses(c.root, d)
-			if guessed {
-				top = d.withSamples()
+			if !yield(c.tree, d) {
+				return
 			}
-			scopes, unknown := top.Scopes(c.tree)
-			for _, scope := range scopes {
-				instances = append(instances, trial.ModuleInstance{Scope: scope, Name: r.instanceName(c.root, d, scope), Guessed: guessed})
-			}
-			if unknown != nil && !guessed {
-				instances = append(instances, trial.ModuleInstance{Scope: d.world.Phantom(c.tree), Name: r.instanceName(c.root, d, d.world.Root), Unknown: unknown})
-			}
+		}
+	}
+}
+
+func (r *run) instances(m *module) trial.ModuleInstances {
+	var instances trial.ModuleInstances
+	for tree, d := range m.deployments {
+		top, guessed := d.world.Root, r.guesses(d.root, d)
+		if guessed {
+			top = d.withSamples()
+		}
+		scopes, unknown := top.Scopes(tree)
+		for _, scope := range scopes {
+			instances = append(instances, trial.ModuleInstance{Scope: scope, Name: r.instanceName(d, scope), Guessed: guessed})
+		}
+		if unknown != nil && !guessed {
+			instances = append(instances, trial.ModuleInstance{Scope: d.world.Phantom(tree), Name: r.instanceName(d, d.world.Root), Unknown: unknown})
 		}
 	}
 	if len(instances) == 0 {
@@ -193,26 +215,24 @@ func (r *run) instances(m *module) trial.ModuleInstances {
 // dormant is a module as the calls that have no instances today would have it.
 func (r *run) dormant(m *module) trial.ModuleInstances {
 	var instances trial.ModuleInstances
-	for _, c := range m.callers {
-		for _, d := range c.root.deployments {
-			if scopes, _ := d.world.Scopes(c.tree); len(scopes) == 0 {
-				phantom := d.world.Phantom(c.tree)
-				instances = append(instances, trial.ModuleInstance{Scope: trial.Supplied(phantom), Name: r.instanceName(c.root, d, phantom)})
-			}
+	for tree, d := range m.deployments {
+		if scopes, _ := d.world.Scopes(tree); len(scopes) == 0 {
+			phantom := d.world.Phantom(tree)
+			instances = append(instances, trial.ModuleInstance{Scope: trial.Supplied(phantom), Name: r.instanceName(d, phantom)})
 		}
 	}
 	return instances
 }
 
-func (r *run) instanceName(root *root, d *deployment, scope *eval.Scope) string {
+func (r *run) instanceName(d *deployment, scope *eval.Scope) string {
 	var parts []string
-	if len(r.roots) > 1 && root.Dir != r.project.Top {
-		parts = append(parts, r.name(root.Dir))
+	if len(r.roots) > 1 && d.root.Dir != r.project.Top {
+		parts = append(parts, r.name(d.root.Dir))
 	}
 	switch {
 	case d.unseen != nil:
 		parts = append(parts, "the environment of "+d.unseen.What)
-	case len(root.deployments) > 1 && root.deployments[1].unseen == nil:
+	case len(d.root.deployments) > 1 && d.root.deployments[1].unseen == nil:
 		parts = append(parts, fmt.Sprintf("the environment %q", d.Name))
 	}
 	if len(scope.Path) > 0 {

@@ -79,7 +79,7 @@ func (r *run) pinItems(ctx context.Context, e *extension) error {
 	if err := r.followPositions(ctx); err != nil {
 		return err
 	}
-	if err := r.writeSomePins(ctx, r.decidesItems(new(config.Graph).Closure(nodes...))); err != nil {
+	if err := r.writePins(ctx, r.decidesItems(new(config.Graph).Closure(nodes...))); err != nil {
 		return err
 	}
 	p, changes := r.positions, map[string]Change{}

@@ -75,7 +75,7 @@ func (r *run) freezeObstacle(ctx context.Context, root *root) string {
 		return unseen[0].What + " points to an environment that would get no table: " + unseen[0].Remedy
 	}
 	for _, d := range root.deployments {
-		switch own := root.ownVarFile(d); {
+		switch own := d.ownVarFile(); {
 		case r.tablesByWorkspace(root):
 		case own == "":
 			return fmt.Sprintf("the environment %q has no var file of its own for its table", d.Name)
@@ -111,20 +111,19 @@ func (r *run) freeze(root *root, f *family) {
 }
 
 // numbersIn is Deployment.Frozen of package moves.
-func (r *run) numbersIn(root *root, d *deployment) func(addr.Path, *config.Block) (map[addr.Key]addr.Key, bool) {
-	if len(root.frozen) == 0 {
+func (r *run) numbersIn(d *deployment) func(addr.Path, *config.Block) (map[addr.Key]addr.Key, bool) {
+	if len(d.root.frozen) == 0 {
 		return nil
 	}
 	return func(scope addr.Path, declared *config.Block) (map[addr.Key]addr.Key, bool) {
 		f := r.blocks[declared].family
-		return d.numbers[familyIn{scope.String(), f}], root.frozen[f]
+		return d.numbers[familyIn{scope.String(), f}], d.root.frozen[f]
 	}
 }
 
 // writeFrozen adds the tables to the rewritten text, and holds the keys that it then gives against those of the moves.
 func (r *run) writeFrozen() (left bool, err error) {
-	request := pin.Request{Loader: r.loader.Edited(r.editedFiles()), Edited: r.editedFiles(), Top: r.project.Top}
-	var roots []*root
+	request := r.pinRequest()
 	var deployments []*deployment
 	var families []*family
 	tables := map[*family]*pin.Frozen{}
@@ -140,13 +139,16 @@ func (r *run) writeFrozen() (left bool, err error) {
 					tables[b.family], families = &pin.Frozen{Ref: b.family.table, Block: b.Addr}, append(families, b.family)
 				}
 				if root.frozen[b.family] && !done[b.family] {
-					tables[b.family].Instances = append(tables[b.family].Instances, r.frozenInstances(root, d, b, len(deployments))...)
+					r.instancesOf(d, b, func(old, renamed addr.Path) {
+						instance := pin.FrozenInstance{Environment: len(deployments), Scope: renamed, Numbers: d.numbers[familyIn{old.String(), b.family}]}
+						tables[b.family].Instances = append(tables[b.family].Instances, instance)
+					})
 				}
 				done[b.family] = true
 			}
-			roots, deployments = append(roots, root), append(deployments, d)
+			deployments = append(deployments, d)
 			request.Environments = append(request.Environments, pin.Environment{
-				Root: eval.New(root.edited, d.inputs).Root, Inputs: d.inputs, VarFiles: d.VarFiles, PinFile: root.ownVarFile(d), Apart: !r.tablesByWorkspace(root),
+				Root: eval.New(root.edited, d.inputs).Root, Inputs: d.inputs, VarFiles: d.VarFiles, PinFile: d.ownVarFile(), Apart: !r.tablesByWorkspace(root),
 			})
 		}
 	}
@@ -169,8 +171,8 @@ func (r *run) writeFrozen() (left bool, err error) {
 		return left, nil
 	}
 	for i, d := range deployments {
-		roots[i].edited, d.inputs = r.frozen.Trees[i], r.frozen.Inputs[i]
-		left = left || r.checkFrozenKeys(roots[i], d)
+		d.root.edited, d.inputs = r.frozen.Trees[i], r.frozen.Inputs[i]
+		left = left || r.checkFrozenKeys(d)
 	}
 	return left, nil
 }
@@ -183,31 +185,24 @@ func notFrozen(b *block, why string) *Reason {
 }
 
 // instancesOf visits the instances of a block's module in an environment, each with its new address.
-func (r *run) instancesOf(root *root, d *deployment, b *block, visit func(old, renamed addr.Path)) {
+func (r *run) instancesOf(d *deployment, b *block, visit func(old, renamed addr.Path)) {
 	for _, c := range b.module.callers {
-		if c.root != root {
+		if c.root != d.root {
 			continue
 		}
 		scopes, _ := d.world.Scopes(c.tree) // Unknown instances have left the block already.
 		for _, scope := range scopes {
-			renamed, _ := r.renamed(root.Tree, d, scope.Path)
+			renamed, _ := r.renamed(d.root.Tree, d, scope.Path)
 			visit(scope.Path, renamed)
 		}
 	}
 }
 
-func (r *run) frozenInstances(root *root, d *deployment, b *block, environment int) (instances []pin.FrozenInstance) {
-	r.instancesOf(root, d, b, func(old, renamed addr.Path) {
-		instances = append(instances, pin.FrozenInstance{Environment: environment, Scope: renamed, Numbers: d.numbers[familyIn{old.String(), b.family}]})
-	})
-	return instances
-}
-
 // checkFrozenKeys leaves the first block that the text with its tables gives other keys than its objects are moved to.
-func (r *run) checkFrozenKeys(root *root, d *deployment) (left bool) {
-	world := eval.New(root.edited, d.inputs)
-	for _, b := range migrated(root.reached()) {
-		r.instancesOf(root, d, b, func(old, renamed addr.Path) {
+func (r *run) checkFrozenKeys(d *deployment) (left bool) {
+	world := eval.New(d.root.edited, d.inputs)
+	for _, b := range migrated(d.root.reached()) {
+		r.instancesOf(d, b, func(old, renamed addr.Path) {
 			keys := slices.SortedFunc(maps.Values(d.newKeys(old, b)), addr.Key.Compare)
 			if why := whyUndeclared(world, renamed, b.Addr, keys); why != "" && !left {
 				left = r.leave(b.Block, notFrozen(b, why))
@@ -237,9 +232,7 @@ func (r *run) addFrozen(changes map[string]Change) {
 	if r.frozen == nil {
 		return
 	}
-	for path, old := range r.frozen.VarFiles {
-		changes[path] = Change{Path: path, Old: old, New: r.frozen.Files[path]}
-	}
+	r.addChanges(changes, r.frozen.Files, r.frozen.VarFiles)
 	for _, m := range r.modules {
 		for _, b := range migrated(m.blocks) {
 			if b.family.table.Name != "" && migrated(b.family.blocks)[0] == b {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/inventory"
@@ -58,19 +57,13 @@ func (r *run) onBehalfOf(root *root, reason *Reason) *Reason {
 }
 
 // mocked objects where a mock output of Terragrunt has a say in a block's instances.
-func (r *run) mocked(b *block) *Reason {
-	for _, c := range b.module.callers {
-		for _, d := range c.root.deployments {
-			if len(d.Mocked) == 0 || c.root.Undeployed {
-				continue
-			}
-			var graph config.Graph
-			deciding := graph.Closure(shape.Deciding(c.tree, b.Block)...)
-			for _, name := range slices.Sorted(maps.Keys(d.Mocked)) {
-				if deciding[config.Node{Tree: c.root.Tree, Ref: config.Ref{Kind: config.ToVariable, Name: name}}] {
-					return d.Mocked[name]
-				}
-			}
+func (b *block) mocked() *Reason {
+	for tree, d := range b.module.deployments {
+		if len(d.Mocked) == 0 || d.root.Undeployed {
+			continue
+		}
+		if names := neededVariables(shape.Deciding(tree, b.Block), slices.Collect(maps.Keys(d.Mocked))); len(names) > 0 {
+			return d.Mocked[names[0]]
 		}
 	}
 	return nil

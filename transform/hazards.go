@@ -10,22 +10,15 @@ import (
 	"github.com/tfmod/tfmod/internal/project"
 )
 
-// hazardRules are the rules that need no state, for one repository.
-type hazardRules struct {
-	noBackend func(*config.Tree) []Hazard
-}
-
-func newHazardRules(top string) *hazardRules { return &hazardRules{hazard.NoBackend(top)} }
-
-// check runs the rules on the roots that the user asked about.
-func (h *hazardRules) check(roots []*project.Root) []Hazard {
+// hazardsIn runs the rules that need no state on the roots that the user asked about. noBackend is that of their repository.
+func hazardsIn(roots []*project.Root, noBackend func(*config.Tree) []Hazard) []Hazard {
 	found, _ := parallel.Map(roots, func(root *project.Root) ([]Hazard, error) { // No rule fails.
 		if root.Outside || root.Tree == nil {
 			return nil, nil
 		}
 		own := hazard.Check(root.Tree)
 		if !root.Terragrunt && !root.Undeployed {
-			own = append(own, h.noBackend(root.Tree)...)
+			own = append(own, noBackend(root.Tree)...)
 		}
 		return own, nil
 	})

@@ -23,7 +23,7 @@ func (r *run) planMoves(ctx context.Context) (left bool, err error) {
 			AllowDestroy: r.options.AllowDestroy, StateMv: r.options.StateMv, Current: func(path string) []byte { return edited[path] },
 			Pinned: r.options.Pin, Left: r.leftIn(root),
 		}
-		if root.outcome = nil; len(blocks) == 0 && options.Left == nil || root.Undeployed || root.Err != nil || len(root.deployments) == 0 || r.isPublished(root) {
+		if root.outcome = nil; len(blocks) == 0 && options.Left == nil || root.Undeployed || root.Err != nil || len(root.deployments) == 0 || root.isPublished() {
 			continue
 		}
 		// It has failed already, and matching would take as long again to meet the same limit.
@@ -36,7 +36,7 @@ func (r *run) planMoves(ctx context.Context) (left bool, err error) {
 		var deployments []moves.Deployment
 		for _, d := range root.deployments {
 			deployments = append(deployments, moves.Deployment{
-				Environment: d.Environment, Unseen: d.unseen, Rekeys: d.rekeys(blocks), Frozen: r.numbersIn(root, d), Variables: d.inputs.Variables,
+				Environment: d.Environment, Unseen: d.unseen, Rekeys: d.rekeys(blocks), Frozen: r.numbersIn(d), Variables: d.inputs.Variables,
 			})
 		}
 		if root.outcome, err = moves.Plan(root.Root, deployments, options); err != nil {
@@ -104,7 +104,7 @@ func (r *run) checkMoves(root *root) {
 				b := r.blocks[declared]
 				for _, scope := range scopes {
 					if b.Addr.Mode == addr.Managed {
-						r.checkObjects(root, d, scope, b)
+						r.checkObjects(d, scope, b)
 					}
 					if isShifted(root.outcome.Was(d.Name, scope.Path, b.Block)) {
 						shifted[b.Block] = true
@@ -112,32 +112,33 @@ func (r *run) checkMoves(root *root) {
 				}
 			}
 		}
-		r.checkShifts(root, d, shifted)
+		r.checkShifts(d, shifted)
 	}
 	if root.outcome.Stored = nil; !r.options.Pin {
 		root.outcome.Landed = nil
 	}
 }
 
-func (r *run) checkObjects(root *root, d *deployment, scope *eval.Scope, b *block) {
-	path, _ := r.renamed(root.Tree, d, scope.Path)
+func (r *run) checkObjects(d *deployment, scope *eval.Scope, b *block) {
+	outcome := d.root.outcome
+	path, _ := r.renamed(d.root.Tree, d, scope.Path)
 	instances, keys := scope.Expand(b.Addr).Instances, d.newKeys(scope.Path, b)
-	after := root.outcome.Landed[d.Environment].Find(path).Instances(b.Addr)
+	after := outcome.Landed[d.Environment].Find(path).Instances(b.Addr)
 	reason := prove.Moves(b.Block, instances, keys, after)
 	if reason == nil {
 		return
 	}
 	// Where objects were out of step with their positions already, the key cannot follow that edit.
-	before, stored := map[addr.Key]*layout.Node{}, root.outcome.Stored[d.Environment].Find(scope.Path).Instances(b.Addr)
+	before, stored := map[addr.Key]*layout.Node{}, outcome.Stored[d.Environment].Find(scope.Path).Instances(b.Addr)
 	for position, node := range stored {
 		before[cmp.Or(keys[position], position)] = node
 	}
 	if prove.Moves(b.Block, instances, keys, before) == nil {
-		root.outcome.Objections[b.Block] = reason
+		outcome.Objections[b.Block] = reason
 		return
 	}
 	for _, member := range migrated(b.family.blocks) {
-		root.outcome.Objections[member.Block] = &Reason{
+		outcome.Objections[member.Block] = &Reason{
 			Code: finding.CodePendingEdit, At: b.At(),
 			Cause:  "a list was edited since the last apply, and the key does not follow the items that changed places",
 			Remedy: "take that edit back and migrate first, or choose a key that names those items with --key; as it stands, the edit may replace objects",
@@ -147,7 +148,7 @@ func (r *run) checkObjects(root *root, d *deployment, scope *eval.Scope, b *bloc
 
 // isPublished reports whether a root can only be a module for others to call. Moved blocks
 // made from its defaults would then apply to every caller, whatever its own lists are.
-func (r *run) isPublished(root *root) bool {
+func (root *root) isPublished() bool {
 	d := root.deployments[0]
 	if !root.Library || d.State != nil {
 		return false

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -20,7 +21,8 @@ func (r *run) note(note Note) { r.notes = append(r.notes, note) }
 // result puts together what the passes found.
 func (r *run) result() *Result {
 	result := &Result{Top: r.project.Top, Errors: distinctReasons(r.errors)}
-	changes, edited := map[string]Change{}, r.editedFiles()
+	changes := map[string]Change{}
+	r.addChanges(changes, r.editedFiles(), nil)
 	described := map[*block]*Block{}
 	for _, b := range r.blocks {
 		described[b] = new(r.describe(b))
@@ -29,11 +31,6 @@ func (r *run) result() *Result {
 	for _, m := range r.modules {
 		for _, b := range m.blocks {
 			result.Blocks = append(result.Blocks, *described[b])
-		}
-		for _, file := range m.Files {
-			if src, ok := edited[file.Path]; ok && string(src) != string(file.Src) {
-				changes[file.Path] = Change{Path: file.Path, Old: file.Src, New: src}
-			}
 		}
 		if m.proof != nil && len(migrated(m.blocks)) > 0 {
 			result.Proof.Expressions += m.proof.Expressions
@@ -73,6 +70,23 @@ func (r *run) result() *Result {
 	}
 	sortBlocks(result.Blocks)
 	return result
+}
+
+// addChanges lays the new content of files over earlier changes. oldVarFiles has the old content of the var files among them.
+func (r *run) addChanges(changes map[string]Change, files, oldVarFiles map[string][]byte) {
+	for _, m := range r.modules {
+		for _, file := range m.Files {
+			if src, ok := files[file.Path]; ok && !bytes.Equal(src, file.Src) {
+				changes[file.Path] = Change{Path: file.Path, Old: file.Src, New: src}
+			}
+		}
+	}
+	for path, old := range oldVarFiles {
+		if earlier, changed := changes[path]; changed {
+			old = earlier.Old
+		}
+		changes[path] = Change{Path: path, Old: old, New: files[path]}
+	}
 }
 
 func sortBlocks(blocks []Block) {
@@ -131,25 +145,24 @@ func (r *run) noteConsequences(m *module) {
 		if c.root.edited == nil {
 			continue
 		}
-		before, after := usedLocals(m.Module), usedLocals(c.root.edited.Descend(c.tree.Path).Module)
-		for _, name := range slices.Sorted(maps.Keys(before)) {
-			if local := m.Locals[name]; local != nil && !after[name] {
-				r.note(Note{At: finding.At(local.SrcRange), Text: "local." + name + " is no longer used, and can be removed"})
+		before, after := referencesIn(m.Module), referencesIn(c.root.edited.Descend(c.tree.Path).Module)
+		for _, name := range slices.Sorted(maps.Keys(m.Locals)) {
+			if ref := (config.Ref{Kind: config.ToLocal, Name: name}); before[ref] && !after[ref] {
+				r.note(Note{At: finding.At(m.Locals[name].SrcRange), Text: "local." + name + " is no longer used, and can be removed"})
 			}
 		}
 		return
 	}
 }
 
-func usedLocals(m *config.Module) map[string]bool {
-	used := map[string]bool{}
+func referencesIn(m *config.Module) map[config.Ref]bool {
+	used := map[config.Ref]bool{}
 	for _, file := range m.Files {
 		for _, argument := range syntax.Arguments(file.Body) {
 			config.Refs(argument.Expr, argument.Bound, func(ref config.Ref, _ hcl.Traversal) {
-				used[ref.Name] = used[ref.Name] || ref.Kind == config.ToLocal
+				used[ref] = true
 			})
 		}
 	}
-	maps.DeleteFunc(used, func(_ string, isUsed bool) bool { return !isUsed })
 	return used
 }

@@ -8,9 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
-	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/git"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
@@ -23,7 +21,7 @@ func (r *run) pin(ctx context.Context) error {
 	if err := r.followPositions(ctx); err != nil || !r.options.Pin {
 		return err
 	}
-	if err := r.writePins(ctx); err != nil {
+	if err := r.writePins(ctx, everyUse); err != nil {
 		return err
 	}
 	return r.dropKeptReplacements()
@@ -33,11 +31,11 @@ func (r *run) pin(ctx context.Context) error {
 func (r *run) dropKeptReplacements() error {
 	p := r.positions
 	for i, d := range p.deployments {
-		outcome := p.roots[i].outcome
+		outcome := d.root.outcome
 		if outcome == nil || len(outcome.Replacements) == 0 || d.State == nil || len(p.pins.Files) == 0 {
 			continue
 		}
-		in := match.Input{Tree: p.pins.Trees[i], Variables: p.pins.Inputs[i].Variables, Workspace: d.Workspace, State: p.roots[i].landed(d)}
+		in := match.Input{Tree: p.pins.Trees[i], Variables: p.pins.Inputs[i].Variables, Workspace: d.Workspace, State: d.landed()}
 		found, err := match.Forecast(in, d.State, func(*config.Tree, *config.Block) bool { return true })
 		if err != nil {
 			return err
@@ -51,27 +49,31 @@ func (r *run) dropKeptReplacements() error {
 	return nil
 }
 
-func (r *run) writePins(ctx context.Context) error {
-	return r.writeSomePins(ctx, func(*flow.Use) bool { return true })
+func (r *run) pinRequest() pin.Request {
+	return pin.Request{Loader: r.editedLoader(), Edited: r.editedFiles(), Top: r.project.Top}
 }
 
-func (r *run) writeSomePins(ctx context.Context, wanted func(*flow.Use) bool) (err error) {
+func everyUse(*flow.Use) bool { return true }
+
+func (r *run) writePins(ctx context.Context, wanted func(*flow.Use) bool) (err error) {
 	p := r.positions
-	for i := range p.Environments {
-		r.prepareForPins(ctx, &p.Environments[i], p.roots[i], p.deployments[i])
+	for i, d := range p.deployments {
+		r.prepareForPins(ctx, &p.Environments[i], d)
 	}
 	// What stands in an example's own root has no objects to keep, and no callers to serve.
 	p.Wanted = func(use *flow.Use) bool {
 		return wanted(use) && slices.ContainsFunc(p.Flow.Instances(use.Module), func(c flow.Choice) bool {
-			return c.Env.Scope.Call != nil || !p.roots[c.Environment].Undeployed || p.roots[c.Environment].Library
+			root := p.deployments[c.Environment].root
+			return c.Env.Scope.Call != nil || !root.Undeployed || root.Library
 		})
 	}
 	p.pins, err = pin.Write(p.Request)
 	return err
 }
 
-func (r *run) prepareForPins(ctx context.Context, e *pin.Environment, root *root, d *deployment) {
-	if e.Guessed = root.deployments == nil || root.Undeployed || r.isPublished(root); e.Guessed {
+func (r *run) prepareForPins(ctx context.Context, e *pin.Environment, d *deployment) {
+	root := d.root
+	if e.Guessed = root.deployments == nil || root.Undeployed || root.isPublished(); e.Guessed {
 		e.Apart = true
 		return
 	}
@@ -79,9 +81,9 @@ func (r *run) prepareForPins(ctx context.Context, e *pin.Environment, root *root
 		e.Held = root.held[0].Cause + "; " + root.held[0].Remedy
 		return
 	}
-	own := root.ownVarFile(d)
+	own := d.ownVarFile()
 	e.VarFiles, e.PinFile = d.VarFiles, cmp.Or(own, filepath.Join(root.Dir, pinFileName))
-	e.Apart = root.Tree.Module.Dir != root.Dir || !slices.ContainsFunc(root.deployments, func(other *deployment) bool { return root.ownVarFile(other) == "" })
+	e.Apart = root.Tree.Module.Dir != root.Dir || !slices.ContainsFunc(root.deployments, func(other *deployment) bool { return other.ownVarFile() == "" })
 	if !e.Apart && len(root.deployments) == 1 && len(d.VarFiles) > 0 {
 		e.Apart = r.decidesPins(root, slices.Collect(maps.Keys(d.Variables))) && !isIgnored(ctx, e.PinFile)
 	}
@@ -94,8 +96,28 @@ func (r *run) prepareForPins(ctx context.Context, e *pin.Environment, root *root
 		}
 	}
 	if r.options.Pin && d.State != nil {
-		e.Objects = objectsIn(root.landed(d), func(i *eval.Instance) (addr.Key, bool) { return i.Key, true })
+		e.Objects = objectsIn(d.landed(), ownKey)
 	}
+}
+
+// pinFileName is the var file for the pins of an environment that has none of its own.
+const pinFileName = "pins.auto.tfvars"
+
+// ownVarFile is the last var file that an environment reads and no other does, unless every one would load it unasked.
+func (d *deployment) ownVarFile() string {
+	for _, file := range slices.Backward(d.VarFiles) {
+		name := filepath.Base(file)
+		automatic := slices.ContainsFunc([]string{"terraform.tfvars*", "*.auto.tfvars*"}, func(pattern string) bool {
+			matches, _ := filepath.Match(pattern, name) // The patterns are valid.
+			return matches && filepath.Dir(file) == d.root.Dir
+		})
+		if !automatic && !slices.ContainsFunc(d.root.deployments, func(other *deployment) bool {
+			return other != d && other.unseen == nil && slices.Contains(other.VarFiles, file)
+		}) {
+			return file
+		}
+	}
+	return ""
 }
 
 // isIgnored reports whether git would leave a file out of a commit, and so out of every other checkout.
@@ -117,7 +139,7 @@ func (r *run) decidesPins(root *root, variables []string) bool {
 	var nodes []config.Node
 	for _, use := range r.positions.Flow.Uses {
 		for choices := range use.ByScope() {
-			if c := choices[0]; r.positions.roots[c.Environment] == root && use.Route != flow.Parallel {
+			if c := choices[0]; r.positions.deployments[c.Environment].root == root && use.Route != flow.Parallel {
 				tree := c.Env.Scope.Tree
 				if nodes = append(nodes, tree.Mentioned(use.Term, nil)...); use.Block != nil && use.Block.Repeat() != nil {
 					nodes = append(nodes, tree.Mentioned(use.Block.Repeat().Expr, nil)...)
@@ -125,47 +147,24 @@ func (r *run) decidesPins(root *root, variables []string) bool {
 			}
 		}
 	}
-	for node := range new(config.Graph).Closure(nodes...) {
-		if node.Tree.Parent == nil && node.Ref.Kind == config.ToVariable && slices.Contains(variables, node.Ref.Name) {
-			return true
-		}
-	}
-	return false
+	return len(neededVariables(nodes, variables)) > 0
 }
 
 // landed is an environment's state after all moves.
-func (root *root) landed(d *deployment) *layout.Node {
-	if root.outcome != nil && root.outcome.Landed[d.Environment] != nil {
-		return root.outcome.Landed[d.Environment]
+func (d *deployment) landed() *layout.Node {
+	if outcome := d.root.outcome; outcome != nil && outcome.Landed[d.Environment] != nil {
+		return outcome.Landed[d.Environment]
 	}
 	landed := layout.Of(d.State)
-	layout.NewSet(layout.Statements(root.Tree)).Apply(landed)
+	layout.NewSet(layout.Statements(d.root.Tree)).Apply(landed)
 	return landed
 }
 
-// pinned is a root with the pins that Options.Pin writes or would write, and its inputs. It reports whether there are any.
-func (r *run) pinned(_ *root, d *deployment) (*config.Tree, eval.Options, bool) {
-	p := r.positions
-	at := slices.Index(p.deployments, d)
-	// The environments have been read, so nothing waits on the context.
-	if at < 0 || p.pins == nil && r.writePins(context.Background()) != nil || len(p.pins.Files) == 0 {
-		return nil, eval.Options{}, false
-	}
-	return p.pins.Trees[at], p.pins.Inputs[at], true
-}
-
-// written is the pins that this run writes, or nil.
-func (r *run) written() *pin.Result {
-	if !r.options.Pin || r.positions == nil {
-		return nil
-	}
-	return r.positions.pins
-}
-
+// pinnedUses holds those whose pins this run writes.
 func (r *run) pinnedUses() map[*flow.Use]bool {
 	pinned := map[*flow.Use]bool{}
-	if pins := r.written(); pins != nil {
-		for _, table := range pins.Tables {
+	if r.options.Pin {
+		for _, table := range r.positions.pins.Tables {
 			for _, use := range table.Uses {
 				pinned[use] = true
 			}
@@ -184,23 +183,11 @@ func (r *run) refusalOf(use *flow.Use) string {
 
 // addPins lays the pins over the other changes, and notes what was written and what could not be.
 func (r *run) addPins(changes map[string]Change) (added int) {
-	pins := r.written()
-	if pins == nil {
+	if !r.options.Pin {
 		return 0
 	}
-	for _, m := range r.modules {
-		for _, file := range m.Files {
-			if src, ok := pins.Files[file.Path]; ok {
-				changes[file.Path] = Change{Path: file.Path, Old: file.Src, New: src}
-			}
-		}
-	}
-	for path, old := range pins.VarFiles {
-		if earlier, changed := changes[path]; changed {
-			old = earlier.Old
-		}
-		changes[path] = Change{Path: path, Old: old, New: pins.Files[path]}
-	}
+	pins := r.positions.pins
+	r.addChanges(changes, pins.Files, pins.VarFiles)
 	for _, table := range pins.Tables {
 		first := table.Uses[0]
 		added += table.Added

@@ -3,7 +3,6 @@ package transform
 import (
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -21,9 +20,8 @@ import (
 // positions is what still follows a position once the blocks have their keys.
 type positions struct {
 	pin.Request
-	// deployments and roots are those of the request's environments.
+	// deployments are those of the request's environments.
 	deployments []*deployment
-	roots       []*root
 	// pins is nil until they are asked for.
 	pins *pin.Result
 	// byFamily is nil until it is asked for.
@@ -32,12 +30,7 @@ type positions struct {
 
 // followPositions finds the uses of positions in the rewritten text.
 func (r *run) followPositions(ctx context.Context) error {
-	selection, err := r.selection()
-	if err != nil {
-		return err
-	}
-	treat := func(m *config.Module, keyed *config.Block) flow.Treatment { return r.treatment(selection, m, keyed) }
-	p := &positions{Request: pin.Request{Loader: r.editedLoader(), Edited: r.editedFiles(), Top: r.project.Top}}
+	p := &positions{Request: r.pinRequest()}
 	for _, root := range r.roots {
 		if root.Tree == nil || root.Err != nil {
 			continue
@@ -46,16 +39,16 @@ func (r *run) followPositions(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if !flow.Suspect(keyed, treat) {
+		if !flow.Suspect(keyed, r.treatment) {
 			continue
 		}
 		for _, d := range r.deploymentsOf(ctx, root) {
-			own := p.add(root, d, keyed, pin.Environment{Inputs: d.inputs, Sampled: r.guesses(root, d) || root.deployments == nil})
+			own := p.add(d, keyed, pin.Environment{Inputs: d.inputs, Sampled: r.guesses(root, d) || root.deployments == nil})
 			if !root.Library || d.State != nil {
 				continue
 			}
 			if inputs, filled := withItems(own, d.inputs); filled {
-				p.add(root, d, keyed, pin.Environment{Inputs: inputs, Sampled: true, Guessed: true})
+				p.add(d, keyed, pin.Environment{Inputs: inputs, Sampled: true, Guessed: true})
 			}
 		}
 	}
@@ -63,14 +56,14 @@ func (r *run) followPositions(ctx context.Context) error {
 	for i, e := range p.Environments {
 		scopes[i] = e.Root
 	}
-	p.Flow = flow.Follow(scopes, treat)
+	p.Flow = flow.Follow(scopes, r.treatment)
 	r.positions = p
 	return ctx.Err()
 }
 
-func (p *positions) add(root *root, d *deployment, keyed *config.Tree, e pin.Environment) *eval.Scope {
+func (p *positions) add(d *deployment, keyed *config.Tree, e pin.Environment) *eval.Scope {
 	e.Root = e.Evaluate(keyed, e.Inputs)
-	p.Environments, p.deployments, p.roots = append(p.Environments, e), append(p.deployments, d), append(p.roots, root)
+	p.Environments, p.deployments = append(p.Environments, e), append(p.deployments, d)
 	return e.Root
 }
 
@@ -94,13 +87,13 @@ func (r *run) deploymentsOf(ctx context.Context, root *root) []*deployment {
 		r.readEnvironments(ctx, root)
 	}
 	if root.deployments == nil {
-		return []*deployment{{Environment: &project.Environment{}}}
+		return []*deployment{{Environment: &project.Environment{}, root: root}}
 	}
 	return root.deployments
 }
 
-func (r *run) treatment(s *selection, keyed *config.Module, declared *config.Block) flow.Treatment {
-	m := r.byDir[keyed.Dir]
+func (r *run) treatment(keyed *config.Module, declared *config.Block) flow.Treatment {
+	m, s := r.byDir[keyed.Dir], r.selected
 	switch {
 	case m == nil && r.options.Pin && len(s.only) == 0:
 		return flow.Foreign
@@ -181,9 +174,6 @@ func (r *run) locate(use *flow.Use) Location {
 
 // live lists the uses that follow a position after this run.
 func (r *run) live() []*flow.Use {
-	if r.positions == nil {
-		return nil
-	}
 	pinned := r.pinnedUses()
 	return slices.DeleteFunc(slices.Clone(r.positions.Flow.Uses), func(use *flow.Use) bool { return use.IsPinned() || pinned[use] })
 }
@@ -237,24 +227,4 @@ func (r *run) describePositions(described map[*block]*Block) []Hazard {
 		}
 	}
 	return hazards
-}
-
-// pinFileName is the var file for the pins of an environment that has none of its own.
-const pinFileName = "pins.auto.tfvars"
-
-// ownVarFile is the last var file that an environment reads and no other does, unless every one would load it unasked.
-func (root *root) ownVarFile(d *deployment) string {
-	for _, file := range slices.Backward(d.VarFiles) {
-		name := filepath.Base(file)
-		automatic := slices.ContainsFunc([]string{"terraform.tfvars*", "*.auto.tfvars*"}, func(pattern string) bool {
-			matches, _ := filepath.Match(pattern, name) // The patterns are valid.
-			return matches && filepath.Dir(file) == root.Dir
-		})
-		if !automatic && !slices.ContainsFunc(root.deployments, func(other *deployment) bool {
-			return other != d && other.unseen == nil && slices.Contains(other.VarFiles, file)
-		}) {
-			return file
-		}
-	}
-	return ""
 }

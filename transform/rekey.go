@@ -72,20 +72,18 @@ func (r *run) renamed(tree *config.Tree, d *deployment, path addr.Path) (addr.Pa
 func (r *run) retargeter(m *module) func(addr.Path) (addr.Path, *config.Block) {
 	return func(path addr.Path) (addr.Path, *config.Block) {
 		var agreed addr.Path
-		for _, c := range m.callers {
-			for _, d := range c.root.deployments {
-				if c.tree.Parent != nil {
-					break
-				}
-				renamed, blocked := r.renamed(c.tree, d, path)
-				if blocked != nil {
-					return nil, blocked
-				}
-				if agreed != nil && !slices.Equal(agreed, renamed) {
-					return r.renamed(c.tree, nil, path)
-				}
-				agreed = renamed
+		for tree, d := range m.deployments {
+			if tree.Parent != nil {
+				continue
 			}
+			renamed, blocked := r.renamed(tree, d, path)
+			if blocked != nil {
+				return nil, blocked
+			}
+			if agreed != nil && !slices.Equal(agreed, renamed) {
+				return r.renamed(tree, nil, path)
+			}
+			agreed = renamed
 		}
 		if agreed == nil {
 			return r.renamed(m.callers[0].tree, nil, path)

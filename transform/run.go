@@ -3,7 +3,6 @@ package transform
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/config"
@@ -11,6 +10,7 @@ import (
 	"github.com/tfmod/tfmod/internal/inventory"
 	"github.com/tfmod/tfmod/internal/moves"
 	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/transform/internal/key"
 	"github.com/tfmod/tfmod/transform/internal/pin"
 	"github.com/tfmod/tfmod/transform/internal/prove"
@@ -21,8 +21,9 @@ import (
 
 // run is one migration or scan, as it passes from detection to moves.
 type run struct {
-	project *project.Project
-	options Options
+	project  *project.Project
+	options  Options
+	selected *selection
 	// scanning means that no state is needed, and that samples stand in for missing inputs.
 	scanning bool
 	// loader reads the files with the extensions: pins, and what carries names across modules to where wishes asked for them.
@@ -143,9 +144,8 @@ func (r *run) index(roots []*project.Root) {
 }
 
 // analyse finds the positional blocks, and a key for each family that may be migrated.
-func (r *run) analyse(ctx context.Context) error {
-	selection, err := r.selection()
-	if err != nil {
+func (r *run) analyse(ctx context.Context) (err error) {
+	if r.selected, err = r.selection(); err != nil {
 		return err
 	}
 	for _, root := range r.roots {
@@ -160,7 +160,7 @@ func (r *run) analyse(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := r.detect(m, selection); err != nil {
+		if err := r.detect(m); err != nil {
 			return err
 		}
 	}
@@ -230,9 +230,4 @@ func reasonOf(err error) *Reason {
 }
 
 // name is a path as messages show it.
-func (r *run) name(path string) string {
-	if relative, err := filepath.Rel(r.project.Top, path); err == nil {
-		return filepath.ToSlash(relative)
-	}
-	return path
-}
+func (r *run) name(path string) string { return paths.Relative(r.project.Top, path) }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/hazard"
 	"github.com/tfmod/tfmod/internal/parallel"
 	"github.com/tfmod/tfmod/internal/project"
 	"github.com/tfmod/tfmod/transform/internal/shape"
@@ -69,11 +70,11 @@ func ScanWith(ctx context.Context, o ScanOptions) (*Result, error) {
 // scanDir gives one result for each group of roots.
 func scanDir(ctx context.Context, inputs Inputs, excluded exclusion) ([]*Result, error) {
 	var once sync.Once
-	var rules *hazardRules
+	var noBackend func(*config.Tree) []Hazard
 	unread := &Result{}
 	parts, err := project.InParts(ctx, inputs, isPassive, func(p *project.Project) ([]*Result, error) {
-		once.Do(func() { rules, unread = newHazardRules(p.Top), &Result{Top: p.Top, Gaps: p.NotCheckedOut(ctx)} })
-		return scanProject(ctx, p, rules, excluded)
+		once.Do(func() { noBackend, unread = hazard.NoBackend(p.Top), &Result{Top: p.Top, Gaps: p.NotCheckedOut(ctx)} })
+		return scanProject(ctx, p, noBackend, excluded)
 	})
 	if err != nil {
 		return nil, err
@@ -82,11 +83,9 @@ func scanDir(ctx context.Context, inputs Inputs, excluded exclusion) ([]*Result,
 }
 
 // isPassive reports whether no caller can make a block of a module positional, so that its callers need not be seen together.
-func isPassive(m *config.Module) bool {
-	return !shape.Suspect(m) && !slices.ContainsFunc(m.Ordered, func(b *config.Block) bool { return b.ForEach != nil })
-}
+func isPassive(m *config.Module) bool { return !shape.Suspect(m) && !hasForEach(m) }
 
-func scanProject(ctx context.Context, p *project.Project, rules *hazardRules, excluded exclusion) ([]*Result, error) {
+func scanProject(ctx context.Context, p *project.Project, noBackend func(*config.Tree) []Hazard, excluded exclusion) ([]*Result, error) {
 	roots := slices.DeleteFunc(slices.Concat(p.Roots, p.Stranded()), excluded.coversAllOf)
 	results, err := parallel.Map(independent(roots), func(group []*project.Root) (*Result, error) {
 		r := newRun(p, group, Options{})
@@ -104,7 +103,7 @@ func scanProject(ctx context.Context, p *project.Project, rules *hazardRules, ex
 		err := r.finish(result)
 		return excluded.filter(result, group), err
 	})
-	return append(results, excluded.filter(&Result{Top: p.Top, Hazards: rules.check(roots)}, nil)), err
+	return append(results, excluded.filter(&Result{Top: p.Top, Hazards: hazardsIn(roots, noBackend)}, nil)), err
 }
 
 // independent groups the roots so that no two groups share a module.

@@ -14,40 +14,40 @@ import (
 )
 
 // checkShifts objects to moves that, after a list edit, would change what the original leaves alone.
-func (r *run) checkShifts(root *root, d *deployment, shifted map[*config.Block]bool) {
-	stored := root.outcome.Stored[d.Environment]
+func (r *run) checkShifts(d *deployment, shifted map[*config.Block]bool) {
+	outcome := d.root.outcome
+	stored := outcome.Stored[d.Environment]
 	if stored == nil || len(shifted) == 0 {
 		return
 	}
-	edit := prove.Edit{Tree: root.Tree, Inputs: d.inputs, Shifted: shifted}
+	edit := prove.Edit{Tree: d.root.Tree, Inputs: d.inputs, Shifted: shifted, Kept: objectsIn(stored, ownKey)}
 	if r.options.Pin {
-		edit.Pinned = r.keptByPins(root, d)
+		edit.Pinned = r.keptByPins(d)
 	}
-	edit.Kept = objectsIn(stored, func(i *eval.Instance) (addr.Key, bool) { return i.Key, true })
 	edit.Moved = objectsIn(stored, func(i *eval.Instance) (addr.Key, bool) {
 		if !r.isMigrated(i.Block) || i.Block.Addr.Mode == addr.Data {
 			return i.Key, true
 		}
-		key, paired := root.outcome.Was(d.Name, i.Scope.Path, i.Block)[i.Key]
+		key, paired := outcome.Was(d.Name, i.Scope.Path, i.Block)[i.Key]
 		return key, paired
 	})
 	for _, shift := range prove.Shifts(edit) {
-		if note := (Note{Text: shift.Reason.Cause, At: shift.Reason.At}); shift.Pending && !slices.Contains(root.outcome.Notes, note) {
-			root.outcome.Notes = append(root.outcome.Notes, note)
+		if note := (Note{Text: shift.Reason.Cause, At: shift.Reason.At}); shift.Pending && !slices.Contains(outcome.Notes, note) {
+			outcome.Notes = append(outcome.Notes, note)
 		}
 		for _, cause := range shift.Blocks {
-			if !shift.Pending && root.outcome.Objections[cause] == nil {
-				root.outcome.Objections[cause] = shift.Reason
+			if !shift.Pending && outcome.Objections[cause] == nil {
+				outcome.Objections[cause] = shift.Reason
 			}
 		}
 	}
 }
 
 // keptByPins holds the blocks whose pins will be what their objects have.
-func (r *run) keptByPins(root *root, d *deployment) map[*config.Block]bool {
+func (r *run) keptByPins(d *deployment) map[*config.Block]bool {
 	kept := map[*config.Block]bool{}
 	all := func(*config.Module, *config.Block) flow.Treatment { return flow.Followed }
-	for _, use := range flow.Follow([]*eval.Scope{eval.New(root.edited, d.inputs).Root}, all).Uses {
+	for _, use := range flow.Follow([]*eval.Scope{eval.New(d.root.edited, d.inputs).Root}, all).Uses {
 		if m := r.byDir[use.Module.Dir]; m != nil && pin.FollowsState(use) {
 			kept[m.Blocks[use.Block.Addr]] = true
 		}
@@ -64,6 +64,8 @@ func isShifted(was map[addr.Key]addr.Key) bool {
 	}
 	return false
 }
+
+func ownKey(i *eval.Instance) (addr.Key, bool) { return i.Key, true }
 
 // objectsIn finds an instance's object, given the key that state has for it and for each module instance around it.
 func objectsIn(stored *layout.Node, keyOf func(*eval.Instance) (addr.Key, bool)) func(*eval.Instance) *state.Object {

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -36,7 +37,7 @@ func (r *run) simulate() (left bool) {
 			if len(trials[d]) == 0 {
 				continue
 			}
-			simulator := r.newSimulator(root, d)
+			simulator := r.newSimulator(d)
 			for _, t := range trials[d] {
 				report := simulator.Simulate(t.Subject)
 				t.family.stability = r.stabilityOf(root, t.block, report)
@@ -79,27 +80,28 @@ func (r *run) judge(root *root, b *block, report stability.Report, harmed map[*c
 	}
 }
 
-func (r *run) newSimulator(root *root, d *deployment) *stability.Simulator {
-	original, rewrite := stability.Configuration{Tree: root.Tree, Inputs: d.inputs}, stability.Configuration{Tree: root.edited, Inputs: d.inputs}
+// newSimulator takes the pins that Options.Pin writes, or else works out those that it would write once they are needed.
+func (r *run) newSimulator(d *deployment) *stability.Simulator {
+	original, rewrite := stability.Configuration{Tree: d.root.Tree, Inputs: d.inputs}, stability.Configuration{Tree: d.root.edited, Inputs: d.inputs}
 	return stability.New(original, rewrite, func() (stability.Configuration, bool) {
-		tree, inputs, ok := r.pinned(root, d)
-		if !ok {
+		p := r.positions
+		at := slices.Index(p.deployments, d)
+		// The environments have been read, so nothing waits on the context.
+		if at < 0 || p.pins == nil && r.writePins(context.Background(), everyUse) != nil || len(p.pins.Files) == 0 {
 			return rewrite, false
 		}
-		return stability.Configuration{Tree: tree, Inputs: inputs, Rerun: pin.Rerun}, true
+		return stability.Configuration{Tree: p.pins.Trees[at], Inputs: p.pins.Inputs[at], Rerun: pin.Rerun}, true
 	}, r.options.Pin)
 }
 
 // subjectOf returns no deployment if the block has fewer than two instances everywhere.
 func (r *run) subjectOf(b *block) (*deployment, stability.Subject) {
-	for _, c := range b.module.callers {
-		for _, d := range c.root.deployments {
-			scopes, _ := d.world.Scopes(c.tree)
-			for _, scope := range scopes {
-				moved, blocked := r.renamed(c.root.Tree, d, scope.Path)
-				if keys := d.newKeys(scope.Path, b); blocked == nil && len(keys) > 1 {
-					return d, stability.Subject{Module: scope.Path, Moved: moved, Block: b.Addr, Lists: b.family.choice.Source.Expressions(), Keys: keys, Parallel: r.readsInStep(b.family)}
-				}
+	for tree, d := range b.module.deployments {
+		scopes, _ := d.world.Scopes(tree)
+		for _, scope := range scopes {
+			moved, blocked := r.renamed(d.root.Tree, d, scope.Path)
+			if keys := d.newKeys(scope.Path, b); blocked == nil && len(keys) > 1 {
+				return d, stability.Subject{Module: scope.Path, Moved: moved, Block: b.Addr, Lists: b.family.choice.Source.Expressions(), Keys: keys, Parallel: r.readsInStep(b.family)}
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/hazard"
 	"github.com/tfmod/tfmod/internal/project"
 	"github.com/tfmod/tfmod/internal/verify"
 )
@@ -70,7 +71,7 @@ func Migrate(ctx context.Context, options Options) (*Result, error) {
 		}
 	}
 	result := r.result()
-	result.Hazards = slices.Concat(result.Hazards, newHazardRules(p.Top).check(p.Roots), r.missingObjects())
+	result.Hazards = slices.Concat(result.Hazards, hazardsIn(p.Roots, hazard.NoBackend(p.Top)), r.missingObjects())
 	if err := r.finish(result); err != nil {
 		return nil, err
 	}

@@ -1,8 +1,6 @@
 package transform
 
 import (
-	"slices"
-
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/syntax"
@@ -30,7 +28,7 @@ func (r *run) unlistedWorkspaces(b *block) *Reason {
 func followsWorkspace(tree *config.Tree, block *config.Block) bool {
 	reads := func(e syntax.Expr) bool {
 		return syntax.Contains(e, func(part syntax.Expr) bool {
-			return slices.ContainsFunc([]string{"terraform", "tofu"}, func(root string) bool { return syntax.Is(part, root, "workspace") })
+			return syntax.Is(part, "terraform", "workspace") || syntax.Is(part, "tofu", "workspace")
 		})
 	}
 	var graph config.Graph
