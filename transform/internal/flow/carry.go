@@ -25,12 +25,9 @@ const (
 type names map[string]cargo
 
 func (n names) with(name string, c cargo) names {
-	inner := names{name: c}
-	for outer, carried := range n {
-		if outer != name {
-			inner[outer] = carried
-		}
-	}
+	inner := names{}
+	maps.Copy(inner, n)
+	inner[name] = c
 	return inner
 }
 

@@ -97,12 +97,11 @@ func (r reader) readKey(outer pick) (done bool) {
 		return true
 	}
 	syntax.Inspect(outer.index, func(e syntax.Expr) bool {
-		if p, ok := pickIn(e); ok && !done && r.mayChoose(p) {
-			use := r.found(outer.index)
-			r.describePick(use, p)
-			use.KeyOf, use.after, done = outer.list, r.after, true
+		p, picks := pickIn(e)
+		if picks = picks && !done && r.mayChoose(p); !picks && e == syntax.Bare(outer.index) {
+			p, picks = entryIn(e)
 		}
-		if p, ok := entryIn(e); ok && !done && e == syntax.Bare(outer.index) {
+		if picks {
 			use := r.found(outer.index)
 			r.describePick(use, p)
 			use.KeyOf, use.after, done = outer.list, r.after, true

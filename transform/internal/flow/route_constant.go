@@ -53,10 +53,10 @@ func (c *classifier) keyedOrigins() []string {
 	c.keyed = []string{}
 	for m, instances := range c.flow.scopes {
 		for _, block := range m.Ordered {
+			if block.ForEach == nil {
+				continue
+			}
 			for _, instance := range instances {
-				if block.ForEach == nil {
-					break
-				}
 				if all := instance.Env.Scope.Expand(block.Addr).Instances; len(all) > 0 && named(all[0]) {
 					c.keyed = append(c.keyed, c.originsOf(instance.Env.Scope.Tree, block.ForEach.Expr)...)
 				}

@@ -71,7 +71,7 @@ func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.
 	newArguments := slices.DeleteFunc(syntax.Arguments(edited.Body), func(s syntax.Argument) bool {
 		return old.Type == "module" && s.Name != "for_each" && old.Body.Attributes[s.Name] == nil
 	})
-	if len(oldArguments) != len(newArguments) {
+	if !slices.EqualFunc(oldArguments, newArguments, func(a, b syntax.Argument) bool { return a.Name == b.Name || own != nil && a.Is("count") }) {
 		p.refute(own, old.TypeRange, "the arguments of this block are not the same")
 		return
 	}
@@ -83,10 +83,6 @@ func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.
 					s.concerns = append(s.concerns, ref.Block)
 				}
 			})
-		}
-		if before.Name != s.edited.Name && (own == nil || !before.Is("count")) {
-			p.refute(own, old.TypeRange, "the arguments of this block are not the same")
-			return
 		}
 		changed := oldFile.Text.Of(before.Expr.Range()) != newFile.Text.Of(s.edited.Expr.Range())
 		if changed {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/alter"
-	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 )
 
@@ -74,10 +73,6 @@ func (c change) apply(v *eval.Value, path []int) *eval.Value {
 	}
 	parts[path[0]] = c.apply(parts[path[0]], path[1:])
 	return rebuilt(v, v.Keys(), parts)
-}
-
-func (c change) node(root *config.Tree) config.Node {
-	return config.Node{Tree: root.Descend(c.module), Ref: c.leaf.Ref}
 }
 
 // rebuilt is a collection, or a text with commas, with other elements.

@@ -47,11 +47,6 @@ func (in input) length() int { return len(elements(in.value)) }
 
 func (in input) isOrdered() bool { return !in.value.IsMapping() && in.value.Kind() != eval.Set }
 
-func (in input) isNumber() bool {
-	_, ok := in.value.Int()
-	return ok
-}
-
 func (in input) element(position int) input {
 	step := "[" + strconv.Itoa(position) + "]"
 	if in.secret = in.secret || in.value.Has(eval.Secret); in.value.IsMapping() && !in.secret {

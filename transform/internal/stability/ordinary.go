@@ -47,8 +47,7 @@ func (s *Simulator) ordinaryEdits(subject Subject) []*edit {
 	if len(items) == 0 {
 		return nil
 	}
-	first := e.withParallelLists(items[0])
-	first = e.freeItem(first)
+	first := e.freeItem(e.withParallelLists(items[0]))
 	inStep := e.removalInStep(first)
 	fields := e.fieldsOf(first)
 	edits := []*edit{e.removal(first), e.insertion(first, fields), e.reordering(first), e.fieldChange(first, fields)}
@@ -120,7 +119,7 @@ func (e *editor) items() []item {
 func (e *editor) itemOf(list input) (item, bool) {
 	var numbers, parallel []input
 	for _, in := range e.inputs {
-		if n, _ := in.value.Int(); !in.computed && in.isNumber() && n > 1 {
+		if n, whole := in.value.Int(); !in.computed && whole && n > 1 {
 			numbers = append(numbers, in)
 		}
 	}

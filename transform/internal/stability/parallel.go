@@ -13,16 +13,38 @@ const maxRounds = 3
 // withParallelLists adds the lists that have an entry for each item: without one, the item's own blocks cannot be planned,
 // or read another's entry even with pins.
 func (e *editor) withParallelLists(it item) item {
+	shrinks := func(b *blockPlan) bool { return b.deleted > b.created }
+	return e.addingLists(it, shrinks, func(alone *edit, shrunk []*blockPlan) bool {
+		staysLive := func(b *blockPlan) bool {
+			pinned := e.pinned().plan(alone)
+			return !pinned.stops && pinned.of(b).touched() > pinned.of(b).listing
+		}
+		return slices.ContainsFunc(shrunk, func(b *blockPlan) bool { return e.original.plan(alone).of(b).fails }) || e.Parallel && slices.ContainsFunc(shrunk, staysLive)
+	})
+}
+
+// removalInStep also takes the item's entry from each list of equal length that is read by position, as when
+// a zone is retired with all its subnets. It is nil if there is no such list.
+func (e *editor) removalInStep(it item) *edit {
+	isDisturbed := func(b *blockPlan) bool { return b.fails || b.touched() > b.listing }
+	inStep := e.addingLists(it, isDisturbed, func(alone *edit, disturbed []*blockPlan) bool {
+		return slices.ContainsFunc(disturbed, func(b *blockPlan) bool { return isDisturbed(e.original.plan(alone).of(b)) })
+	})
+	removal := e.removal(inStep)
+	if removal.kind = RemoveInStep; len(inStep.parallel) == len(it.parallel) || e.original.plan(removal).invalid {
+		return nil
+	}
+	return removal
+}
+
+// addingLists gives an item more parallel lists, from those that are read by the blocks which its removal concerns.
+// Whether one belongs to it is judged by a removal from that list alone.
+func (e *editor) addingLists(it item, concerns func(*blockPlan) bool, belongs func(alone *edit, concerned []*blockPlan) bool) item {
 	for range maxRounds {
 		removal, known := e.removal(it), len(it.parallel)
-		shrunk := e.original.plan(removal).where(func(b *blockPlan) bool { return b.deleted > b.created })
-		for _, list := range e.listsOfEqualLength(it, removal, shrunk) {
-			alone := newEdit(Remove, list.without(0))
-			staysLive := func(b *blockPlan) bool {
-				pinned := e.pinned().plan(alone)
-				return !pinned.stops && pinned.of(b).touched() > pinned.of(b).listing
-			}
-			if slices.ContainsFunc(shrunk, func(b *blockPlan) bool { return e.original.plan(alone).of(b).fails }) || e.Parallel && slices.ContainsFunc(shrunk, staysLive) {
+		concerned := e.original.plan(removal).where(concerns)
+		for _, list := range e.listsOfEqualLength(it, removal, concerned) {
+			if belongs(newEdit(Remove, list.without(0)), concerned) {
 				it.parallel = append(slices.Clip(it.parallel), list)
 			}
 		}
@@ -31,30 +53,6 @@ func (e *editor) withParallelLists(it item) item {
 		}
 	}
 	return it
-}
-
-// removalInStep also takes the item's entry from each list of equal length that is read by position, as when
-// a zone is retired with all its subnets. It is nil if there is no such list.
-func (e *editor) removalInStep(it item) *edit {
-	bound := len(it.parallel)
-	for range maxRounds {
-		removal, known := e.removal(it), len(it.parallel)
-		touched := e.original.plan(removal).where(func(b *blockPlan) bool { return b.fails || b.touched() > b.listing })
-		for _, list := range e.listsOfEqualLength(it, removal, touched) {
-			alone := e.original.plan(newEdit(Remove, list.without(0)))
-			if slices.ContainsFunc(touched, func(b *blockPlan) bool { return alone.of(b).fails || alone.of(b).touched() > alone.of(b).listing }) {
-				it.parallel = append(slices.Clip(it.parallel), list)
-			}
-		}
-		if len(it.parallel) == known {
-			break
-		}
-	}
-	removal := e.removal(it)
-	if removal.kind = RemoveInStep; len(it.parallel) == bound || e.original.plan(removal).invalid {
-		return nil
-	}
-	return removal
 }
 
 // listsOfEqualLength finds the lists that repeated blocks read, that are as long as the item's, and that give the subject no instances.

@@ -20,15 +20,12 @@ type plan struct {
 	pastLimit  bool
 }
 
-type blockAddress struct {
+// blockPlan is the part of a plan for one block, in all the instances of its module.
+type blockPlan struct {
 	module addr.Path // Without keys.
 	block  addr.Block
 	name   string
-}
 
-// blockPlan is the part of a plan for one block, in all the instances of its module.
-type blockPlan struct {
-	blockAddress
 	created, deleted, replaced, updated int
 	// listing counts those of the replaced and updated instances in which only lists gain, lose or reorder members.
 	listing int

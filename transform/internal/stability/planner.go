@@ -25,7 +25,7 @@ type planner struct {
 	isAffected map[config.Node]bool
 	expansions map[blockIn]*expansion
 	actions    map[*eval.Instance]action
-	pending    map[resourceIn]bool
+	pending    map[blockIn]bool
 	result     plan
 }
 
@@ -65,7 +65,7 @@ type expansion struct {
 func newPlanner(v *version, e *edit) *planner {
 	p := &planner{
 		version: v, edited: e.alter, expansions: map[blockIn]*expansion{}, actions: map[*eval.Instance]action{},
-		pending: map[resourceIn]bool{}, result: plan{byName: map[string]*blockPlan{}},
+		pending: map[blockIn]bool{}, result: plan{byName: map[string]*blockPlan{}},
 	}
 	p.nodes, p.isAffected = v.affected(e)
 	options := v.Inputs
@@ -176,7 +176,7 @@ func (b *blockPlan) add(planned action) {
 func (p *planner) blockPlan(tree *config.Tree, block *config.Block) *blockPlan {
 	name := config.Node{Tree: tree, Ref: config.BlockRef(block.Addr)}.String()
 	if p.result.byName[name] == nil {
-		p.result.byName[name] = &blockPlan{blockAddress: blockAddress{tree.Path, block.Addr, name}}
+		p.result.byName[name] = &blockPlan{module: tree.Path, block: block.Addr, name: name}
 		p.result.blocks = append(p.result.blocks, p.result.byName[name])
 	}
 	return p.result.byName[name]

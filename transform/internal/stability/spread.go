@@ -107,18 +107,14 @@ func (p *planner) deferring(instance *eval.Instance) string {
 	return ""
 }
 
-type resourceIn struct {
-	scope *eval.Scope
-	block addr.Block
-}
-
 func (p *planner) isPending(scope *eval.Scope, block addr.Block) bool {
-	pending, known := p.pending[resourceIn{scope, block}]
+	id := blockIn{scope, scope.Tree.Module.Blocks[block]}
+	pending, known := p.pending[id]
 	if !known {
 		instances := scope.Expand(block).Instances
 		pending = len(instances) != len(p.earlierScope(scope).Expand(block).Instances) ||
 			slices.ContainsFunc(instances, func(instance *eval.Instance) bool { return p.actionOf(instance).verb != keep })
-		p.pending[resourceIn{scope, block}] = pending
+		p.pending[id] = pending
 	}
 	return pending
 }

@@ -144,7 +144,9 @@ func (s *Simulator) Simulate(subject Subject) Report {
 		}
 		report.Trials = append(report.Trials, trial)
 		if written.plan(e).outcome(e.kind, removal).Disturbed() > 0 {
-			report.Causes = s.addCauses(report.Causes, e, written.shifted(e, removal))
+			for _, shifted := range written.shifted(e, removal) {
+				report.Causes = s.addCauses(report.Causes, e, shifted)
+			}
 		}
 	}
 	return report
@@ -155,14 +157,14 @@ func (s *Simulator) isWorse(e *edit) bool {
 	return !before.stops && cmp.Or(cmp.Compare(after.destroyed(), before.destroyed()), cmp.Compare(after.touched(), before.touched())) > 0
 }
 
-func (s *Simulator) addCauses(causes []Cause, e *edit, arguments []argument) []Cause {
-	for _, shifted := range arguments {
-		block := s.original.Tree.Descend(shifted.module).Module.Blocks[shifted.block]
-		if block == nil {
-			continue
-		}
-		found := Cause{e.kind, shifted.module.Child(shifted.block, addr.Key{}), shifted.argument, block.Syntax.Range()}
-		if attribute := block.Body.Attributes[shifted.argument]; attribute != nil {
+func (s *Simulator) addCauses(causes []Cause, e *edit, shifted *blockPlan) []Cause {
+	block := s.original.Tree.Descend(shifted.module).Module.Blocks[shifted.block]
+	if block == nil {
+		return causes
+	}
+	for _, argument := range shifted.arguments {
+		found := Cause{e.kind, shifted.module.Child(shifted.block, addr.Key{}), argument, block.Syntax.Range()}
+		if attribute := block.Body.Attributes[argument]; attribute != nil {
 			found.Range = attribute.SrcRange
 		} else if block.Addr.Mode == addr.Module {
 			continue // The rewrite has added it.

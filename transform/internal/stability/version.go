@@ -107,25 +107,13 @@ func (v *version) afterRerun(e *edit) *plan {
 	return p.run()
 }
 
-// argument is one of a block, in all its instances.
-type argument struct {
-	blockAddress
-	argument string
-}
-
-// shifted lists the arguments that an edit changes even if no object gets other attributes.
-func (v *version) shifted(e *edit, removal *plan) []argument {
+// shifted lists the blocks whose arguments an edit changes even if no object gets other attributes.
+func (v *version) shifted(e *edit, removal *plan) []*blockPlan {
 	p := newPlanner(v, e)
 	p.keepsAttributes = true
-	var found []argument
-	for _, b := range p.run().blocks {
-		if b.outcome(e.kind, removal.of(b)).Disturbed() > 0 || b.block.Mode != addr.Managed && e.kind != Change {
-			for _, name := range b.arguments {
-				found = append(found, argument{b.blockAddress, name})
-			}
-		}
-	}
-	return found
+	return p.run().where(func(b *blockPlan) bool {
+		return b.outcome(e.kind, removal.of(b)).Disturbed() > 0 || b.block.Mode != addr.Managed && e.kind != Change
+	})
 }
 
 // affected lists what depends on the edited inputs, by module and position.
@@ -140,7 +128,7 @@ func (v *version) affected(e *edit) ([]config.Node, map[config.Node]bool) {
 		}
 	}
 	for _, c := range e.changes {
-		node := c.node(v.Tree)
+		node := config.Node{Tree: v.Tree.Descend(c.module), Ref: c.leaf.Ref}
 		add(node)
 		if child := node.Tree.Child(node.Ref.Block); child != nil {
 			add(config.Node{Tree: child, Ref: config.Ref{Kind: config.ToOutput, Name: c.leaf.Attribute}})
