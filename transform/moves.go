@@ -9,9 +9,9 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/moves"
+	"github.com/tfmod/tfmod/internal/statetree"
 	"github.com/tfmod/tfmod/transform/internal/prove"
 )
 
@@ -129,7 +129,7 @@ func (r *run) checkObjects(d *deployment, scope *eval.Scope, b *block) {
 		return
 	}
 	// Where objects were out of step with their positions already, the key cannot follow that edit.
-	before, stored := map[addr.Key]*layout.Node{}, outcome.Stored[d.Environment].Find(scope.Path).Instances(b.Addr)
+	before, stored := map[addr.Key]*statetree.Node{}, outcome.Stored[d.Environment].Find(scope.Path).Instances(b.Addr)
 	for position, node := range stored {
 		before[cmp.Or(keys[position], position)] = node
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tfmod/tfmod/internal/git"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
+	"github.com/tfmod/tfmod/internal/statetree"
 	"github.com/tfmod/tfmod/transform/internal/flow"
 	"github.com/tfmod/tfmod/transform/internal/pin"
 )
@@ -151,11 +152,11 @@ func (r *run) decidesPins(root *root, variables []string) bool {
 }
 
 // landed is an environment's state after all moves.
-func (d *deployment) landed() *layout.Node {
+func (d *deployment) landed() *statetree.Node {
 	if outcome := d.root.outcome; outcome != nil && outcome.Landed[d.Environment] != nil {
 		return outcome.Landed[d.Environment]
 	}
-	landed := layout.Of(d.State)
+	landed := statetree.Of(d.State)
 	layout.NewSet(layout.Statements(d.root.Tree)).Apply(landed)
 	return landed
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/statetree"
 	"github.com/tfmod/tfmod/transform/internal/flow"
 	"github.com/tfmod/tfmod/transform/internal/pin"
 	"github.com/tfmod/tfmod/transform/internal/prove"
@@ -68,9 +68,9 @@ func isShifted(was map[addr.Key]addr.Key) bool {
 func ownKey(i *eval.Instance) (addr.Key, bool) { return i.Key, true }
 
 // objectsIn finds an instance's object, given the key that state has for it and for each module instance around it.
-func objectsIn(stored *layout.Node, keyOf func(*eval.Instance) (addr.Key, bool)) func(*eval.Instance) *state.Object {
-	var find func(*eval.Instance) *layout.Node
-	find = func(i *eval.Instance) *layout.Node {
+func objectsIn(stored *statetree.Node, keyOf func(*eval.Instance) (addr.Key, bool)) func(*eval.Instance) *state.Object {
+	var find func(*eval.Instance) *statetree.Node
+	find = func(i *eval.Instance) *statetree.Node {
 		if i == nil {
 			return stored
 		}

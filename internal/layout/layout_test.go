@@ -9,6 +9,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 func path(t *testing.T, text string) addr.Path {
@@ -64,13 +65,13 @@ func TestStatements(t *testing.T) {
 			from, to, _ := strings.Cut(move, ">")
 			statements = append(statements, &layout.Statement{Module: path(t, module), From: path(t, from), To: path(t, to)})
 		}
-		if got := outcome(layout.Of(s), statements); got != c.want {
+		if got := outcome(statetree.Of(s), statements); got != c.want {
 			t.Errorf("%s with %s: got %s, want %s", c.state, c.statements, got, c.want)
 		}
 	}
 }
 
-func outcome(root *layout.Node, statements []*layout.Statement) string {
+func outcome(root *statetree.Node, statements []*layout.Statement) string {
 	set := layout.NewSet(statements)
 	switch {
 	case len(set.Cycles) > 0:

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
-	"github.com/tfmod/tfmod/internal/layout"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // A displaced object is at a declared address, where a plan would replace it. After a swap or a
 // chain of renames it is another instance's. But its instance may as well have been edited.
 
-func (r *relocator) isDisplaced(node *layout.Node) bool {
+func (r *relocator) isDisplaced(node *statetree.Node) bool {
 	return node != nil && r.displaced[node.Objects[0]]
 }
 
@@ -72,7 +72,7 @@ func (r *relocator) evictFirstModule(n Relocation) {
 	}
 }
 
-func (r *relocator) anyTaken(module *layout.Node) bool {
+func (r *relocator) anyTaken(module *statetree.Node) bool {
 	for _, leaf := range module.Managed(nil) {
 		if r.taken[leaf] {
 			return true

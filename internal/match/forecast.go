@@ -7,14 +7,14 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // Replacement is an object that a plan would replace.
 type Replacement struct {
-	Node *layout.Node
+	Node *statetree.Node
 	At   addr.Path
 	// Argument is one that changes. It is empty for a tainted object.
 	Argument string
@@ -78,7 +78,7 @@ func resourceInstances(world *eval.World, chosen func(*config.Tree, *config.Bloc
 }
 
 // nodeOf is what state has at the address of an instance, or nil. The engine itself moves `a` to `a[0]` and back.
-func nodeOf(stored *layout.Node, instance *eval.Instance) *layout.Node {
+func nodeOf(stored *statetree.Node, instance *eval.Instance) *statetree.Node {
 	instances := stored.Find(instance.Scope.Path).Instances(instance.Block.Addr)
 	switch node := instances[instance.Key]; {
 	case node != nil:
@@ -92,7 +92,7 @@ func nodeOf(stored *layout.Node, instance *eval.Instance) *layout.Node {
 }
 
 type forecast struct {
-	stored *layout.Node
+	stored *statetree.Node
 	fates  map[*eval.Instance]*fate
 	done   map[*eval.Expansion]bool
 	ids    map[string]bool
@@ -184,7 +184,7 @@ func (f *forecast) isID(v *eval.Value) bool {
 
 // heldValues is the texts that the objects of one block have, by argument.
 type heldValues struct {
-	nodes map[addr.Key]*layout.Node
+	nodes map[addr.Key]*statetree.Node
 	texts map[string]map[string]bool
 }
 

@@ -4,14 +4,14 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // moduleInstance is a declared module instance with the one in state that it is paired with.
 type moduleInstance struct {
 	tree   *config.Tree
-	stored *layout.Node
+	stored *statetree.Node
 	groups map[addr.Block]*group
 }
 
@@ -62,7 +62,7 @@ type instance struct {
 type object struct {
 	key      addr.Key
 	index    int
-	node     *layout.Node
+	node     *statetree.Node
 	instance *instance
 	inner    *moduleInstance
 	// ownKey is the key of an object whose item is not declared.

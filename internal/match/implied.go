@@ -4,7 +4,7 @@ import (
 	"maps"
 
 	"github.com/tfmod/tfmod/internal/addr"
-	"github.com/tfmod/tfmod/internal/layout"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // CheckingImplied runs a pairing that holds the move from `a` to `a[0]` against the object's arguments: a block that
@@ -14,12 +14,11 @@ func CheckingImplied(in Input, pair func(Input) (*Result, error)) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
-	doubted := map[*layout.Node]*layout.Statement{}
+	doubted := map[*statetree.Node]bool{}
 	for _, group := range plain.Groups {
 		for _, entry := range group.Entries {
 			if len(group.Declared) > 1 && entry.Paired && entry.Stored.IsZero() && entry.Instance == addr.IntKey(0) && entry.Node.MovedBy == nil {
-				from := group.Scope.Child(group.Block.Addr, entry.Stored)
-				doubted[entry.Node] = &layout.Statement{From: from, To: from.WithKey(entry.Instance)}
+				doubted[entry.Node] = true
 			}
 		}
 	}
@@ -28,14 +27,14 @@ func CheckingImplied(in Input, pair func(Input) (*Result, error)) (*Result, erro
 		if err != nil {
 			return nil, err
 		}
-		elsewhere := map[*layout.Node]bool{}
+		elsewhere := map[*statetree.Node]bool{}
 		for _, group := range result.Groups {
 			for _, entry := range group.Entries {
 				elsewhere[entry.Node] = entry.Paired && entry.Instance != addr.IntKey(0)
 			}
 		}
 		before := len(doubted)
-		if maps.DeleteFunc(doubted, func(node *layout.Node, _ *layout.Statement) bool { return !elsewhere[node] }); len(doubted) == before {
+		if maps.DeleteFunc(doubted, func(node *statetree.Node, _ bool) bool { return !elsewhere[node] }); len(doubted) == before {
 			return result, nil
 		}
 	}
@@ -43,13 +42,18 @@ func CheckingImplied(in Input, pair func(Input) (*Result, error)) (*Result, erro
 }
 
 // pairAsPending treats some objects as those of a moved block that is not applied yet, which have to show where they belong.
-func pairAsPending(in Input, pair func(Input) (*Result, error), moves map[*layout.Node]*layout.Statement) (*Result, error) {
-	for node, statement := range moves {
-		node.MovedBy = statement
+func pairAsPending(in Input, pair func(Input) (*Result, error), nodes map[*statetree.Node]bool) (*Result, error) {
+	for node := range nodes {
+		node.MovedBy = impliedMove{}
 	}
 	result, err := pair(in)
-	for node := range moves {
+	for node := range nodes {
 		node.MovedBy = nil
 	}
 	return result, err
 }
+
+// impliedMove is the one from `a` to `a[0]`, which the engine makes without a moved block.
+type impliedMove struct{}
+
+func (impliedMove) Rekeys() bool { return true }

@@ -6,9 +6,9 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/provider"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // A move between look-alikes hands one object's data to another, with a plan that shows no destroy. So equal
@@ -218,9 +218,9 @@ func (r *relocator) weigh(f *fit, n *newcomer, withAnyInstance []comparedPart) {
 }
 
 // ownerOfID is the object in state that has an id, or nil. An id that is the object's own name is not meant.
-func (r *relocator) ownerOfID(id string) *layout.Node {
+func (r *relocator) ownerOfID(id string) *statetree.Node {
 	if r.ids == nil {
-		r.ids = map[string]*layout.Node{}
+		r.ids = map[string]*statetree.Node{}
 		for _, node := range r.State.Managed(nil) {
 			own, _ := attribute(node, "id").Text()
 			if !slices.ContainsFunc([]string{"name", "bucket"}, func(name string) bool { text, _ := attribute(node, name).Text(); return text == own }) {

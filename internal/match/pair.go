@@ -6,8 +6,8 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // Input is one environment of a root.
@@ -17,7 +17,7 @@ type Input struct {
 	Workspace string
 	// State is laid out as the existing moved blocks leave it. If it is nil,
 	// each declared instance is taken to have the object at its own address.
-	State  *layout.Node
+	State  *statetree.Node
 	Rekeys map[*config.Block]*Rekey
 	// Keyed says that the configuration already has its new keys, and that Rekeys is to be worked out from it.
 	Keyed bool

@@ -10,6 +10,7 @@ import (
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/match/matchtest"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 const variables = `
@@ -215,7 +216,7 @@ var pairings = []pairing{
 func (c pairing) input(t *testing.T) match.Input {
 	tree := matchtest.Load(t, map[string]string{"main.tf": expand(c.root), "m/main.tf": expand(c.child)})
 	stored := strings.NewReplacer(c.drift...).Replace(string(matchtest.Apply(t, tree, matchtest.Variables(t, "{"+c.applied+"}"))))
-	in := match.Input{Tree: tree, Variables: matchtest.Variables(t, "{"+c.now+"}"), State: layout.Of(matchtest.Parse(t, []byte(stored)))}
+	in := match.Input{Tree: tree, Variables: matchtest.Variables(t, "{"+c.now+"}"), State: statetree.Of(matchtest.Parse(t, []byte(stored)))}
 	if in.Keyed = c.keyed != ""; in.Keyed {
 		in.Tree = matchtest.Load(t, map[string]string{"main.tf": expand(c.keyed)})
 		layout.NewSet(layout.Statements(in.Tree)).Apply(in.State)
@@ -267,7 +268,7 @@ func TestModuleThatIsNotInstalled(t *testing.T) {
 	tree := matchtest.Load(t, map[string]string{"main.tf": expand(fmt.Sprintf(call, "corp/net/cloud"))})
 	for items, want := range map[string]string{cab: "m: ann bob cyd", `items = ["dee", "cyd"]`: "m: () () cyd"} {
 		now := matchtest.Variables(t, "{"+items+"}")
-		result, err := match.Pair(match.Input{Tree: tree, Variables: now, State: layout.Of(stored), Rekeys: matchtest.Rekeys(t, tree, now, "item")})
+		result, err := match.Pair(match.Input{Tree: tree, Variables: now, State: statetree.Of(stored), Rekeys: matchtest.Rekeys(t, tree, now, "item")})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/match/matchtest"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 var (
@@ -54,7 +54,7 @@ seeds:
 		before, after := pick(r, pool, 1+r.IntN(5)), pick(r, pool, r.IntN(6))
 		tree, now := matchtest.Load(t, map[string]string{"main.tf": expand(text)}), items(r, after)
 		stored := matchtest.Parse(t, matchtest.Apply(t, tree, items(r, before)))
-		result, err := match.Pair(match.Input{Tree: tree, Variables: now, State: layout.Of(stored), Rekeys: matchtest.Rekeys(t, tree, now, "item.name")})
+		result, err := match.Pair(match.Input{Tree: tree, Variables: now, State: statetree.Of(stored), Rekeys: matchtest.Rekeys(t, tree, now, "item.name")})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/secret"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // recovery reads items back from objects, by comparing the block's arguments for a symbolic item with the stored values.
@@ -130,11 +130,11 @@ func (r *recovery) resource(u *unifier, instance *eval.Instance, env *eval.Env, 
 	}
 }
 
-func storedIn(node *layout.Node) func(name string) *eval.Value {
+func storedIn(node *statetree.Node) func(name string) *eval.Value {
 	return func(name string) *eval.Value { return attribute(node, name) }
 }
 
-func (r *recovery) module(u *unifier, scope *eval.Scope, node *layout.Node) {
+func (r *recovery) module(u *unifier, scope *eval.Scope, node *statetree.Node) {
 	for _, block := range scope.Tree.Module.Ordered {
 		keys := node.Keys(block.Addr)
 		if len(keys) == 0 {

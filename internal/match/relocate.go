@@ -4,8 +4,8 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // Refactoring is what became of the objects whose addresses are no longer declared.
@@ -13,12 +13,12 @@ type Refactoring struct {
 	Relocations []Relocation
 	Ambiguities []Ambiguity
 	// Evicted lists the displaced objects that a plan then destroys, since their instances have others.
-	Evicted []*layout.Node
+	Evicted []*statetree.Node
 }
 
 // Relocation is an object whose instance is declared at another address.
 type Relocation struct {
-	Node  *layout.Node
+	Node  *statetree.Node
 	To    addr.Path
 	Block *config.Block
 	Undeclared
@@ -44,7 +44,7 @@ type Ambiguity struct {
 
 // orphan is an object whose address is not declared.
 type orphan struct {
-	node *layout.Node
+	node *statetree.Node
 	at   addr.Path
 	Undeclared
 }
@@ -70,12 +70,12 @@ type relocator struct {
 	result   Refactoring
 
 	displaced map[*state.Object]bool
-	relocated map[string]*layout.Node // By new address.
-	taken     map[*layout.Node]bool
+	relocated map[string]*statetree.Node // By new address.
+	taken     map[*statetree.Node]bool
 	orphans   map[*state.Object]*orphan
 	newcomers []*newcomer
 	byType    map[string]*stored
-	ids       map[string]*layout.Node
+	ids       map[string]*statetree.Node
 	// renames holds the old and the new key of each item that was found to be renamed.
 	renames map[[2]string]bool
 	// modules holds the new address of each module instance that an object has left, by its old one.
@@ -88,7 +88,7 @@ type relocator struct {
 func Relocate(in Input, data *state.State, displaced map[*state.Object]bool) (Refactoring, error) {
 	r := &relocator{
 		Input: in, data: data, displaced: displaced, explicit: explicitBlocksOf(in.Tree),
-		relocated: map[string]*layout.Node{}, taken: map[*layout.Node]bool{}, byType: map[string]*stored{}, renames: map[[2]string]bool{},
+		relocated: map[string]*statetree.Node{}, taken: map[*statetree.Node]bool{}, byType: map[string]*stored{}, renames: map[[2]string]bool{},
 		modules: map[string]addr.Path{},
 	}
 	for {
@@ -148,7 +148,7 @@ func (r *relocator) beginRound() []*twins {
 	return classes
 }
 
-func (r *relocator) nodeOf(instance *eval.Instance) *layout.Node {
+func (r *relocator) nodeOf(instance *eval.Instance) *statetree.Node {
 	if node := nodeOf(r.State, instance); node != nil && !r.isDisplaced(node) {
 		return node
 	}
@@ -159,7 +159,7 @@ func (r *relocator) nodeOf(instance *eval.Instance) *layout.Node {
 }
 
 // undeclared is zero too where that cannot be told: under unknown instances, or in a module that is not installed.
-func (r *relocator) undeclared(at addr.Path, node *layout.Node) Undeclared {
+func (r *relocator) undeclared(at addr.Path, node *statetree.Node) Undeclared {
 	if r.isDisplaced(node) {
 		return Undeclared{Depth: len(at)}
 	}

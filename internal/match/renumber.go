@@ -7,7 +7,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/layout"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // Renumber is Pair for a configuration that has its keys already, but it also lets the objects of a block that
@@ -35,7 +35,7 @@ func Renumber(in Input) (*Result, error) {
 
 // groupID is the same in two pairings of one state.
 type groupID struct {
-	stored *layout.Node
+	stored *statetree.Node
 	block  *config.Block
 }
 

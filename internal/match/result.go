@@ -4,7 +4,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/layout"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // Result is the pairing of one environment.
@@ -39,7 +39,7 @@ type Group struct {
 
 // Entry is one instance in state.
 type Entry struct {
-	Node   *layout.Node // Nil without a state.
+	Node   *statetree.Node // Nil without a state.
 	Stored addr.Key
 	// Key is the new key: that of its instance, or else the one recovered for it, or zero.
 	Key addr.Key
@@ -61,7 +61,7 @@ func (e Entry) Shifted() bool {
 
 // Stray is an instance in state that is not declared, at its address after the moves.
 type Stray struct {
-	Node *layout.Node
+	Node *statetree.Node
 	At   addr.Path
 }
 

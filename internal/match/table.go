@@ -7,7 +7,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
-	"github.com/tfmod/tfmod/internal/layout"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // table holds the claims of a group's instances, and which objects bear each out.
@@ -104,8 +104,8 @@ func (t *table) indexBlanks() {
 // stored visits the values that an object has for the claimed arguments.
 func (t *table) stored(o *object, visit func(at path, text string, v *eval.Value)) {
 	unloaded := t.g.unloaded()
-	var walk func(at path, block addr.Block, node *layout.Node)
-	walk = func(at path, block addr.Block, node *layout.Node) {
+	var walk func(at path, block addr.Block, node *statetree.Node)
+	walk = func(at path, block addr.Block, node *statetree.Node) {
 		for inner, instances := range node.Blocks {
 			within := at.field(inner.String())
 			for key, child := range instances {
@@ -138,7 +138,7 @@ func (t *table) stored(o *object, visit func(at path, text string, v *eval.Value
 
 var absent = eval.Mapping(eval.Object, nil)
 
-func attribute(node *layout.Node, name string) *eval.Value {
+func attribute(node *statetree.Node, name string) *eval.Value {
 	if v, ok := node.Objects[0].Attribute(name); ok {
 		return eval.FromCty(v)
 	}

@@ -12,20 +12,21 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // environment is a deployment with its pairing.
 type environment struct {
 	Deployment
 	result *match.Result
-	state  *layout.Node // Nil without a state.
+	state  *statetree.Node // Nil without a state.
 	// keys holds the key that each instance of a re-keyed block is to end up with.
-	keys  map[*layout.Node]addr.Key
+	keys  map[*statetree.Node]addr.Key
 	moves []*move
 	// relocations holds the objects that go to another block or item, from where those keys take them.
-	relocations map[*layout.Node]match.Relocation
+	relocations map[*statetree.Node]match.Relocation
 	ambiguities []match.Ambiguity
-	evicted     []*layout.Node
+	evicted     []*statetree.Node
 	// replaced is the forecast for a configuration that has its keys already.
 	replaced []match.Replacement
 	fresh    *eval.World
@@ -59,9 +60,9 @@ func (p *planner) add(d Deployment) error {
 }
 
 func (p *planner) pair(d Deployment, pair func(match.Input) (*match.Result, error)) (*environment, error) {
-	env := &environment{Deployment: d, keys: map[*layout.Node]addr.Key{}}
+	env := &environment{Deployment: d, keys: map[*statetree.Node]addr.Key{}}
 	if d.Environment.State != nil && d.Unseen == nil {
-		env.state = layout.Of(d.Environment.State)
+		env.state = statetree.Of(d.Environment.State)
 		p.existingSet.Apply(env.state)
 	}
 	in := env.input(p.root.Tree)
@@ -91,8 +92,8 @@ func (p *planner) world(env *environment) *eval.World {
 }
 
 // destinations visits each resource instance in state, with the address that it is to end up at.
-func (env *environment) destinations() iter.Seq2[addr.Path, *layout.Node] {
-	return func(yield func(addr.Path, *layout.Node) bool) {
+func (env *environment) destinations() iter.Seq2[addr.Path, *statetree.Node] {
+	return func(yield func(addr.Path, *statetree.Node) bool) {
 		for at, leaf := range env.state.Managed(env.keys) {
 			if r, relocated := env.relocations[leaf]; relocated {
 				at = r.To
@@ -190,9 +191,9 @@ func (p *planner) describe(env *environment) {
 }
 
 // doomed holds the objects that no instance claims, each with the address of its successor, if it has one.
-func (env *environment) doomed() map[*layout.Node]string {
-	doomed := map[*layout.Node]string{}
-	condemn := func(node *layout.Node, successor string) {
+func (env *environment) doomed() map[*statetree.Node]string {
+	doomed := map[*statetree.Node]string{}
+	condemn := func(node *statetree.Node, successor string) {
 		for _, leaf := range node.Managed(nil) {
 			_, listed := doomed[leaf]
 			if _, relocated := env.relocations[leaf]; !listed && !relocated {
@@ -220,7 +221,7 @@ func (env *environment) doomed() map[*layout.Node]string {
 	return doomed
 }
 
-func (p *planner) listDestroys(env *environment, doomed map[*layout.Node]string) {
+func (p *planner) listDestroys(env *environment, doomed map[*statetree.Node]string) {
 	forgotten := match.Forgotten(p.root.Tree)
 	for at, leaf := range env.destinations() {
 		successor, listed := doomed[leaf]

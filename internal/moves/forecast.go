@@ -6,9 +6,9 @@ import (
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 const (
@@ -61,7 +61,7 @@ func (p *planner) forecast(env *environment, concerns func(*config.Tree, *config
 	if p.options.Edited != nil && env.Variables != nil {
 		in.Variables = env.Variables
 	}
-	in.State = layout.Arrange(env.destinations())
+	in.State = statetree.Arrange(env.destinations())
 	return match.Forecast(in, env.Environment.State, concerns)
 }
 
@@ -72,8 +72,8 @@ func hasTainted(s *state.State) bool {
 }
 
 // shiftedObjects holds those whose items stand at another position than they did.
-func (env *environment) shiftedObjects() map[*layout.Node]bool {
-	shifted := map[*layout.Node]bool{}
+func (env *environment) shiftedObjects() map[*statetree.Node]bool {
+	shifted := map[*statetree.Node]bool{}
 	for _, group := range env.result.Groups {
 		for _, entry := range group.Entries {
 			if entry.Shifted() {

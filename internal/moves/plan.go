@@ -13,6 +13,7 @@ import (
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // Deployment is one environment of a root, with the keys that its blocks get.
@@ -57,7 +58,7 @@ type Outcome struct {
 	// Numbered lists the items of the re-keyed blocks, if there are Objections.
 	Numbered map[*project.Environment][]Numbered
 	// Stored is each state as the existing moved blocks leave it, and Landed as the new ones do.
-	Stored, Landed map[*project.Environment]*layout.Node
+	Stored, Landed map[*project.Environment]*statetree.Node
 	// Missing lists, by environment name, the declared managed instances that have no object.
 	Missing map[string][]addr.Path
 	// Was maps the old key of each declared instance to the key that its object has in
@@ -101,7 +102,7 @@ func newPlanner(root *project.Root, o Options) *planner {
 	}
 	p.existingSet, p.own = layout.NewSet(p.existing), ownAmong(p.existing)
 	p.outcome = &Outcome{Count: map[*config.Block]int{}, Objections: map[*config.Block]*finding.Reason{}, Missing: map[string][]addr.Path{}}
-	p.outcome.Stored, p.outcome.Landed = map[*project.Environment]*layout.Node{}, map[*project.Environment]*layout.Node{}
+	p.outcome.Stored, p.outcome.Landed = map[*project.Environment]*statetree.Node{}, map[*project.Environment]*statetree.Node{}
 	return p
 }
 
@@ -112,7 +113,7 @@ func (p *planner) finish() (*Outcome, error) {
 		was.record(env)
 		p.outcome.Stored[env.Environment], p.outcome.Landed[env.Environment] = env.state, env.state
 		if p.options.StateMv && env.state != nil {
-			p.outcome.Landed[env.Environment] = layout.Arrange(env.destinations())
+			p.outcome.Landed[env.Environment] = statetree.Arrange(env.destinations())
 		}
 	}
 	p.outcome.Was = was.lookup

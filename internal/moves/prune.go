@@ -11,11 +11,12 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/project"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // Unapplied lists the moved blocks, of the root and of its modules, that still find an object in an environment's state.
 func Unapplied(root *project.Root, environment *project.Environment) (blocks []finding.Location) {
-	for _, s := range newPlanner(root, Options{}).existingSet.Apply(layout.Of(environment.State)) {
+	for _, s := range newPlanner(root, Options{}).existingSet.Apply(statetree.Of(environment.State)) {
 		blocks = append(blocks, locationOf(s))
 	}
 	return blocks

@@ -7,17 +7,18 @@ import (
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 // relocate finds the objects that went to another block or module, or whose item was renamed.
 func (p *planner) relocate(env *environment, displaced map[*state.Object]bool) error {
 	in := env.input(p.root.Tree)
-	in.State = layout.Arrange(env.destinations())
+	in.State = statetree.Arrange(env.destinations())
 	refactoring, err := match.Relocate(in, env.Environment.State, displaced)
 	if env.ambiguities = refactoring.Ambiguities; len(refactoring.Relocations) == 0 {
 		return err
 	}
-	env.relocations, env.evicted = map[*layout.Node]match.Relocation{}, refactoring.Evicted
+	env.relocations, env.evicted = map[*statetree.Node]match.Relocation{}, refactoring.Evicted
 	filled := map[string]bool{}
 	for _, r := range refactoring.Relocations {
 		env.relocations[r.Node], filled[r.To.String()] = r, true
@@ -35,7 +36,7 @@ func (p *planner) relocate(env *environment, displaced map[*state.Object]bool) e
 	return nil
 }
 
-func (env *environment) relocatedInFull(node *layout.Node) bool {
+func (env *environment) relocatedInFull(node *statetree.Node) bool {
 	for _, leaf := range node.Managed(nil) {
 		if _, relocated := env.relocations[leaf]; !relocated {
 			return false

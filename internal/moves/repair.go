@@ -141,7 +141,7 @@ func (p *planner) noteUnknownKeys(env *environment, repaired *Repaired) {
 
 // pending is the unapplied statement that re-keys an object, or nil.
 func pending(entry match.Entry) *layout.Statement {
-	if by := entry.Node.MovedBy; by != nil && by.Rekeys() {
+	if by := layout.MovedBy(entry.Node); by != nil && by.Rekeys() {
 		return by
 	}
 	return nil

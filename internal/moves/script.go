@@ -18,6 +18,7 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/secret"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 var (
@@ -138,7 +139,7 @@ func (p *planner) scriptFor(env *environment) script {
 }
 
 // publicID is the id of an object, or empty if it may be a secret, as that of a random string is.
-func publicID(leaf *layout.Node) string {
+func publicID(leaf *statetree.Node) string {
 	v, ok := leaf.Objects[0].Attribute("id")
 	if !ok || v.IsMarked() || v.IsNull() || !v.IsKnown() || v.Type() != cty.String || secret.Shaped(v.AsString()) || strings.HasPrefix(leaf.Origin().Last().Block.Type, "random_") {
 		return ""

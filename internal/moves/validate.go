@@ -11,6 +11,7 @@ import (
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/statetree"
 )
 
 const dropEarlier = "apply that block in every environment, delete it (`tfmod moved --prune` deletes tfmod's own), and run tfmod again"
@@ -126,7 +127,7 @@ func (p *planner) rehearse(env *environment, set *layout.Set, moveOf map[*layout
 			meant[leaf.Objects[0]] = at
 		}
 	}
-	actual := layout.Of(env.Environment.State)
+	actual := statetree.Of(env.Environment.State)
 	set.Apply(actual)
 	p.outcome.Landed[env.Environment] = actual
 	for at, leaf := range actual.Managed(nil) {
@@ -139,8 +140,8 @@ func (p *planner) rehearse(env *environment, set *layout.Set, moveOf map[*layout
 		}
 		node := actual
 		for _, step := range at {
-			if node = node.Blocks[step.Block][step.Key]; moveOf[node.MovedBy] != nil && !want.HasPrefix(moveOf[node.MovedBy].To) {
-				m := moveOf[node.MovedBy]
+			node = node.Blocks[step.Block][step.Key]
+			if m := moveOf[layout.MovedBy(node)]; m != nil && !want.HasPrefix(m.To) {
 				p.object(m.block, finding.CodeEnvironmentsConflict, offerScripts, "the move of %s that %s needs would capture another object in %s", m.From, m.environment.name(), env.name())
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/tfmod/tfmod/internal/layout"
 	"github.com/tfmod/tfmod/internal/match/matchtest"
 	"github.com/tfmod/tfmod/internal/state"
+	"github.com/tfmod/tfmod/internal/statetree"
 	"github.com/tfmod/tfmod/transform/internal/prove"
 )
 
@@ -45,7 +46,7 @@ resource "t" "user" {
 					From: addr.Path{}.Child(block.Addr, addr.IntKey(i)), To: addr.Path{}.Child(block.Addr, addr.StringKey(to)),
 				})
 			}
-			landed := layout.Of(stored)
+			landed := statetree.Of(stored)
 			layout.NewSet(statements).Apply(landed)
 			if reason := prove.Moves(block, instances, keys, landed.Instances(block.Addr)); (reason != nil) != c.refused {
 				t.Errorf("got %v, want refused = %t", reason, c.refused)

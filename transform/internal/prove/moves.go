@@ -9,14 +9,14 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/internal/layout"
+	"github.com/tfmod/tfmod/internal/statetree"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 // Moves is a second opinion on the matching, by a rule too simple to share its faults: no object may end
 // up anywhere else while it has all the arguments of an instance that gets none like it.
 // keys gives each instance its new key, and objects is what state holds of one resource block after the moves.
-func Moves(block *config.Block, instances []*eval.Instance, keys map[addr.Key]addr.Key, objects map[addr.Key]*layout.Node) *finding.Reason {
+func Moves(block *config.Block, instances []*eval.Instance, keys map[addr.Key]addr.Key, objects map[addr.Key]*statetree.Node) *finding.Reason {
 	if len(instances) == 0 || len(objects) == 0 {
 		return nil
 	}

@@ -1,6 +1,5 @@
-// Package layout knows where the objects of a state are, and how moved blocks
-// relocate them. It follows Terraform's rules for order and validity, in linear time.
-package layout
+// Package statetree arranges the objects of a state by their addresses.
+package statetree
 
 import (
 	"iter"
@@ -15,11 +14,17 @@ import (
 type Node struct {
 	Blocks  map[addr.Block]map[addr.Key]*Node
 	Objects []*state.Object // The current one first, then the deposed ones.
-	// MovedBy is the last statement that gave the node its key, or nil; MovedFrom is the key before.
-	MovedBy   *Statement
+	// MovedBy is the last move that gave the node its key, or nil; MovedFrom is the key before.
+	MovedBy   Move
 	MovedFrom addr.Key
 
 	resource *state.Resource
+}
+
+// Move is one that the next apply would make.
+type Move interface {
+	// Rekeys reports whether it changes nothing but the key of one instance.
+	Rekeys() bool
 }
 
 // Of arranges a state, which may be nil.
@@ -29,13 +34,13 @@ func Of(s *state.State) *Node {
 		return root
 	}
 	for _, resource := range s.Resources {
-		module := root.ensure(resource.Module)
+		module := root.Ensure(resource.Module)
 		for start, end := 0, 0; start < len(resource.Objects); start = end {
 			key := resource.Objects[start].Key
 			for end < len(resource.Objects) && resource.Objects[end].Key == key {
 				end++
 			}
-			module.put(addr.Step{Block: resource.Block, Key: key}, &Node{Objects: resource.Objects[start:end], resource: resource})
+			module.Put(addr.Step{Block: resource.Block, Key: key}, &Node{Objects: resource.Objects[start:end], resource: resource})
 		}
 	}
 	return root
@@ -45,10 +50,13 @@ func Of(s *state.State) *Node {
 func Arrange(instances iter.Seq2[addr.Path, *Node]) *Node {
 	root := &Node{}
 	for at, node := range instances {
-		root.ensure(at.Parent()).put(at.Last(), node)
+		root.Ensure(at.Parent()).Put(at.Last(), node)
 	}
 	return root
 }
+
+// IsResource tells an instance of a resource from one of a module.
+func (n *Node) IsResource() bool { return n.resource != nil }
 
 // Origin is the address that a resource instance has in the state as it was read.
 func (n *Node) Origin() addr.Path { return n.resource.Module.Child(n.resource.Block, n.Objects[0].Key) }
@@ -78,7 +86,7 @@ func (n *Node) Managed(keys map[*Node]addr.Key) iter.Seq2[addr.Path, *Node] {
 }
 
 func (n *Node) walk(at addr.Path, keys map[*Node]addr.Key, yield func(addr.Path, *Node) bool) bool {
-	if n.resource != nil {
+	if n.IsResource() {
 		return n.resource.Block.Mode != addr.Managed || yield(at, n)
 	}
 	for _, block := range slices.SortedFunc(maps.Keys(n.Blocks), addr.Block.Compare) {
@@ -97,7 +105,7 @@ func (n *Node) walk(at addr.Path, keys map[*Node]addr.Key, yield func(addr.Path,
 
 // HoldsManaged reports whether a plan would have anything to destroy at or below n.
 func (n *Node) HoldsManaged() bool {
-	if n.resource != nil {
+	if n.IsResource() {
 		return n.resource.Block.Mode == addr.Managed
 	}
 	for _, instances := range n.Blocks {
@@ -118,17 +126,19 @@ func (n *Node) Find(path addr.Path) *Node {
 	return n
 }
 
-func (n *Node) ensure(path addr.Path) *Node {
+// Ensure is the module instance at an address from n on, which is made if it is missing.
+func (n *Node) Ensure(path addr.Path) *Node {
 	for _, step := range path {
 		if n.Blocks[step.Block][step.Key] == nil {
-			n.put(step, &Node{})
+			n.Put(step, &Node{})
 		}
 		n = n.Blocks[step.Block][step.Key]
 	}
 	return n
 }
 
-func (n *Node) put(step addr.Step, child *Node) {
+// Put gives a module instance a child.
+func (n *Node) Put(step addr.Step, child *Node) {
 	if n.Blocks == nil {
 		n.Blocks = map[addr.Block]map[addr.Key]*Node{}
 	}
@@ -138,7 +148,8 @@ func (n *Node) put(step addr.Step, child *Node) {
 	n.Blocks[step.Block][step.Key] = child
 }
 
-func (n *Node) remove(step addr.Step) {
+// Remove takes a child out of a module instance.
+func (n *Node) Remove(step addr.Step) {
 	if delete(n.Blocks[step.Block], step.Key); len(n.Blocks[step.Block]) == 0 {
 		delete(n.Blocks, step.Block)
 	}
