@@ -5,31 +5,44 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 )
 
-// The values that a Result is made of. Every path in them is absolute.
-type (
-	// Location is a place in a file.
-	Location = finding.Location
-	// Reason is a cause with its remedy. Errors about bad input are of type *Reason.
-	Reason = finding.Reason
-	// Note is a remark about one place.
-	Note = finding.Note
-	// Change is the old and the new content of one file.
-	Change = edit.Change
-	// Move is one moved block.
-	Move = finding.Move
-	// Destroy is an object that the next plan would destroy.
-	Destroy = finding.Destroy
-	// Replacement is an object that the next plan would replace.
-	Replacement = finding.Replacement
-	// Environment says what was read for one deployment of a root.
-	Environment = finding.Environment
-	// Hazard is a cause of replacements other than position.
-	Hazard = finding.Hazard
-	// Verification compares the real plans of one environment, before and after.
-	Verification = finding.Verification
-)
+// Location is a place in a file: the absolute path File, with a Line and a Column that count from 1, or are 0 for the whole file.
+type Location = finding.Location
 
-// Result is what a migration would do. Nothing has been written.
+// Reason says why something was not done: a stable Code, a Cause, a Remedy, and the [Location] At, which may be zero.
+// Errors about bad input are of type *Reason.
+type Reason = finding.Reason
+
+// Note is a remark, Text, about the [Location] At.
+type Note = finding.Note
+
+// Change is the content of the file at Path: Old is nil for a new file, and New for one to delete.
+// Executable is the mode of such a file; a changed one keeps its own.
+type Change = edit.Change
+
+// Move is one moved block, with the addresses From and To as they are written.
+type Move = finding.Move
+
+// Destroy is an object that the next plan would destroy: the one at Address in the state of an Environment of the folder Root.
+// It may have been MovedTo another address all the same, and may have a Successor, the new instance at its position.
+type Destroy = finding.Destroy
+
+// Replacement is an object that the next plan would replace: the one at Address, after the moves, in an Environment of the
+// folder Root. It has a Cause, and may have a Remedy. Certain is unset if the provider may make that change in place.
+type Replacement = finding.Replacement
+
+// Environment says what was read for one deployment of a root: its Name, its Workspace, its VarFiles in order of precedence,
+// and the file or command that gave its State, if any. Revision is that state's lineage and serial.
+type Environment = finding.Environment
+
+// Hazard is a cause of replacements other than position: the stable id of a Rule, a Cause, a Remedy, the [Location] At,
+// and an Address within its module, which may be empty.
+type Hazard = finding.Hazard
+
+// Verification compares the real plans, before and after, that an Engine makes for an Environment of the folder Root.
+// It counts the Moves, and lists as "action address" the changes that were Pending anyway and those Caused by the rewrite.
+type Verification = finding.Verification
+
+// Result is what a migration would do. Nothing has been written. Every path in it is absolute.
 type Result struct {
 	// Top is the top of the git repository, or outside git the working directory.
 	Top      string

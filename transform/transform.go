@@ -14,14 +14,32 @@ import (
 	"github.com/tfmod/tfmod/internal/verify"
 )
 
-type (
-	// Inputs say where the configuration, its variables and its state are.
-	Inputs = project.Options
-	// Variable is a var file, or one value in the form that -var takes.
-	Variable = project.Variable
-	// EnvironmentOptions declare one deployment of a root.
-	EnvironmentOptions = project.EnvironmentOptions
-)
+// Inputs say where the configuration, its variables and its state are. Relative paths start at the working directory.
+//
+//	Dir           string                the folder to work on; by default the working directory
+//	State         string                a state file, or "-"
+//	Stdin         io.Reader             what "-" reads
+//	StateDir      string                exported state, in folders named as the roots are
+//	NoState       bool                  read no state at all
+//	Variables     []Variable            var files and single values, in command order
+//	Environments  []EnvironmentOptions  deployments that are declared, and not found
+//	Workspaces    []string              only these; any other that has state counts as unseen
+//	Absent        []string              var files, backend configurations, workspaces or environments that are not deployed
+//	Undeployed    []string              folders or globs whose roots are never deployed
+//	Engine        string                tofu, terraform or a path; by default the one that the root uses
+//	NoEngine      bool                  run none of tofu, terraform and terragrunt
+//	Init          bool                  let tfmod initialise a root
+//	Timeout       time.Duration         for each command that reads state; zero means a default
+//	Confined      bool                  distrust the repository: its files lead nowhere outside it, and only Engine or Init runs an engine
+//	Environ       []string              the process environment; nil means os.Environ()
+type Inputs = project.Options
+
+// Variable is a var File, or else a Name with a Value in the form that -var takes.
+type Variable = project.Variable
+
+// EnvironmentOptions declare one deployment of a root: its Name, its Workspace, its VarFiles, and either a State file or the
+// BackendConfig that init takes. The folder Root may be empty if it is Dir, or if there is only one root.
+type EnvironmentOptions = project.EnvironmentOptions
 
 // Options say what to migrate, and how.
 //
