@@ -143,8 +143,9 @@ func (r *run) locate(use *flow.Use) Location {
 		return at
 	}
 	original, fallback := syntax.Expr(nil), Location{File: at.File}
-	switch {
-	case use.Block != nil:
+	if use.Block == nil {
+		_, original = config.Node{Tree: m.callers[0].tree, Ref: use.Declaration}.Definition()
+	} else {
 		declared := m.Blocks[use.Block.Addr]
 		fallback = declared.At()
 		named := func(b *config.Block) []syntax.Argument {
@@ -154,10 +155,6 @@ func (r *run) locate(use *flow.Use) Location {
 		if all := named(declared); nth >= 0 && nth < len(all) {
 			original = all[nth].Expr
 		}
-	case use.Declaration.Kind == config.ToLocal && m.Locals[use.Declaration.Name] != nil:
-		original = m.Locals[use.Declaration.Name].Expr
-	case use.Declaration.Kind == config.ToOutput && m.Outputs[use.Declaration.Name] != nil:
-		original = m.Outputs[use.Declaration.Name].Body.Attributes["value"].Expr
 	}
 	if b := r.blockOf(use); original == nil && b != nil {
 		return b.At()
@@ -196,7 +193,7 @@ func (r *run) readsInStep(f *family) bool {
 	return slices.ContainsFunc(r.liveIn(f), func(use *flow.Use) bool { return use.Route == flow.Parallel })
 }
 
-// describePositions adds what follows a position to the migrated blocks. For any other place it gives a hazard.
+// describePositions adds what follows a position to the migrated blocks. For any other use it gives a hazard.
 func (r *run) describePositions(described map[*block]*Block) []Hazard {
 	var hazards []Hazard
 	for _, use := range r.live() {

@@ -117,21 +117,17 @@ func (r *run) verify(ctx context.Context, result *Result) error {
 		return ctx.Err()
 	}
 	result.Verifications = verifications
-	failed := err != nil
-	if failed {
-		result.Errors = append(result.Errors, reasonOf(err))
+	if err != nil {
+		result.Changes, result.Errors = nil, append(result.Errors, reasonOf(err))
 	}
 	for _, v := range verifications {
 		if len(v.Caused) > 0 {
-			failed = true
+			result.Changes = nil
 			result.Errors = append(result.Errors, &Reason{
 				Code: finding.CodeVerify, At: Location{File: v.Root}, Cause: "the real plan of the rewrite holds changes that the original's does not, so nothing is written",
 				Remedy: "key the blocks concerned with --key by fields that no edit changes, or leave them with --skip",
 			})
 		}
-	}
-	if failed {
-		result.Changes = nil
 	}
 	return nil
 }

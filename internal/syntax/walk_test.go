@@ -36,7 +36,7 @@ func TestFreeFindsEveryVariableInOrder(t *testing.T) {
 	}
 }
 
-func TestSitesBindIterators(t *testing.T) {
+func TestArgumentsBindIterators(t *testing.T) {
 	body := mustParseBody(t, `
 z = 1
 for_each = 1

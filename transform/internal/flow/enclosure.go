@@ -26,7 +26,7 @@ func (e enclosure) source() (syntax.Expr, []string) {
 	return nil, nil
 }
 
-// A level is the place of an enclosure, or one of these.
+// A level is the index of an enclosure, or one of these.
 const (
 	instanceLevel = -1
 	anyLevel      = -2

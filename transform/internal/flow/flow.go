@@ -82,7 +82,7 @@ type Use struct {
 
 // Choice is one evaluation of a use.
 type Choice struct {
-	Environment int // Its place among the roots that Follow was given.
+	Environment int // Its index among the roots that Follow was given.
 	Env         eval.Env
 	Instance    *eval.Instance // Nil in a local or an output.
 	Key         string

@@ -136,7 +136,7 @@ func (c *comparison) unit(u unit) {
 	})
 }
 
-// eachInstance gives the place of a unit's arguments in both modules, for each instance.
+// eachInstance gives the environment of a unit's arguments in both modules, for each instance.
 func (c *comparison) eachInstance(u unit, visit func(old, edited eval.Env)) {
 	both := func(old eval.Env) {
 		edited := old
