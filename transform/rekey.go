@@ -7,6 +7,7 @@ import (
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/match"
 )
 
 // keysOf names a block in one module instance.
@@ -30,13 +31,9 @@ func (d *deployment) newKeys(module addr.Path, b *block) map[addr.Key]addr.Key {
 
 // names maps the old keys of a migrated block's instances to the names of their items.
 func (d *deployment) names(module addr.Path, b *block) map[addr.Key]addr.Key {
-	scope := d.world.Root
-	if len(module) > 0 {
-		call := d.world.Find(module)
-		if call == nil || call.Module() == nil {
-			return nil
-		}
-		scope = call.Module()
+	scope := match.ScopeAt(d.world.Root, module)
+	if scope == nil {
+		return nil
 	}
 	keys, done := d.keys[keysOf{scope, b.Block}]
 	if !done {
@@ -75,20 +72,18 @@ func (r *run) renamed(tree *config.Tree, d *deployment, path addr.Path) (addr.Pa
 func (r *run) retargeter(m *module) func(addr.Path) (addr.Path, *config.Block) {
 	return func(path addr.Path) (addr.Path, *config.Block) {
 		var agreed addr.Path
-		for _, c := range m.callers {
-			for _, d := range c.root.deployments {
-				if c.tree.Parent != nil {
-					break
-				}
-				renamed, blocked := r.renamed(c.tree, d, path)
-				if blocked != nil {
-					return nil, blocked
-				}
-				if agreed != nil && !slices.Equal(agreed, renamed) {
-					return r.renamed(c.tree, nil, path)
-				}
-				agreed = renamed
+		for tree, d := range m.deployments {
+			if tree.Parent != nil {
+				continue
 			}
+			renamed, blocked := r.renamed(tree, d, path)
+			if blocked != nil {
+				return nil, blocked
+			}
+			if agreed != nil && !slices.Equal(agreed, renamed) {
+				return r.renamed(tree, nil, path)
+			}
+			agreed = renamed
 		}
 		if agreed == nil {
 			return r.renamed(m.callers[0].tree, nil, path)

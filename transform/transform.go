@@ -9,18 +9,37 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/hazard"
 	"github.com/tfmod/tfmod/internal/project"
 	"github.com/tfmod/tfmod/internal/verify"
 )
 
-type (
-	// Inputs say where the configuration, its variables and its state are.
-	Inputs = project.Options
-	// Variable is a var file, or one value in the form that -var takes.
-	Variable = project.Variable
-	// EnvironmentOptions declare one deployment of a root.
-	EnvironmentOptions = project.EnvironmentOptions
-)
+// Inputs say where the configuration, its variables and its state are. Relative paths start at the working directory.
+//
+//	Dir           string                the folder to work on; by default the working directory
+//	State         string                a state file, or "-"
+//	Stdin         io.Reader             what "-" reads
+//	StateDir      string                exported state, in folders named as the roots are
+//	NoState       bool                  read no state at all
+//	Variables     []Variable            var files and single values, in command order
+//	Environments  []EnvironmentOptions  deployments that are declared, and not found
+//	Workspaces    []string              only these; any other that has state counts as unseen
+//	Absent        []string              var files, backend configurations, workspaces or environments that are not deployed
+//	Undeployed    []string              folders or globs whose roots are never deployed
+//	Engine        string                tofu, terraform or a path; by default the one that the root uses
+//	NoEngine      bool                  run none of tofu, terraform and terragrunt
+//	Init          bool                  let tfmod initialise a root
+//	Timeout       time.Duration         for each command that reads state; zero means a default
+//	Confined      bool                  distrust the repository: its files lead nowhere outside it, and only Engine or Init runs an engine
+//	Environ       []string              the process environment; nil means os.Environ()
+type Inputs = project.Options
+
+// Variable is a var File, or else a Name with a Value in the form that -var takes.
+type Variable = project.Variable
+
+// EnvironmentOptions declare one deployment of a root: its Name, its Workspace, its VarFiles, and either a State file or the
+// BackendConfig that init takes. The folder Root may be empty if it is Dir, or if there is only one root.
+type EnvironmentOptions = project.EnvironmentOptions
 
 // Options say what to migrate, and how.
 //
@@ -70,7 +89,7 @@ func Migrate(ctx context.Context, options Options) (*Result, error) {
 		}
 	}
 	result := r.result()
-	result.Hazards = slices.Concat(result.Hazards, newHazardRules(p.Top).check(p.Roots), r.missingObjects())
+	result.Hazards = slices.Concat(result.Hazards, hazardsIn(p.Roots, hazard.NoBackend(p.Top)), r.missingObjects())
 	if err := r.finish(result); err != nil {
 		return nil, err
 	}
@@ -98,21 +117,17 @@ func (r *run) verify(ctx context.Context, result *Result) error {
 		return ctx.Err()
 	}
 	result.Verifications = verifications
-	failed := err != nil
-	if failed {
-		result.Errors = append(result.Errors, reasonOf(err))
+	if err != nil {
+		result.Changes, result.Errors = nil, append(result.Errors, reasonOf(err))
 	}
 	for _, v := range verifications {
 		if len(v.Caused) > 0 {
-			failed = true
+			result.Changes = nil
 			result.Errors = append(result.Errors, &Reason{
 				Code: finding.CodeVerify, At: Location{File: v.Root}, Cause: "the real plan of the rewrite holds changes that the original's does not, so nothing is written",
 				Remedy: "key the blocks concerned with --key by fields that no edit changes, or leave them with --skip",
 			})
 		}
-	}
-	if failed {
-		result.Changes = nil
 	}
 	return nil
 }

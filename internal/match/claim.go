@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/provider"
@@ -195,22 +196,15 @@ func (r *reader) probe(block *config.Block, name string, env *eval.Env) *eval.Va
 
 // repeats reports whether an argument can differ between the instances of its block.
 func repeats(body *hclsyntax.Body, name string) bool {
-	reads := func(e syntax.Expr) bool { return syntax.Uses(e, "count") || syntax.Uses(e, "each") }
 	if attribute := body.Attributes[name]; attribute != nil {
-		return reads(attribute.Expr)
+		return syntax.Uses(attribute.Expr, "count", "each")
 	}
 	return slices.ContainsFunc(body.Blocks, func(block *hclsyntax.Block) bool {
-		return config.NestedType(block) == name && slices.ContainsFunc(syntax.Arguments(block.Body), func(s syntax.Argument) bool { return reads(s.Expr) })
+		return config.NestedType(block) == name && slices.ContainsFunc(syntax.Arguments(block.Body), func(s syntax.Argument) bool { return syntax.Uses(s.Expr, "count", "each") })
 	})
 }
 
 // without drops the named fields of a map. Of anything else nothing is left.
 func without(v *eval.Value, names []string) *eval.Value {
-	fields := map[string]*eval.Value{}
-	for i, name := range v.Keys() {
-		if !slices.Contains(names, name) {
-			fields[name] = v.At(i)
-		}
-	}
-	return eval.Mapping(eval.Object, fields)
+	return eval.Mapping(eval.Object, alter.Fields(v, names...))
 }

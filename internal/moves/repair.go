@@ -124,7 +124,7 @@ func (p *planner) noteUnknownKeys(env *environment, repaired *Repaired) {
 			continue
 		}
 		checked[name] = true
-		scope := scopeAt(p.world(env).Root, m.To.Parent())
+		scope := match.ScopeAt(p.world(env).Root, m.To.Parent())
 		if scope == nil || scope.Tree.Module.Blocks[m.block.Addr] != m.block {
 			continue
 		}
@@ -141,7 +141,7 @@ func (p *planner) noteUnknownKeys(env *environment, repaired *Repaired) {
 
 // pending is the unapplied statement that re-keys an object, or nil.
 func pending(entry match.Entry) *layout.Statement {
-	if by := entry.Node.MovedBy; by != nil && by.Rekeys() {
+	if by := layout.MovedBy(entry.Node); by != nil && by.Rekeys() {
 		return by
 	}
 	return nil

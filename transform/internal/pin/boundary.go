@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
@@ -164,7 +165,7 @@ func passedAs(inner *names, inside []eval.Env) syntax.Expr {
 		for _, listing := range listings(inside[0].Scope.Value(variable)) {
 			if !slices.ContainsFunc(inside, func(env eval.Env) bool {
 				passed := env.Scope.Call.Env().Eval(listing(argument))
-				return !namesEach(passed, inner.in(env)) || !linesUp(env.Scope, variable, listing(reference(variable)), inner)
+				return !namesEach(passed, inner.in(env)) || !linesUp(env.Scope, variable, listing(hclgen.Declared(variable)), inner)
 			}) {
 				return listing(argument)
 			}
@@ -183,7 +184,7 @@ func listings(collection *eval.Value) []func(syntax.Expr) syntax.Expr {
 		return []func(syntax.Expr) syntax.Expr{function("keys")}
 	case collection.Len() == 0:
 		return nil
-	case !isOrdered(collection):
+	case !flow.IsOrdered(collection):
 		return []func(syntax.Expr) syntax.Expr{function("sort")}
 	}
 	found := []func(syntax.Expr) syntax.Expr{same, function("sort")}
@@ -195,12 +196,12 @@ func listings(collection *eval.Value) []func(syntax.Expr) syntax.Expr {
 
 // linesUp reports whether each element keeps the listed name that is part of its own, also when the items change places.
 func linesUp(scope *eval.Scope, variable config.Ref, listed syntax.Expr, inner *names) bool {
-	turned := scope.Fork(func(_ *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
-		if leaf.Ref != variable || !isOrdered(v) || v.Len() == 0 {
+	turned := scope.Fork(alter.Only(func(v *eval.Value) *eval.Value {
+		if !flow.IsOrdered(v) || v.Len() == 0 {
 			return v
 		}
 		return v.Rebuild(nil, slices.Concat(v.Parts()[1:], v.Parts()[:1]))
-	}, nil)
+	}, variable), nil)
 	own := map[string]string{}
 	for _, env := range []eval.Env{scope.Env(), turned.Env()} {
 		outer, elements := env.Eval(listed), inner.in(env)
@@ -224,16 +225,11 @@ func dropsItems(m *config.Module, list syntax.Expr) bool {
 	drops := func(e syntax.Expr) bool {
 		switch e := e.(type) {
 		case *hclsyntax.ForExpr:
-			return e.CondExpr != nil && (syntax.Uses(e.CondExpr, e.ValVar) || syntax.Uses(e.CondExpr, e.KeyVar))
+			return e.CondExpr != nil && syntax.Uses(e.CondExpr, e.ValVar, e.KeyVar)
 		case *hclsyntax.FunctionCallExpr:
 			return slices.Contains([]string{"compact", "distinct", "slice", "setsubtract", "setintersection", "matchkeys", "coalescelist", "flatten"}, e.Name)
 		}
 		return false
 	}
-	return syntax.Contains(list, drops) || slices.ContainsFunc(m.Reach(list), func(ref config.Ref) bool {
-		if block := m.Blocks[ref.Block]; block != nil && block.ForEach != nil {
-			return syntax.Contains(block.ForEach.Expr, drops)
-		}
-		return ref.Kind == config.ToLocal && m.Locals[ref.Name] != nil && syntax.Contains(m.Locals[ref.Name].Expr, drops)
-	})
+	return slices.ContainsFunc(flow.Definitions(m, list), func(e syntax.Expr) bool { return syntax.Contains(e, drops) })
 }

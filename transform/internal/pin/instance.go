@@ -16,7 +16,7 @@ import (
 //
 //	R[var.zones[0]].id  →  R[local.pin].id
 func keyReader(use *flow.Use) *reader {
-	return direct(&reader{Use: use, live: use.Term, options: hclgen.Call("keys", use.KeyOf), isKey: true}, same)
+	return &reader{Use: use, live: use.Term, options: hclgen.Call("keys", use.KeyOf), isKey: true, around: same}
 }
 
 // Where the instances come as a list, the pin is looked up among the names of its elements.
@@ -35,25 +35,19 @@ func (p *pinner) instanceReader(use *flow.Use) (r *reader, refusal string) {
 	if !slices.ContainsFunc(envs, func(env eval.Env) bool { return namesEach(found.in(env), env.Eval(use.List)) }) {
 		return nil, "the elements of " + use.ListName() + " have no distinct names"
 	}
-	names := found.expr
-	r = &reader{Use: use, live: repick(use, names, use.Index), options: names, names: found}
+	r = &reader{Use: use, live: repick(use, found.expr, use.Index)}
 	if loop, ok := syntax.Bare(use.List).(*hclsyntax.ForExpr); ok {
 		if read := flow.InstanceIn(use.Module, loop.ValExpr); read != nil && len(found.needs) == 0 && readsOnlyIn(loop, read.Key) {
-			r.options, r.isKey, r.names = hclgen.Call("keys", read.Collection), true, nil
-			return direct(r, func(pin syntax.Expr) syntax.Expr {
+			r.options, r.isKey = hclgen.Call("keys", read.Collection), true
+			r.around = func(pin syntax.Expr) syntax.Expr {
 				return hclgen.Steps(replaced(loop.ValExpr, read.Key, pin), use.Rest...)
-			}), ""
+			}
+			return r, ""
 		}
 	}
-	r.at = func(position syntax.Expr) syntax.Expr {
+	r.options, r.names, r.byPosition = found.expr, found, true
+	r.around = func(position syntax.Expr) syntax.Expr {
 		return hclgen.Steps(repick(use, use.List, position), use.Rest...)
-	}
-	r.with = func(pin syntax.Expr) syntax.Expr { return r.at(hclgen.Call("index", names, pin)) }
-	r.or = func(pin syntax.Expr) syntax.Expr {
-		if r.Key == nil {
-			return r.at(hclgen.If(isSet(pin), hclgen.Call("index", names, pin), use.Index))
-		}
-		return r.at(hclgen.Call("try", hclgen.Call("index", names, pin), use.Index))
 	}
 	return r, ""
 }
@@ -116,8 +110,7 @@ func replaced(e, part, with syntax.Expr) syntax.Expr {
 
 // readsOnlyIn reports whether the value of a loop reads the loop's variables nowhere but in one part.
 func readsOnlyIn(loop *hclsyntax.ForExpr, part syntax.Expr) bool {
-	rest := replaced(loop.ValExpr, part, hclgen.Null())
-	return !syntax.Uses(rest, loop.ValVar) && !syntax.Uses(rest, loop.KeyVar)
+	return !syntax.Uses(replaced(loop.ValExpr, part, hclgen.Null()), loop.KeyVar, loop.ValVar)
 }
 
 // withValue is a loop that lists another value.
@@ -127,5 +120,5 @@ func withValue(loop *hclsyntax.ForExpr, value syntax.Expr) *hclsyntax.ForExpr {
 
 // namesEach reports whether each element of a list has a name of its own.
 func namesEach(names, list *eval.Value) bool {
-	return list.Len() > 0 && isPlain(names) && len(hashes(names.Items())) == list.Len() && names.Len() == list.Len()
+	return list.Len() > 0 && isPlain(names) && names.Len() == list.Len() && flow.AreDistinct(names.Items())
 }

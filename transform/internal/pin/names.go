@@ -1,6 +1,7 @@
 package pin
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -118,7 +119,7 @@ func (n *namer) mirrorLoop(loop *hclsyntax.ForExpr) syntax.Expr {
 	case loop.KeyExpr != nil:
 		return nil
 	case read != nil:
-		if loop.CondExpr == nil && syntax.Is(read.Key, loop.ValVar) && n.holds(loop.CollExpr, isOrdered) {
+		if loop.CondExpr == nil && syntax.Is(read.Key, loop.ValVar) && n.holds(loop.CollExpr, flow.IsOrdered) {
 			return loop.CollExpr
 		}
 		return withValue(loop, read.Key)
@@ -126,7 +127,7 @@ func (n *namer) mirrorLoop(loop *hclsyntax.ForExpr) syntax.Expr {
 		return nil
 	case flow.KeyedBlock(n.module, loop.CollExpr) != nil || n.holds(loop.CollExpr, (*eval.Value).IsMapping):
 		return n.mirrorValues(loop.CollExpr)
-	case n.holds(loop.CollExpr, isOrdered):
+	case n.holds(loop.CollExpr, flow.IsOrdered):
 		return n.mirror(loop.CollExpr)
 	}
 	return nil
@@ -137,10 +138,7 @@ func (n *namer) mirrorValues(mapping syntax.Expr) syntax.Expr {
 	if n.holds(mapping, func(v *eval.Value) bool { return !v.Has(eval.PositionalKeys) }) {
 		return hclgen.Call("keys", mapping)
 	}
-	if ref := config.ExactRef(mapping); ref.Kind == config.ToLocal && n.module.Locals[ref.Name] != nil {
-		mapping = n.module.Locals[ref.Name].Expr
-	}
-	if loop, ok := syntax.Bare(mapping).(*hclsyntax.ForExpr); ok && !loop.Group {
+	if loop, ok := syntax.Bare(cmp.Or(flow.Local(n.module, mapping), mapping)).(*hclsyntax.ForExpr); ok && !loop.Group {
 		if read := flow.InstanceIn(n.module, loop.ValExpr); read != nil {
 			named := withValue(loop, read.Key)
 			named.KeyExpr = loop.KeyExpr
@@ -149,8 +147,6 @@ func (n *namer) mirrorValues(mapping syntax.Expr) syntax.Expr {
 	}
 	return nil
 }
-
-func isOrdered(v *eval.Value) bool { return v.Kind() == eval.Tuple || v.Kind() == eval.List }
 
 func (n *namer) mirrorCall(call *hclsyntax.FunctionCallExpr) syntax.Expr {
 	switch {
@@ -177,9 +173,9 @@ func (n *namer) mirrorCall(call *hclsyntax.FunctionCallExpr) syntax.Expr {
 }
 
 func (n *namer) mirrorReference(e syntax.Expr) syntax.Expr {
-	switch ref := config.ExactRef(e); {
-	case ref.Kind == config.ToLocal && n.module.Locals[ref.Name] != nil && !n.holdsObjects(e):
-		return n.mirror(n.module.Locals[ref.Name].Expr)
+	switch ref, local := config.ExactRef(e), flow.Local(n.module, e); {
+	case local != nil && !n.holdsObjects(e):
+		return n.mirror(local)
 	case ref.Kind == config.ToVariable && !n.holdsObjects(e):
 		return n.fromCallers(ref.Name)
 	case switchAt(n.module, e) != nil:
@@ -201,7 +197,7 @@ func (n *namer) holdsObjects(list syntax.Expr) bool { return n.byField(list) != 
 func (n *namer) byField(list syntax.Expr) syntax.Expr {
 	for _, env := range n.envs {
 		v := env.Eval(list)
-		if !isOrdered(v) || v.Len() == 0 {
+		if !flow.IsOrdered(v) || v.Len() == 0 {
 			continue
 		}
 		for _, field := range flow.NameFields(v.At(0)) {

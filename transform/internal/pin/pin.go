@@ -7,6 +7,7 @@ package pin
 import (
 	"slices"
 
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/state"
@@ -86,12 +87,12 @@ func Write(request Request) (*Result, error) {
 	p := newPinner(request)
 	tables := p.tables()
 	for {
-		tables = slices.DeleteFunc(tables, func(t *table) bool { return t.refusal != "" })
+		tables = slices.DeleteFunc(tables, (*table).isRefused)
 		result, err := p.attempt(tables)
 		if err != nil {
 			return nil, err
 		}
-		if p.refuseOverlapping(tables); !slices.ContainsFunc(tables, func(t *table) bool { return t.refusal != "" }) {
+		if p.refuseOverlapping(tables); !slices.ContainsFunc(tables, (*table).isRefused) {
 			result.Refused = p.refused
 			return result, nil
 		}
@@ -128,12 +129,8 @@ func (p *pinner) refuse(t *table, why string) {
 // attempt returns a nil result if it has refused a table.
 func (p *pinner) attempt(tables []*table) (*Result, error) {
 	p.choose(tables)
-	w := p.write(tables, func(e entry) entry { return e })
-	if w.failed {
-		return nil, nil
-	}
-	result, err := w.result()
-	if err != nil || len(result.Files) == 0 {
+	result, err := p.write(tables, (*entry).chosen)
+	if result == nil || len(result.Files) == 0 {
 		return result, err
 	}
 	return result, p.prove(tables, result)
@@ -149,7 +146,7 @@ func Rerun(root *config.Tree, inputs eval.Options) eval.Options {
 		if !slices.ContainsFunc(tables, func(t *table) bool { return len(t.entries) > 0 }) {
 			break
 		}
-		inputs.Alter = withEntries(tables, inputs.Alter)
+		inputs.Alter = alter.Chain(inputs.Alter, withEntries(tables))
 	}
 	return inputs
 }
@@ -157,12 +154,12 @@ func Rerun(root *config.Tree, inputs eval.Options) eval.Options {
 // maxReruns bounds how often a missing number can hide further items that lack one.
 const maxReruns = 3
 
-func withEntries(tables []*table, alter eval.Alteration) eval.Alteration {
+func withEntries(tables []*table) eval.Alteration {
 	type holder struct {
 		scope string
 		ref   config.Ref
 	}
-	added := map[holder][]entry{}
+	added := map[holder][]*entry{}
 	for _, t := range tables {
 		for _, e := range t.entries {
 			at := holder{e.scope().Path.String(), t.ref}
@@ -170,9 +167,6 @@ func withEntries(tables []*table, alter eval.Alteration) eval.Alteration {
 		}
 	}
 	return func(scope *eval.Scope, leaf eval.Leaf, v *eval.Value) *eval.Value {
-		if alter != nil {
-			v = alter(scope, leaf, v)
-		}
 		if !flow.MayBeTable(leaf.Ref.Name) {
 			return v
 		}
@@ -183,10 +177,7 @@ func withEntries(tables []*table, alter eval.Alteration) eval.Alteration {
 		if !entries[0].keyed {
 			return entries[0].value
 		}
-		fields := map[string]*eval.Value{}
-		for i, key := range v.Keys() {
-			fields[key] = v.At(i)
-		}
+		fields := alter.Fields(v)
 		for _, e := range entries {
 			fields[e.Key] = e.value
 		}

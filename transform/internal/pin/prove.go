@@ -6,8 +6,11 @@ import (
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/match"
+	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/flow"
 )
 
@@ -20,7 +23,7 @@ func (p *pinner) prove(tables []*table, result *Result) error {
 	roots, departs := p.rootsOf(result), map[int]bool{}
 	for _, t := range tables {
 		for _, e := range t.entries {
-			if departs[e.Environment] = departs[e.Environment] || e.departs; t.refusal == "" && !t.gives(roots[e.Environment], e) {
+			if departs[e.Environment] = departs[e.Environment] || e.departs; !t.isRefused() && !t.gives(roots[e.Environment], e) {
 				p.refuse(t, notProven+t.ref.String()+" would not hold them")
 			}
 		}
@@ -37,12 +40,8 @@ func (p *pinner) prove(tables []*table, result *Result) error {
 	if len(fresh) == 0 || !slices.Contains(slices.Collect(maps.Values(departs)), true) {
 		return nil
 	}
-	w := p.write(tables, entry.asLive)
-	if w.failed {
-		return nil
-	}
-	live, err := w.result()
-	if err != nil {
+	live, err := p.write(tables, (*entry).asLive)
+	if live == nil {
 		return err
 	}
 	for i, root := range p.rootsOf(live) {
@@ -64,21 +63,8 @@ func (p *pinner) rootsOf(result *Result) []*eval.Scope {
 	return roots
 }
 
-// counterpart is the scope at the same address below another root, or nil.
-func counterpart(root, scope *eval.Scope) *eval.Scope {
-	if scope.Call == nil {
-		return root
-	}
-	if caller := counterpart(root, scope.Call.Scope); caller != nil {
-		if call := caller.Expand(scope.Call.Block.Addr).Instance(scope.Call.Key); call != nil {
-			return call.Module()
-		}
-	}
-	return nil
-}
-
-func (t *table) gives(root *eval.Scope, e entry) bool {
-	scope := counterpart(root, e.scope())
+func (t *table) gives(root *eval.Scope, e *entry) bool {
+	scope := match.ScopeAt(root, e.scope().Path)
 	if scope == nil {
 		return false
 	}
@@ -91,7 +77,7 @@ func (t *table) gives(root *eval.Scope, e entry) bool {
 
 func (p *pinner) refuseAll(tables []*table, why string) {
 	for _, t := range tables {
-		if t.refusal == "" {
+		if !t.isRefused() {
 			p.refuse(t, why)
 		}
 	}
@@ -107,7 +93,7 @@ func (p *pinner) compare(tables []*table, unpinned, pinned *eval.Scope) {
 	}
 	p.check(tables, unpinned, pinned, alike)
 	// A new output shows wherever a module is read as a whole.
-	if len(crosses) > 0 && !slices.ContainsFunc(tables, func(t *table) bool { return t.refusal != "" }) {
+	if len(crosses) > 0 && !slices.ContainsFunc(tables, (*table).isRefused) {
 		if changed := firstChange(unpinned, pinned); changed != "" {
 			p.refuseAll(crosses, fmt.Sprintf("it needs a new output with the names of its list, and that would change %s, which reads the whole module", changed))
 		}
@@ -125,9 +111,9 @@ func (p *pinner) check(tables []*table, unpinned, pinned *eval.Scope, holds rela
 		return
 	}
 	for before := range flow.Scopes(unpinned) {
-		after := counterpart(pinned, before)
+		after := match.ScopeAt(pinned, before.Path)
 		for _, t := range tables {
-			if t.module != before.Tree.Module || t.refusal != "" {
+			if t.module != before.Tree.Module || t.isRefused() {
 				continue
 			}
 			at := slices.IndexFunc(t.readers, func(r *reader) bool { return after == nil || !keeps(before, after, r.Use, holds) })
@@ -160,12 +146,10 @@ func alike(before, after *eval.Value) bool { return before.Failed() || eval.Same
 func broken(instance *eval.Instance) int {
 	count := 0
 	if lifecycle := lifecycleOf(instance.Block); lifecycle != nil {
-		for _, nested := range lifecycle.Body.Blocks {
-			if condition := nested.Body.Attributes["condition"]; nested.Type == "precondition" && condition != nil {
-				v := instance.Env().Eval(condition.Expr)
-				if truth, known := v.Truth(); v.Failed() || known && !truth {
-					count++
-				}
+		for _, condition := range syntax.Preconditions(lifecycle.Body) {
+			v := instance.Env().Eval(condition)
+			if truth, known := v.Truth(); v.Failed() || known && !truth {
+				count++
 			}
 		}
 	}
@@ -180,7 +164,7 @@ func firstChange(root, pinned *eval.Scope) string {
 		}
 	}
 	for before := range flow.Scopes(root) {
-		after := counterpart(pinned, before)
+		after := match.ScopeAt(pinned, before.Path)
 		for _, block := range before.Tree.Module.Ordered {
 			if after == nil || block.Addr.Mode != addr.Module && !slices.EqualFunc(before.Expand(block.Addr).Instances, after.Expand(block.Addr).Instances, sameArguments) {
 				return block.Addr.String()
@@ -199,12 +183,8 @@ func spread(v *eval.Value) *eval.Value {
 	if v.Kind() == eval.Whole && v.Instance().Module() != nil {
 		return eval.Sequence(eval.Tuple, []*eval.Value{v, eval.Int(len(v.Instance().Module().Tree.Module.Outputs))})
 	}
-	if v.Known() || v.Len() == 0 {
+	if v.Known() {
 		return v
 	}
-	parts := slices.Clone(v.Parts())
-	for i, part := range parts {
-		parts[i] = spread(part)
-	}
-	return v.Rebuild(v.Keys(), parts)
+	return alter.Parts(v, spread)
 }

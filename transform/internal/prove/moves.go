@@ -9,20 +9,20 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/internal/layout"
+	"github.com/tfmod/tfmod/internal/statetree"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 // Moves is a second opinion on the matching, by a rule too simple to share its faults: no object may end
 // up anywhere else while it has all the arguments of an instance that gets none like it.
 // keys gives each instance its new key, and objects is what state holds of one resource block after the moves.
-func Moves(block *config.Block, instances []*eval.Instance, keys map[addr.Key]addr.Key, objects map[addr.Key]*layout.Node) *finding.Reason {
+func Moves(block *config.Block, instances []*eval.Instance, keys map[addr.Key]addr.Key, objects map[addr.Key]*statetree.Node) *finding.Reason {
 	if len(instances) == 0 || len(objects) == 0 {
 		return nil
 	}
 	names := slices.DeleteFunc(instances[0].ArgumentNames(), func(name string) bool {
 		_, ignored := block.Ignores(name)
-		return ignored || block.Body.Attributes[name] == nil || !readsInstance(block.Body.Attributes[name].Expr)
+		return ignored || block.Body.Attributes[name] == nil || !syntax.Uses(block.Body.Attributes[name].Expr, "count", "each")
 	})
 	wanted := make(map[addr.Key]uint64, len(instances))
 	var compared []string
@@ -74,8 +74,6 @@ func Moves(block *config.Block, instances []*eval.Instance, keys map[addr.Key]ad
 	}
 	return nil
 }
-
-func readsInstance(e syntax.Expr) bool { return syntax.Uses(e, "count") || syntax.Uses(e, "each") }
 
 // namesItems reports whether the arguments hold a word of each instance's key.
 func namesItems(instances []*eval.Instance, keys map[addr.Key]addr.Key, arguments []string) bool {

@@ -71,7 +71,7 @@ func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.
 	newArguments := slices.DeleteFunc(syntax.Arguments(edited.Body), func(s syntax.Argument) bool {
 		return old.Type == "module" && s.Name != "for_each" && old.Body.Attributes[s.Name] == nil
 	})
-	if len(oldArguments) != len(newArguments) {
+	if !slices.EqualFunc(oldArguments, newArguments, func(a, b syntax.Argument) bool { return a.Name == b.Name || own != nil && a.Is("count") }) {
 		p.refute(own, old.TypeRange, "the arguments of this block are not the same")
 		return
 	}
@@ -83,10 +83,6 @@ func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.
 					s.concerns = append(s.concerns, ref.Block)
 				}
 			})
-		}
-		if before.Name != s.edited.Name && (own == nil || !before.Is("count")) {
-			p.refute(own, old.TypeRange, "the arguments of this block are not the same")
-			return
 		}
 		changed := oldFile.Text.Of(before.Expr.Range()) != newFile.Text.Of(s.edited.Expr.Range())
 		if changed {
@@ -113,7 +109,7 @@ func (p *prover) mustCompare(u unit, s argument, changed, migrated bool) bool {
 	case s.context == config.ImportTarget && syntax.Traversal(s.old.Expr) != nil:
 		return false // It holds today's keys, on purpose.
 	case migrated && len(s.concerns) == 1 && !changed:
-		return syntax.Uses(s.old.Expr, "count") || syntax.Uses(s.old.Expr, "each") || slices.ContainsFunc(s.old.Bound, func(name string) bool { return name != "" })
+		return syntax.Uses(s.old.Expr, "count", "each") || slices.ContainsFunc(s.old.Bound, func(name string) bool { return name != "" })
 	}
 	return changed || len(s.concerns) > 0 || slices.ContainsFunc(p.Rekeyed, func(name string) bool {
 		return syntax.Contains(s.old.Expr, func(e syntax.Expr) bool { return syntax.StartsWith(syntax.Traversal(e), "local", name) })

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/alter"
 	"github.com/tfmod/tfmod/internal/eval"
 )
 
@@ -73,10 +73,6 @@ func (c change) apply(v *eval.Value, path []int) *eval.Value {
 	}
 	parts[path[0]] = c.apply(parts[path[0]], path[1:])
 	return rebuilt(v, v.Keys(), parts)
-}
-
-func (c change) node(root *config.Tree) config.Node {
-	return config.Node{Tree: root.Descend(c.module), Ref: c.leaf.Ref}
 }
 
 // rebuilt is a collection, or a text with commas, with other elements.
@@ -166,11 +162,7 @@ func (in input) another(v *eval.Value) *eval.Value {
 
 func unused(v *eval.Value, taken map[string]bool) *eval.Value {
 	if v.Len() > 0 {
-		parts := slices.Clone(v.Parts())
-		for i := range parts {
-			parts[i] = unused(parts[i], taken)
-		}
-		return v.Rebuild(v.Keys(), parts)
+		return alter.Parts(v, func(part *eval.Value) *eval.Value { return unused(part, taken) })
 	}
 	if truth, _ := v.Truth(); v.IsBool() {
 		return secretLike(v, eval.Bool(!truth))

@@ -47,11 +47,6 @@ func (in input) length() int { return len(elements(in.value)) }
 
 func (in input) isOrdered() bool { return !in.value.IsMapping() && in.value.Kind() != eval.Set }
 
-func (in input) isNumber() bool {
-	_, ok := in.value.Int()
-	return ok
-}
-
 func (in input) element(position int) input {
 	step := "[" + strconv.Itoa(position) + "]"
 	if in.secret = in.secret || in.value.Has(eval.Secret); in.value.IsMapping() && !in.secret {
@@ -188,7 +183,7 @@ func spellsValue(e syntax.Expr) bool {
 	if _, decoded := syntax.Unary(e, "jsondecode", "yamldecode", "csvdecode"); decoded {
 		return true
 	}
-	refers := syntax.Uses(e, "each") || syntax.Uses(e, "count")
+	refers := syntax.Uses(e, "each", "count")
 	config.Refs(e, nil, func(config.Ref, hcl.Traversal) { refers = true })
 	return !refers
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/eval"
+	"github.com/tfmod/tfmod/internal/match"
 )
 
 // editor works out the edits that a person would make to the list of one subject.
@@ -34,7 +35,7 @@ const (
 )
 
 func (s *Simulator) ordinaryEdits(subject Subject) []*edit {
-	scope := scopeAt(s.original.today, subject.Module)
+	scope := match.ScopeAt(s.original.today.Root, subject.Module)
 	if scope == nil {
 		return nil
 	}
@@ -46,8 +47,7 @@ func (s *Simulator) ordinaryEdits(subject Subject) []*edit {
 	if len(items) == 0 {
 		return nil
 	}
-	first := e.withParallelLists(items[0])
-	first = e.freeItem(first)
+	first := e.freeItem(e.withParallelLists(items[0]))
 	inStep := e.removalInStep(first)
 	fields := e.fieldsOf(first)
 	edits := []*edit{e.removal(first), e.insertion(first, fields), e.reordering(first), e.fieldChange(first, fields)}
@@ -77,7 +77,7 @@ type rekeying struct {
 }
 
 func (e *editor) rekeying(tried *edit) rekeying {
-	scope := scopeAt(e.rewrite.tomorrow(tried).world, e.Moved)
+	scope := match.ScopeAt(e.rewrite.tomorrow(tried).world.Root, e.Moved)
 	if scope == nil || scope.Expand(e.Block).Unknown != nil {
 		return rekeying{}
 	}
@@ -119,7 +119,7 @@ func (e *editor) items() []item {
 func (e *editor) itemOf(list input) (item, bool) {
 	var numbers, parallel []input
 	for _, in := range e.inputs {
-		if n, _ := in.value.Int(); !in.computed && in.isNumber() && n > 1 {
+		if n, whole := in.value.Int(); !in.computed && whole && n > 1 {
 			numbers = append(numbers, in)
 		}
 	}

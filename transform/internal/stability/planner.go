@@ -3,8 +3,6 @@ package stability
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
@@ -27,7 +25,7 @@ type planner struct {
 	isAffected map[config.Node]bool
 	expansions map[blockIn]*expansion
 	actions    map[*eval.Instance]action
-	pending    map[resourceIn]bool
+	pending    map[blockIn]bool
 	result     plan
 }
 
@@ -67,7 +65,7 @@ type expansion struct {
 func newPlanner(v *version, e *edit) *planner {
 	p := &planner{
 		version: v, edited: e.alter, expansions: map[blockIn]*expansion{}, actions: map[*eval.Instance]action{},
-		pending: map[resourceIn]bool{}, result: plan{byName: map[string]*blockPlan{}},
+		pending: map[blockIn]bool{}, result: plan{byName: map[string]*blockPlan{}},
 	}
 	p.nodes, p.isAffected = v.affected(e)
 	options := v.Inputs
@@ -86,7 +84,7 @@ func (p *planner) run() *plan {
 		for _, scope := range scopes {
 			p.check(scope, func(s *eval.Scope) *eval.Value { return s.Value(node.Ref) })
 			if output := node.Tree.Module.Outputs[node.Ref.Name]; node.Ref.Kind == config.ToOutput && output != nil {
-				for _, condition := range preconditionsIn(output.Body) {
+				for _, condition := range syntax.Preconditions(output.Body) {
 					p.check(scope, func(s *eval.Scope) *eval.Value { return required(s.Eval(condition)) })
 				}
 			}
@@ -178,7 +176,7 @@ func (b *blockPlan) add(planned action) {
 func (p *planner) blockPlan(tree *config.Tree, block *config.Block) *blockPlan {
 	name := config.Node{Tree: tree, Ref: config.BlockRef(block.Addr)}.String()
 	if p.result.byName[name] == nil {
-		p.result.byName[name] = &blockPlan{blockAddress: blockAddress{tree.Path, block.Addr, name}}
+		p.result.byName[name] = &blockPlan{module: tree.Path, block: block.Addr, name: name}
 		p.result.blocks = append(p.result.blocks, p.result.byName[name])
 	}
 	return p.result.byName[name]
@@ -291,24 +289,11 @@ func (p *planner) expansionOf(instance *eval.Instance) *expansion {
 		return facts
 	}
 	facts.counts, facts.arguments = p.blockPlan(tree, instance.Block), instance.ArgumentNames()
-	for _, nested := range instance.Block.Body.Blocks {
-		if nested.Type != "lifecycle" {
-			continue
-		}
-		facts.preconditions = append(facts.preconditions, preconditionsIn(nested.Body)...)
+	for _, nested := range syntax.Blocks(instance.Block.Body, "lifecycle") {
+		facts.preconditions = append(facts.preconditions, syntax.Preconditions(nested.Body)...)
 		if list := nested.Body.Attributes["replace_triggered_by"]; list != nil {
 			facts.triggers = append(facts.triggers, syntax.Children(list.Expr)...)
 		}
 	}
 	return facts
-}
-
-func preconditionsIn(body *hclsyntax.Body) []syntax.Expr {
-	var conditions []syntax.Expr
-	for _, nested := range body.Blocks {
-		if condition := nested.Body.Attributes["condition"]; nested.Type == "precondition" && condition != nil {
-			conditions = append(conditions, condition.Expr)
-		}
-	}
-	return conditions
 }
