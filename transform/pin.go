@@ -107,11 +107,7 @@ const pinFileName = "pins.auto.tfvars"
 // ownVarFile is the last var file that an environment reads and no other does, unless every one would load it unasked.
 func (d *deployment) ownVarFile() string {
 	for _, file := range slices.Backward(d.VarFiles) {
-		name := filepath.Base(file)
-		automatic := slices.ContainsFunc([]string{"terraform.tfvars*", "*.auto.tfvars*"}, func(pattern string) bool {
-			matches, _ := filepath.Match(pattern, name) // The patterns are valid.
-			return matches && filepath.Dir(file) == d.root.Dir
-		})
+		automatic := filepath.Dir(file) == d.root.Dir && config.IsAutomaticVarFile(filepath.Base(file))
 		if !automatic && !slices.ContainsFunc(d.root.deployments, func(other *deployment) bool {
 			return other != d && other.unseen == nil && slices.Contains(other.VarFiles, file)
 		}) {

@@ -66,7 +66,7 @@ func TestChangedKubeconfigVoidsAnInit(t *testing.T) {
 			t.Errorf("changed at %s: got %v", offset, err)
 		}
 		elsewhere := w
-		if elsewhere.Environ = append(w.Environ, "KUBE_CTX=other"); elsewhere.mayOpen(t.Context()) == nil {
+		if elsewhere.Environ = []string{"HOME=" + dir, "KUBE_CTX=other"}; elsewhere.mayOpen(t.Context()) == nil {
 			t.Error("a context from the environment is trusted")
 		}
 		vouched := w

@@ -112,11 +112,12 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 		w.Workspace, args = DefaultWorkspace, slices.Insert(args, 1, "-state="+file)
 	}
 	var output []byte
-	if args[0] == "plan" {
+	switch {
+	case args[0] == "plan":
 		output, err = w.plan(ctx, args[1:])
-	} else if args[0] == "show" && block.kind == "local" {
+	case args[0] == "show" && block.kind == "local":
 		output, err = w.run(ctx, installTimeout, args...)
-	} else {
+	default:
 		output, err = w.open(ctx, func(w Workdir) ([]byte, error) { return w.run(ctx, installTimeout, args...) })
 	}
 	if err != nil && forOutputs && finding.AsReason(err).Code == finding.CodeNoState {

@@ -1,21 +1,19 @@
 package moves
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	version "github.com/hashicorp/go-version"
 
 	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 )
 
 var (
 	firstWithMoved      = version.Must(version.NewVersion("1.1.0"))
 	firstAcrossPackages = version.Must(version.NewVersion("1.3.0"))
-	versionText         = regexp.MustCompile(`\d+(\.\d+){0,2}`)
 )
 
 // checkVersion objects to each move that no engine within required_version would take.
@@ -29,7 +27,7 @@ func (p *planner) checkVersion(moves []*move) {
 		}
 	}
 	text := strings.Join(required, ", ")
-	knowsMoved, crossesPackages := admits(text, firstWithMoved), admits(text, firstAcrossPackages)
+	knowsMoved, crossesPackages := config.Admits(text, firstWithMoved), config.Admits(text, firstAcrossPackages)
 	for _, m := range moves {
 		switch {
 		case !knowsMoved:
@@ -44,27 +42,6 @@ func (p *planner) checkVersion(moves []*move) {
 func (p *planner) inRemoteModule(at addr.Path) bool {
 	for i := range at {
 		if tree := p.root.Tree.Descend(at[:i]); tree != nil && tree.ReadOnly && !p.root.Tree.ReadOnly {
-			return true
-		}
-	}
-	return false
-}
-
-// admits reports whether a constraint allows the first version or a later one.
-// It tries the versions at and next to the bounds, since a range that is not empty holds one of them.
-func admits(required string, first *version.Version) bool {
-	constraints, err := version.NewConstraint(required)
-	if err != nil {
-		return true
-	}
-	for _, text := range append(versionText.FindAllString(required, -1), first.String()) {
-		bound, err := version.NewVersion(text)
-		if err != nil {
-			continue
-		}
-		n := bound.Segments()
-		next := version.Must(version.NewVersion(fmt.Sprintf("%d.%d.%d", n[0], n[1], min(n[2], 1<<30)+1)))
-		if slices.ContainsFunc([]*version.Version{bound, next}, func(v *version.Version) bool { return !v.LessThan(first) && constraints.Check(v) }) {
 			return true
 		}
 	}

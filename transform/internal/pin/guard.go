@@ -128,7 +128,8 @@ func (p *pinner) takesPrecondition(use *flow.Use) bool {
 		return false
 	}
 	return !slices.ContainsFunc(p.Flow.Instances(use.Module), func(c flow.Choice) bool {
-		return !admitsPreconditions(slices.Concat(use.Module.RequiredCore, p.Environments[c.Environment].Root.Tree.Module.RequiredCore))
+		required := slices.Concat(use.Module.RequiredCore, p.Environments[c.Environment].Root.Tree.Module.RequiredCore)
+		return !config.Admits(strings.Join(required, ", "), firstWithPreconditions)
 	})
 }
 
@@ -137,17 +138,6 @@ func lifecycleOf(block *config.Block) *hclsyntax.Block {
 		return all[0]
 	}
 	return nil
-}
-
-// admitsPreconditions reports whether required_version lets in Terraform 1.2 or later.
-func admitsPreconditions(required []string) bool {
-	return !slices.ContainsFunc(required, func(text string) bool {
-		constraints, err := version.NewConstraint(text)
-		return err == nil && !slices.ContainsFunc(constraints, func(c *version.Constraint) bool {
-			bound, err := version.NewVersion(strings.TrimLeft(c.String(), "<>=!~ "))
-			return err == nil && bound.GreaterThan(firstWithPreconditions)
-		}) && !constraints.Check(firstWithPreconditions)
-	})
 }
 
 var firstWithPreconditions = version.Must(version.NewVersion("1.2.0"))

@@ -1,4 +1,4 @@
-package transform
+package publicapi
 
 import (
 	"go/ast"
@@ -7,16 +7,20 @@ import (
 	"reflect"
 	"regexp"
 	"testing"
+
+	"github.com/tfmod/tfmod/moved"
+	"github.com/tfmod/tfmod/transform"
 )
 
 // go doc shows no fields for an alias of an internal type, so its comment has to.
 func TestCommentsOfAliasesNameEveryField(t *testing.T) {
 	aliases := map[string]any{
-		"Inputs": Inputs{}, "Variable": Variable{}, "EnvironmentOptions": EnvironmentOptions{}, "Location": Location{}, "Reason": Reason{},
-		"Note": Note{}, "Change": Change{}, "Move": Move{}, "Destroy": Destroy{}, "Replacement": Replacement{},
-		"Environment": Environment{}, "Hazard": Hazard{}, "Verification": Verification{},
+		"Inputs": transform.Inputs{}, "Variable": transform.Variable{}, "EnvironmentOptions": transform.EnvironmentOptions{}, "Location": transform.Location{}, "Reason": transform.Reason{},
+		"Note": transform.Note{}, "Change": transform.Change{}, "Move": transform.Move{}, "Destroy": transform.Destroy{}, "Replacement": transform.Replacement{},
+		"Environment": transform.Environment{}, "Hazard": transform.Hazard{}, "Verification": transform.Verification{},
+		"Stale": moved.Stale{}, "StateMove": moved.StateMove{}, "Unresolved": moved.Unresolved{},
 	}
-	for _, name := range []string{"transform.go", "result.go"} {
+	for _, name := range []string{"../../transform/transform.go", "../../transform/result.go", "../../moved/result.go"} {
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
 		if err != nil {
 			t.Fatal(err)
