@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 	"github.com/tfmod/tfmod/transform/internal/key"
 	"github.com/tfmod/tfmod/transform/internal/shape"
@@ -86,8 +87,14 @@ func (m *module) isPublished() bool {
 	})
 }
 
-// screen says why the instances of a member cannot be computed everywhere, or returns nil.
+// screen says why a member is not to have keys whatever they are, or returns nil.
 func (m *module) screen(member *shape.Member) *Reason {
+	if successor := member.Successor(); successor != nil && m.isPublished() {
+		return &Reason{
+			Code: finding.CodeSuperseded, At: member.Block.At(), Cause: "a switch chooses " + successor.Addr.String() + " in its place, which has keys already",
+			Remedy: "have callers turn the switch and run `tfmod moved`, and keep the block with a comment # tfmod:ignore",
+		}
+	}
 	for _, instance := range m.instances {
 		if reason := key.Screen(member, instance); reason != nil {
 			return reason

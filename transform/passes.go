@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -71,7 +72,12 @@ func (m *module) hasImportsOrTests() bool {
 }
 
 func (r *run) rewriteRequest(m *module) rewrite.Request {
-	request := rewrite.Request{Module: m.Module, Runs: r.project.RunsOf(m.Dir), Ephemeral: m.isEphemeral, Retarget: r.retargeter(m), Secret: m.secrecy}
+	request := rewrite.Request{Module: m.Module, Runs: r.project.RunsOf(m.Dir), Ephemeral: m.isEphemeral, Unsure: m.isUnsure, Retarget: r.retargeter(m), Secret: m.secrecy}
+	request.Linked = func(file *config.File) bool {
+		return file.Path != filepath.Join(m.Dir, file.Name) || slices.ContainsFunc(r.modules, func(other *module) bool {
+			return other != m && slices.ContainsFunc(other.Files, func(f *config.File) bool { return f.Path == file.Path })
+		})
+	}
 	request.Callee = func(call addr.Block) *config.Module {
 		if child := m.callers[0].tree.Child(call); child != nil {
 			return child.Module
@@ -107,6 +113,13 @@ func (m *module) secrecy(condition syntax.Expr) (some, all bool) {
 
 func (m *module) isEphemeral(e syntax.Expr) bool {
 	return slices.ContainsFunc(m.instances, func(instance trial.ModuleInstance) bool { return instance.Scope.Eval(e).Has(eval.Ephemeral) })
+}
+
+func (m *module) isUnsure(e syntax.Expr) bool {
+	return slices.ContainsFunc(m.instances, func(instance trial.ModuleInstance) bool {
+		v := instance.Scope.Eval(e)
+		return !v.Known() || v.Holds(eval.Sampled) || v.Kind() != eval.Primitive && v.Len() == 0
+	})
 }
 
 // checkSharedFiles leaves the blocks that edit a linked file which not all its modules want edited alike.

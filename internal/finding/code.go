@@ -8,6 +8,7 @@ const (
 	CodeSkipped            = "skipped"
 	CodeIgnored            = "ignored"
 	CodeNoSource           = "no-source"
+	CodeSuperseded         = "superseded"
 	CodeNoKey              = "no-key"
 	CodeInvalidKey         = "invalid-key"
 	CodePositionalKey      = "positional-key"

@@ -51,31 +51,64 @@ func describe(list, suffix string) string {
 
 // companion is the name of the variable or output beside a list. It exists if an earlier run has added it.
 func companion(module *config.Module, kind, list, suffix string) (name string, exists bool) {
-	name = syntax.FreshName(strings.ReplaceAll(list, ".", "_")+suffix, func(name string) bool {
-		if exists = false; kind == "output" && module.Outputs[name] == nil {
-			return false
+	var others []string
+	for _, file := range module.Files {
+		for _, block := range file.Body.Blocks {
+			if block.Type != kind || len(block.Labels) != 1 || file.Test {
+				continue
+			}
+			if others = append(others, block.Labels[0]); strings.HasPrefix(descriptionOf(block.Body), describe(list, suffix)) {
+				return block.Labels[0], true
+			}
 		}
-		_, declared := declarationOf(module, kind, name)
-		if declared != nil && declared.Body.Attributes["description"] != nil {
-			description, _ := syntax.String(declared.Body.Attributes["description"].Expr)
-			exists = strings.HasPrefix(description, describe(list, suffix))
-		}
-		return declared != nil && !exists
-	})
-	return name, exists
+	}
+	name = keysName(list)
+	if suffix != keysSuffix || strings.Contains(list, ".") ||
+		slices.ContainsFunc(others, func(other string) bool { return other == name || other != list && keysName(other) == name }) {
+		name = strings.ReplaceAll(list, ".", "_") + suffix
+	}
+	return syntax.FreshName(name, func(name string) bool { return slices.Contains(others, name) }), false
+}
+
+// keysName says what the keys are of: subnet_keys for subnet_ids; but user_names, since a user's keys are something else.
+func keysName(list string) string {
+	thing := hclgen.Singular(identifiers.ReplaceAllString(list, ""))
+	if keyHolders.MatchString(thing) {
+		return thing + "_names"
+	}
+	return strings.TrimPrefix(thing+keysSuffix, "_")
+}
+
+var (
+	identifiers = regexp.MustCompile(`(^|_)(ids|arns|names|self_links)$`)
+	keyHolders  = regexp.MustCompile(`(^|_)(access|account|api|cert|certificate|key|kms|license|private|public|secret|ssh|user)$`)
+)
+
+// KeysName is that of the variable or output with the keys of a list, whether it exists or is to be added.
+func KeysName(module *config.Module, kind, list string) string {
+	name, exists := companion(module, kind, list, keysSuffix)
+	own := strings.ReplaceAll(list, ".", "_") + keysSuffix // An author's, which lacks the description.
+	if _, declared := declarationOf(module, kind, own); declared != nil && !exists {
+		return own
+	}
+	return name
 }
 
 // IsPaired reports whether an output holds a list that has its keys beside it, or holds those. None can change alone.
 func IsPaired(module *config.Module, output string) bool {
 	for name, declared := range module.Outputs {
-		if description := declared.Body.Attributes["description"]; description != nil {
-			text, _ := syntax.String(description.Expr)
-			if m := described.FindStringSubmatch(text); m != nil && (output == name || output == m[1]+m[2]) {
-				return true
-			}
+		if m := described.FindStringSubmatch(descriptionOf(declared.Body)); m != nil && (output == name || output == m[1]+m[2]) {
+			return true
 		}
 	}
 	return false
+}
+
+func descriptionOf(body *hclsyntax.Body) (text string) {
+	if description := body.Attributes["description"]; description != nil {
+		text, _ = syntax.String(description.Expr)
+	}
+	return text
 }
 
 // described matches what describe says, and takes the name of the variable or output.
@@ -115,10 +148,8 @@ func (p *Plan) write() error {
 			if all := arguments[a.call]; all[0].Name == a.name {
 				edits[a.module].AddTo(a.call.Syntax, all)
 			}
-		} else if next := slices.Index(a.file.Body.Blocks, a.after) + 1; next < len(a.file.Body.Blocks) {
-			edits[a.module].AddAbove(&config.Block{File: a.file, Syntax: a.file.Body.Blocks[next]}, *a.block)
 		} else {
-			edits[a.module].Append(a.file, *a.block)
+			edits[a.module].AddBelow(a.after, *a.block)
 		}
 	}
 	for _, e := range edits {

@@ -236,6 +236,25 @@ func TestALaterRunReusesTheAdditionsAndPassesNothingNew(t *testing.T) {
 	}
 }
 
+func TestKeysAreNamedAfterWhatTheyAreOf(t *testing.T) {
+	const earlier = "variable \"zone_ids_keys\" {\n  description = \"A key for each item of zone_ids, in the same order. By default its position.\"\n}\n"
+	want := map[string]string{
+		"subnet_ids": "subnet_keys", "user_arns": "user_names", "user_login_names": "user_login_keys", "zone_ids": "zone_ids_keys",
+		"role_ids": "role_ids_keys", "role_arns": "role_arns_keys", "disk_ids": "disk_ids_keys", "disk_keys": "disk_key_names",
+	}
+	files := passing("module.a.ids")
+	files["mounts/main.tf"] += earlier
+	for list := range want {
+		files["mounts/main.tf"] += "variable \"" + list + "\" { default = [] }\n"
+	}
+	module := find(t, files).tree(t, nil).Children["mounts"].Module
+	for list, name := range want {
+		if got := bridge.KeysName(module, "variable", list); got != name {
+			t.Errorf("%s has %s, want %s", list, got, name)
+		}
+	}
+}
+
 func TestAdditionsThatNothingReadsLeaveNoTrace(t *testing.T) {
 	for name, encode := range map[string]func(string) string{
 		"plain":            func(s string) string { return s },
@@ -259,7 +278,7 @@ func TestAdditionsThatNothingReadsLeaveNoTrace(t *testing.T) {
 func TestAdditionsThatAreReadStay(t *testing.T) {
 	r := find(t, passing("module.a.ids"))
 	path := filepath.Join(r.dir, "mounts", "main.tf")
-	reading := append(slices.Clone(r.plan.Files[path]), "\nlocals {\n  keys = var.ids_keys\n}\n"...)
+	reading := append(slices.Clone(r.plan.Files[path]), "\nlocals {\n  keys = var.keys\n}\n"...)
 	changes, err := r.plan.Finish(r.loader, []edit.Change{{Path: path, Old: r.plan.Files[path], New: reading}})
 	if err != nil || len(changes) != 3 {
 		t.Fatalf("%d changes, %v", len(changes), err)
@@ -267,7 +286,7 @@ func TestAdditionsThatAreReadStay(t *testing.T) {
 	if string(changes[1].Old) != mounts || !bytes.Equal(changes[1].New, reading) {
 		t.Errorf("the change is not from the file on disk: %q", changes[1].Old)
 	}
-	want := network + "\noutput \"ids_keys\" {\n  description = \"A key for each item of ids, in the same order.\"\n  value       = var.names\n}\n"
+	want := network + "\noutput \"keys\" {\n  description = \"A key for each item of ids, in the same order.\"\n  value       = var.names\n}\n"
 	if string(changes[2].New) != want {
 		t.Errorf("the network is\n%s", changes[2].New)
 	}

@@ -99,7 +99,9 @@ func (c context) concatenation(lists []syntax.Expr) Names {
 	keys, all := c.parts(lists...)
 	for i, label := range labels(lists) {
 		// Items that name themselves differ from labelled ones already.
-		if keys[i] != lists[i] && !syntax.IsEmpty(lists[i]) {
+		if one, ok := syntax.Bare(lists[i]).(*hclsyntax.TupleConsExpr); ok && len(one.Exprs) == 1 && syntax.Traversal(one.Exprs[0]) != nil {
+			keys[i] = hclgen.Tuple(hclgen.String(label))
+		} else if keys[i] != lists[i] && !syntax.IsEmpty(lists[i]) {
 			keys[i] = labelled(label, keys[i])
 		}
 	}

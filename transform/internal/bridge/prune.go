@@ -85,7 +85,7 @@ func readsName(module *config.Module, root, name string) bool {
 		}
 		if relative, ok := e.(*hclsyntax.RelativeTraversalExpr); ok {
 			steps = relative.Traversal
-		} else if syntax.StartsWith(steps, "var") {
+		} else if ref, _ := config.RefOf(steps); ref.Kind != config.ToOther && ref.Block.Mode != addr.Module {
 			return false
 		}
 		for i := range steps {
@@ -112,9 +112,7 @@ func remove(loader *config.Loader, files map[string][]byte, unread map[*addition
 			return err
 		}
 		edits := hclgen.NewEdits(module)
-		for _, r := range joined(files[path], removals) {
-			edits.Delete(hcl.Range{Filename: path, Start: hcl.Pos{Byte: r.Start}, End: hcl.Pos{Byte: r.End}})
-		}
+		edits.Remove(module.FileOf(hcl.Range{Filename: path}), removals...)
 		changed, err := edits.Files()
 		if err != nil {
 			return err
@@ -126,34 +124,12 @@ func remove(loader *config.Loader, files map[string][]byte, unread map[*addition
 
 // removal deletes the lines of an addition, with its comment.
 func (a *addition) removal(src []byte, span hcl.Range) edit.Splice {
-	start, end := lineStart(src, span.Start.Byte), span.End.Byte+bytes.IndexByte(src[span.End.Byte:], '\n')+1
+	lines := hclgen.Lines(src, span)
 	if a.argument.Comment != "" {
-		start = lineStart(src, start-1)
+		lines.Start = hclgen.LineStart(src, lines.Start-1)
 	}
-	// The empty line that came with it is below it, unless it is the last in its file or block.
-	if below, _, found := bytes.Cut(src[end:], []byte("\n")); found && len(bytes.TrimSpace(below)) == 0 {
-		end += len(below) + 1
+	if a.call == nil {
+		lines.Start = hclgen.LineStart(src, lines.Start-1) // The empty line that came with it.
 	}
-	return edit.Splice{Start: start, End: end}
+	return lines
 }
-
-// joined merges removals that touch, and extends one that ends its file or block to the empty line above it.
-func joined(src []byte, removals []edit.Splice) (merged []edit.Splice) {
-	slices.SortFunc(removals, func(a, b edit.Splice) int { return cmp.Compare(a.Start, b.Start) })
-	for _, r := range removals {
-		if last := len(merged) - 1; last >= 0 && merged[last].End == r.Start {
-			merged[last].End = r.End
-		} else {
-			merged = append(merged, r)
-		}
-	}
-	endsInEmptyLine := func(end int) bool { return end > 0 && len(bytes.TrimSpace(src[lineStart(src, end-1):end])) == 0 }
-	for i, r := range merged {
-		if rest := bytes.TrimSpace(src[r.End:]); (len(rest) == 0 || rest[0] == '}') && !endsInEmptyLine(r.End) && endsInEmptyLine(r.Start) {
-			merged[i].Start = lineStart(src, r.Start-1)
-		}
-	}
-	return merged
-}
-
-func lineStart(src []byte, offset int) int { return bytes.LastIndexByte(src[:offset], '\n') + 1 }

@@ -63,13 +63,13 @@ func (c context) addVariable(list input) Names {
 		n.useful = n.useful || slices.ContainsFunc(calls, func(k call) bool { return k.call.Body.Attributes[name] != nil })
 		return n
 	}
-	fallback := "its position"
+	use := " Set it to names that are known at plan time, so that removing an item leaves the others alone. Defaults to the positions."
 	if n.own != nil {
-		fallback = "its value"
+		use = " Set it if the items are unknown until apply. Defaults to the items themselves."
 	}
 	variable := &addition{module: c.module, file: file, after: declared, name: name, block: &hclgen.Block{
 		Type: "variable", Labels: []string{name}, Attributes: []hclgen.Attribute{
-			{Name: "description", Value: hclgen.String(describe(list.String(), keysSuffix) + " By default " + fallback + ".")},
+			{Name: "description", Value: hclgen.String(describe(list.String(), keysSuffix) + use)},
 			{Name: "type", Value: hclgen.Call("list", hclgen.Name("string"))},
 			{Name: "default", Value: hclgen.Null()},
 		},

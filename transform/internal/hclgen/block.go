@@ -54,7 +54,7 @@ func (p printer) body(attributes []Attribute, blocks []Block, indent string) str
 	for _, a := range attributes {
 		head := indent + a.Name + " = "
 		text := p.fitted(a.Value, room{indent: indent, before: columns(head)})
-		add(comment(a.Comment, indent)+head+text+"\n", max(name, columns(head))+max(value, columns(text)) > width)
+		add(comment(a.Comment, indent)+head+text+"\n", name+value <= width && max(name, columns(head))+max(value, columns(text)) > width)
 		name, value = max(name, columns(head)), max(value, columns(text))
 	}
 	for _, b := range blocks {

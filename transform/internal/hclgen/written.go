@@ -76,9 +76,10 @@ func (p printer) roomOf(span hcl.Range, text string, grown int) (r room, tooLong
 	after, _, _ := bytes.Cut(src[span.End.Byte:], []byte("\n"))
 	after, _, _ = bytes.Cut(after, []byte(" #"))
 	r = room{indent: before[:len(before)-len(strings.TrimLeft(before, " \t"))], before: columns(before) + grown, after: len(bytes.TrimSpace(after))}
-	// An author who writes long lines keeps them, unless they grow much longer.
+	// An author who writes long lines keeps them, unless they grow much longer, or gain a loop that makes a map.
 	old := src.Of(span)
-	kept := !strings.Contains(old, "\n") && !r.holds(old) && columns(text) <= columns(old)+width/3
+	kept := !strings.Contains(old, "\n") && !r.holds(old) && columns(text) <= columns(old)+width/3 &&
+		strings.Count(text, "{ for ") <= strings.Count(old, "{ for ")
 	return r, !kept && (!r.holds(text) || strings.Contains(text, "\n"))
 }
 

@@ -20,21 +20,27 @@ const (
 
 // compose joins parts so that different items cannot get one key. That takes two parts that can hold the separator, so all such but one are escaped.
 func compose(parts []part) hclgen.Expr {
-	free := slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return !p.mayHoldSeparator() })
+	var free []int
+	for i, p := range parts {
+		if p.mayHoldSeparator() {
+			free = append(free, i)
+		}
+	}
+	// Address ranges at the end are read from the right, where no other separator stands between an address and its length.
+	for len(free) > 0 && cidrs.MatchString(parts[free[len(free)-1]].name) && parts[free[len(free)-1]].all(isRanges) {
+		free = free[:len(free)-1]
+	}
 	// The one that stays is the one that would be hardest to read when escaped.
-	unescaped := slices.IndexFunc(free, func(p part) bool { return !p.all(isUnreserved) })
+	unescaped := slices.IndexFunc(free, func(i int) bool { return !parts[i].all(isUnreserved) })
 	if unescaped < 0 {
 		unescaped = len(free) - 1
 	}
 	var texts, template []hclgen.Expr
 	plain := len(parts) <= maxSpelled
-	for _, p := range parts {
+	for i, p := range parts {
 		text := p.spell()
-		if p.mayHoldSeparator() {
-			if unescaped != 0 {
-				text = hclgen.Call("urlencode", text)
-			}
-			unescaped--
+		if at := slices.Index(free, i); at >= 0 && at != unescaped {
+			text = hclgen.Call("urlencode", text)
 		}
 		plain = plain && (len(parts) == 2 || !p.missing && !p.null)
 		texts, template = append(texts, text), append(template, hclgen.String(separator), text)
@@ -87,17 +93,29 @@ func (p part) mayBeList() bool {
 var (
 	plural     = regexp.MustCompile(`[^su]s$`)
 	unreserved = regexp.MustCompile(`^[A-Za-z0-9._~-]*$`)
+	cidrs      = regexp.MustCompile(`(^|_)(cidr(_block|_range|_ipv?\d?)?s?|(ip|address)_prefix(es)?)$`)
+	bounds     = regexp.MustCompile(`_(min|max|start|end)$`)
+	rangeText  = regexp.MustCompile(`^([0-9a-fA-F]*[.:][0-9a-fA-F.:]*(/\d+)?,?)*$`)
 	// tokens are the things whose syntax has no room for the separator.
 	tokens = regexp.MustCompile(`(^|_)(port|protocol|priority|number|direction|kind|type|namespace|zone|az|region|location|email|domain|fqdn|host|hostname|ip|login|username|account|project)(_id)?$`)
 )
 
 func (p part) mayHoldSeparator() bool {
+	if p.plain {
+		return false
+	}
 	if !p.all(func(v *eval.Value) bool { text, _ := v.Text(); return !strings.Contains(text, separator) }) || p.isList() {
 		return true
 	}
-	isToken := !ranges.MatchString(p.name) &&
-		(tokens.MatchString(p.name) || p.reads.any(func(r read) bool { return r.how == exact && tokens.MatchString(r.name()) }))
+	isToken := bounds.MatchString(p.name) || !ranges.MatchString(p.name) && (tokens.MatchString(p.name) || p.reads.any(func(r read) bool {
+		return r.how != derived && !r.blurred && !r.isProse() && tokens.MatchString(r.name())
+	}))
 	return !isToken && p.typed != cty.Number && p.typed != cty.Bool && (len(p.values) == 0 || slices.ContainsFunc(p.values, (*eval.Value).IsString))
+}
+
+func isRanges(v *eval.Value) bool {
+	text, _ := v.Text()
+	return (v.Has(eval.Sampled) || rangeText.MatchString(text)) && !slices.ContainsFunc(v.Items(), func(item *eval.Value) bool { return !isRanges(item) })
 }
 
 func isUnreserved(v *eval.Value) bool {

@@ -29,8 +29,8 @@ type Choice struct {
 	Given bool
 
 	expr syntax.Expr
-	// alone is set if the key is a bare item that lists beside it may have to complete.
-	alone bool
+	// places is set if it is a bare item that only says where an object is, and isName if it is one that names its object.
+	places, isName bool
 }
 
 // Request is a family that needs a key.
@@ -59,11 +59,11 @@ func Choose(r Request) (*Choice, *finding.Reason) {
 	for i, source := range r.Family.Sources {
 		all := r.itemsOf(source)
 		choice, reason := all.choose()
-		if choice != nil && choice.alone {
+		if choice != nil && choice.IsItem() && source.Key == nil && !choice.places {
 			return r.completed(choice, r.Family.Sources[i+1:])
 		}
 		if choice != nil {
-			return choice, nil
+			return r.named(choice, r.Family.Sources[i+1:]), nil
 		}
 		if reason.Code == finding.CodeNoKey && !all.isRead() {
 			unread = cmp.Or(unread, reason)
@@ -72,6 +72,19 @@ func Choose(r Request) (*Choice, *finding.Reason) {
 		}
 	}
 	return nil, cmp.Or(first, unread)
+}
+
+// named prefers a list that names the objects to one that places them, if neither alone counts them: two subnets may share a zone.
+func (r Request) named(chosen *Choice, others []*shape.Source) *Choice {
+	for _, source := range others {
+		if !chosen.places || chosen.Source.Items == chosen.Source.Written {
+			break
+		}
+		if other, _ := r.itemsOf(source).choose(); other != nil && other.isName {
+			return other
+		}
+	}
+	return chosen
 }
 
 // completed adds to a bare item the lists that are read beside it, if they too say what an object is: a user alone is no membership.
@@ -158,7 +171,8 @@ func (all *items) choose() (*Choice, *finding.Reason) {
 		reason := all.check(choice)
 		if reason == nil {
 			p := c.parts[0]
-			choice.alone = choice.IsItem() && !placements.MatchString(p.name)
+			all.source.Plain = choice.IsItem() && !p.mayHoldSeparator()
+			choice.places, choice.isName = choice.IsItem() && placements.MatchString(p.name), choice.IsItem() && p.namesObject()
 			return choice, nil
 		}
 		first = cmp.Or(first, reason)

@@ -235,9 +235,31 @@ func TestPartsAreEscapedOnlyIfTheyCouldCollide(t *testing.T) {
 			body: `triggers_replace = [ITEM.path, ITEM.n]`, want: `"${item.path}/${item.n}"`},
 		example{about: "a range stays readable", items: `[{cidr="10.0.0.0/8", label="x"}, {cidr="10.0.0.0/9", label="y"}]`,
 			body: `triggers_replace = [ITEM.cidr, ITEM.label]`, want: `"${item.cidr}/${urlencode(item.label)}"`},
+		example{about: "a range at the end", items: `[{cidr="10.0.0.0/8", label="x/y"}, {cidr="10.0.0.0/9", label="y"}]`,
+			body: `triggers_replace = [ITEM.label, ITEM.cidr]`, want: `"${item.label}/${item.cidr}"`},
+		example{about: "no range, though called one", items: `[{cidr="y/z", label="x"}, {cidr="z", label="x/y"}]`,
+			body: `triggers_replace = [ITEM.label, ITEM.cidr]`, want: `"${item.label}/${urlencode(item.cidr)}"`},
+		example{about: "a part of a host's name", items: `[{site="a", path="x"}, {site="b", path="y"}]`, resource: "acme_link",
+			body: `hostname = "${ITEM.site}.example"; target = ITEM.path`, want: `"${item.site}/${item.path}"`},
+		example{about: "the bounds of a range", resource: "acme_rule", itemType: "list(map(string))",
+			body: `port_range_min = ITEM.port_range_min; source = ITEM.source`, want: `"${item.port_range_min}/${item.source}"`},
 		example{about: "both hold the separator", items: `[{a="x/y", b="z"}, {a="x", b="y/z"}]`,
 			body: `triggers_replace = [ITEM.a, ITEM.b]`, want: `"${item.a}/${urlencode(item.b)}"`},
 	)
+}
+
+func TestOfTwoListsTheOneThatNamesTheObjects(t *testing.T) {
+	const lists = `variable "zones" { default = ["a", "b"] }; variable "cidrs" { default = ["10.0.1.0/24", "10.0.2.0/24"] }`
+	for count, want := range map[string]string{
+		"length(var.zones)":                         "var.zones",
+		"min(length(var.zones), length(var.cidrs))": "slice(var.cidrs, ",
+		"max(length(var.zones), length(var.cidrs))": "var.cidrs, and past",
+	} {
+		body := "count = " + count + "; availability_zone = var.zones[count.index]; cidr_block = var.cidrs[count.index]"
+		if got := (example{items: "[]", resource: "aws_subnet", body: body, more: lists}).migrate(t); !strings.HasPrefix(got.Source, want) {
+			t.Errorf("with %s the items are those of %s, want %s", count, got.Source, want)
+		}
+	}
 }
 
 func TestNoKey(t *testing.T) {
@@ -279,7 +301,7 @@ func TestCountedByANumber(t *testing.T) {
 		example{about: "a pool is a factor", items: `["a", "b"]`, more: number + `resource "acme_host" "pool" { count = local.n }`,
 			body: `count = length(acme_host.pool) * length(var.items); ` +
 				`triggers_replace = [acme_host.pool[floor(count.index / length(var.items))].id, element(var.items, count.index)]`,
-			want: `"${item.pool}/${item.item}"`},
+			want: `"${item.pool_index}/${item.item}"`},
 		example{about: "an address would also replace a numbered disk", items: `["10.0.0.1", "10.0.0.2"]`,
 			more: number + `resource "acme_disk" "data" {; count = local.n; name = "data-${count.index}"; host = terraform_data.this[count.index].input; }; ` +
 				`resource "acme_backup" "data" {; count = local.n; name = "backup-${count.index}"; description = acme_disk.data[count.index].id; }`,
@@ -305,7 +327,7 @@ func TestInputIsMadeUpAtTheRoot(t *testing.T) {
 	check(t,
 		example{about: "names are handed on", resource: "module", child: child, more: more, body: call + `var.items`, want: `item`},
 		example{about: "ids that a caller looks up by them are unknown, so it passes names", resource: "module", child: child, more: more,
-			body: call + `[for name in var.items : acme_host.all[name].id]`, want: `try(var.hosts_keys[key], key)`},
+			body: call + `[for name in var.items : acme_host.all[name].id]`, want: `try(var.host_keys[key], key)`},
 	)
 }
 
@@ -340,9 +362,9 @@ func TestModuleWithoutACaller(t *testing.T) {
 				`locals { all = concat(var.items, var.extra != null ? [var.extra] : []) }`,
 			body: `count = var.on ? length(local.all) : 0; triggers_replace = local.all[count.index]`, want: `item`},
 		example{about: "ids may be unknown", itemType: "list(object({ subnet_id = string }))", body: `triggers_replace = ITEM.subnet_id`,
-			want: `try(var.items_keys[key], key)`},
+			want: `try(var.item_keys[key], key)`},
 		example{about: "a number beside its list means that the items may be unknown", itemType: "list(string)", more: `variable "n" { type = string }`,
-			body: `count = var.n; triggers_replace = ITEM`, want: `try(var.items_keys[key], key)`},
+			body: `count = var.n; triggers_replace = ITEM`, want: `try(var.item_keys[key], key)`},
 		example{about: "documents are known by the argument that takes them", itemType: "list(list(string))",
 			resource: "acme_policy", body: `source_documents = ITEM`, want: "no-key"},
 	)

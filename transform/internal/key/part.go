@@ -29,6 +29,8 @@ type part struct {
 	optional
 	// isRow is set for a sequence whose length is fixed, even if no member is read by its index.
 	isRow bool
+	// plain is set if other blocks show that it holds no separator.
+	plain bool
 }
 
 // oldKey is the fallback of a name for which a for_each takes the position: an item without one keeps the key that it had.
@@ -40,6 +42,9 @@ func (all *items) item() part {
 
 func (all *items) child(outer part, next step) part {
 	p := part{path: slices.Concat(outer.path, path{next}), name: next.field, base: outer.base, typed: cty.DynamicPseudoType}
+	if at := all.fieldIndex(next); at >= 0 && len(outer.path) == 0 {
+		p.plain = all.source.Fields[at].Plain
+	}
 	for _, v := range outer.values {
 		if v = (path{next}).in(all.Instances[0].Scope, v); v.Failed() {
 			p.missing = true

@@ -17,8 +17,6 @@ import (
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
 
-const keysSuffix = "_keys"
-
 // addition is a new output or variable that takes the names of a list across a module's boundary.
 type addition struct {
 	module *config.Module
@@ -35,7 +33,7 @@ type addition struct {
 
 // fromCallers names a variable's elements by another variable, which each caller that has names sets.
 func (n *namer) fromCallers(variable string) syntax.Expr {
-	name := variable + keysSuffix
+	name := bridge.KeysName(n.module, "variable", variable)
 	reference := hclgen.Name("var", name)
 	if n.module.Variables[name] != nil {
 		if slices.ContainsFunc(n.envs, func(env eval.Env) bool { return namesEach(env.Eval(reference), env.Eval(hclgen.Name("var", variable))) }) {
@@ -99,7 +97,7 @@ func (n *namer) fromCallee(e syntax.Expr) syntax.Expr {
 	if declared == nil || declared.Body.Attributes["value"] == nil || declared.Sensitive {
 		return nil
 	}
-	name := output + keysSuffix
+	name := bridge.KeysName(tree.Module, "output", output)
 	reference := hclgen.Attr(call, name)
 	if tree.Module.Outputs[name] != nil && n.holds(e, func(list *eval.Value) bool { return list.Len() == n.envs[0].Eval(reference).Len() }) {
 		return reference

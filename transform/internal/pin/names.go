@@ -10,6 +10,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
+	"github.com/tfmod/tfmod/transform/internal/bridge"
 	"github.com/tfmod/tfmod/transform/internal/flow"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
@@ -187,7 +188,7 @@ func (n *namer) mirrorReference(e syntax.Expr) syntax.Expr {
 	}
 	// The names of a variable's field are there only if a block over it has asked for them.
 	if ref, rest := config.RefOf(syntax.Traversal(e)); ref.Kind == config.ToVariable && len(rest) > 0 {
-		names := hclgen.Name("var", strings.ReplaceAll(strings.TrimPrefix(syntax.Canonical(e), "var."), ".", "_")+keysSuffix)
+		names := hclgen.Name("var", bridge.KeysName(n.module, "variable", strings.TrimPrefix(syntax.Canonical(e), "var.")))
 		if slices.ContainsFunc(n.envs, func(env eval.Env) bool { return namesEach(env.Eval(names), env.Eval(e)) }) {
 			return names
 		}

@@ -50,7 +50,7 @@ func (c *comparison) resolve(ref config.Ref) *eval.Value {
 		return c.frozen[ref]
 	case ref.Kind == config.ToBlock && c.claims[ref.Block] != nil:
 		return c.instances(ref.Block)
-	case ref.Kind == config.ToLocal && (c.Old.Locals[ref.Name] == nil || slices.Contains(c.Rekeyed, ref.Name)):
+	case ref.Kind == config.ToLocal && (c.Old.Locals[ref.Name] == nil || c.isDropped(ref.Name) || slices.Contains(c.Rekeyed, ref.Name)):
 		return nil
 	}
 	return c.Scope.Value(ref)

@@ -54,6 +54,21 @@ output "fifth" { value = «element(t.user[*].arn, 4)¦t.user[element(var.names, 
 	)
 }
 
+func TestDroppedLocals(t *testing.T) {
+	migration{key: "item", variables: `{ names = ["kim", "ada"] }`, main: `
+variable "names" { type = list(string) }
+locals {
+  «size = length(var.names)¦»
+  team = "ops"
+}
+resource "t" "user" {
+  «count = local.size¦for_each = toset(var.names)»
+  name = «var.names[count.index]¦each.key»
+}
+output "team" { value = local.team }
+`}.check(t, fault{about: "one that is read", right: `team = "ops"`, wrong: "", cause: "local.team is still read"})
+}
+
 // The instances of t.key are twins, so no plan would show a wrong pairing.
 func TestSiblings(t *testing.T) {
 	const own = "t.key[each.key].id"

@@ -28,15 +28,16 @@ type argument struct {
 	concerns []addr.Block
 }
 
-// pairUnits lines the blocks of the two modules up. The rewrite only adds locals and variables.
+// pairUnits lines the blocks of the two modules up. The rewrite only adds locals and variables, and drops locals.
 func (p *prover) pairUnits() {
 	for i, file := range p.Old.Files {
 		edited := slices.DeleteFunc(slices.Clone(p.New.Files[i].Body.Blocks), p.isAdded)
-		if len(edited) != len(file.Body.Blocks) {
+		original := slices.DeleteFunc(slices.Clone(file.Body.Blocks), func(b *hclsyntax.Block) bool { return b.Type == "locals" && len(p.common(b)) == 0 })
+		if len(edited) != len(original) {
 			p.refute(nil, file.Body.SrcRange, "the blocks of %s are not the same", file.Name)
 			return
 		}
-		for j, block := range file.Body.Blocks {
+		for j, block := range original {
 			if block.Type != "moved" && block.Type != "removed" && block.Type != "terraform" {
 				p.pairUnit(file, p.New.Files[i], block, edited[j])
 			}
@@ -49,11 +50,20 @@ func (p *prover) isAdded(block *hclsyntax.Block) bool {
 	case "variable":
 		return len(block.Labels) == 1 && p.Old.Variables[block.Labels[0]] == nil && p.New.Variables[block.Labels[0]] != nil
 	case "locals":
-		for name := range block.Body.Attributes {
-			return p.Old.Locals[name] == nil && p.New.Locals[name] != nil
-		}
+		return len(p.common(block)) == 0
 	}
 	return false
+}
+
+// common lists the arguments of a block, but for the locals that were added or dropped.
+func (p *prover) common(block *hclsyntax.Block) []syntax.Argument {
+	return slices.DeleteFunc(syntax.Arguments(block.Body), func(s syntax.Argument) bool {
+		return block.Type == "locals" && (p.Old.Locals[s.Name] == nil) != (p.New.Locals[s.Name] == nil)
+	})
+}
+
+func (p *prover) isDropped(local string) bool {
+	return p.Old.Locals[local] != nil && p.New.Locals[local] == nil
 }
 
 func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.Block) {
@@ -67,8 +77,8 @@ func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.
 	if u.block == nil {
 		u.repeat = old.Body.Attributes["for_each"]
 	}
-	oldArguments := syntax.Arguments(old.Body)
-	newArguments := slices.DeleteFunc(syntax.Arguments(edited.Body), func(s syntax.Argument) bool {
+	oldArguments := p.common(old)
+	newArguments := slices.DeleteFunc(p.common(edited), func(s syntax.Argument) bool {
 		return old.Type == "module" && s.Name != "for_each" && old.Body.Attributes[s.Name] == nil
 	})
 	if len(oldArguments) != len(newArguments) {
@@ -81,6 +91,9 @@ func (p *prover) pairUnit(oldFile, newFile *config.File, old, edited *hclsyntax.
 			config.Refs(version.Expr, version.Bound, func(ref config.Ref, _ hcl.Traversal) {
 				if ref.Kind == config.ToBlock && p.claims[ref.Block] != nil && !slices.Contains(s.concerns, ref.Block) {
 					s.concerns = append(s.concerns, ref.Block)
+				}
+				if ref.Kind == config.ToLocal && p.isDropped(ref.Name) && version.Expr == s.edited.Expr {
+					p.refute(own, before.Expr.Range(), "local.%s is still read", ref.Name)
 				}
 			})
 		}

@@ -21,7 +21,7 @@ type localID struct {
 }
 
 // local finds a local, or makes it. define runs once the local exists, since its value may lead back to it.
-func (r *rewriter) local(t *target, role, guards string, names []string, define func(*rule.Local)) *rule.Local {
+func (r *rewriter) local(t *target, role, guards string, names rule.Names, define func(*rule.Local)) *rule.Local {
 	id := localID{t.family, role, guards}
 	if r.locals[id] == nil {
 		r.locals[id] = r.draft.Add(&rule.Local{Block: &t.Block, Names: names})
@@ -57,9 +57,9 @@ func (r *rewriter) prepare(t *target) {
 	if t.Source.ByKey != nil && t.frozen.Name == "" {
 		t.ByKey = r.referring(t.Source.ByKey, nil, nil)
 	}
-	t.SharedKeys = r.keys(t, shared, rule.KeysNames(&t.Block), rule.Keys{Condition: t.SharedCondition, Items: t.Items, Key: t.Key}, t.KeyIsText)
+	t.SharedKeys = r.keys(t, shared, rule.KeysNames(&t.Block, t.SharedCondition), rule.Keys{Condition: t.SharedCondition, Items: t.Items, Key: t.Key}, t.KeyIsText)
 	narrower := rule.Keys{Condition: r.condition(guards.Beyond(shared)), Items: t.SharedKeys, Key: hclgen.Name(shape.Item)}
-	t.Keys = r.keys(t, guards, rule.NamesOf(&t.Block, "keys"), narrower, true)
+	t.Keys = r.keys(t, guards, rule.KeysNames(&t.Block, narrower.Condition), narrower, true)
 	t.Index = hclgen.Name("each", "value", "index")
 	t.Item = hclgen.Index(t.Items.Reference(), t.Index)
 	keys := t.Keys
@@ -85,7 +85,7 @@ func (r *rewriter) items(t *target, id string, list hclgen.Expr) *rule.Local {
 }
 
 // keys lists keys as strings.
-func (r *rewriter) keys(t *target, guards shape.Guards, names []string, keys rule.Keys, isText bool) *rule.Local {
+func (r *rewriter) keys(t *target, guards shape.Guards, names rule.Names, keys rule.Keys, isText bool) *rule.Local {
 	return r.local(t, "keys", guards.ID(), names, func(l *rule.Local) {
 		list := keys.Items.Reference()
 		if !isText || !syntax.Is(keys.Key, shape.Item) {

@@ -55,10 +55,12 @@ type Request struct {
 	Targets []*Target
 	// Runs are those in the tests of other modules that run this one.
 	Runs []config.Run
+	// Linked reports whether another module has a file too.
+	Linked func(*config.File) bool
 	// Secret tells in how many of the module's instances a value is sensitive.
 	Secret func(syntax.Expr) (some, all bool)
-	// Ephemeral reports whether a value is ephemeral in any of them.
-	Ephemeral func(syntax.Expr) bool
+	// Ephemeral reports whether a value is ephemeral in any of them, and Unsure whether it is unknown, empty or made up.
+	Ephemeral, Unsure func(syntax.Expr) bool
 	// Retarget gives an instance address its keys of today. If a migrated block in it has no one
 	// key for its step, as when the step has no index, it returns that block.
 	Retarget func(addr.Path) (addr.Path, *config.Block)
@@ -101,9 +103,10 @@ func Module(request Request) (*Result, error) {
 	r := &rewriter{
 		Request: request, edits: hclgen.NewEdits(request.Module),
 		Result:  Result{Touched: map[string][]*config.Block{}, Obstacles: map[*config.Block]*finding.Reason{}},
-		draft:   &rule.Draft{Module: request.Module, Callee: request.Callee, Secret: func(e syntax.Expr) bool { some, _ := request.Secret(e); return some }},
+		draft:   &rule.Draft{Module: request.Module, Callee: request.Callee, Unsure: request.Unsure, Secret: func(e syntax.Expr) bool { some, _ := request.Secret(e); return some }},
 		targets: map[addr.Block]*target{}, families: map[*shape.Family][]*target{}, locals: map[localID]*rule.Local{},
 	}
+	r.draft.IsShared = func(file *config.File) bool { return len(r.Runs) > 0 || r.Linked(file) }
 	for _, given := range request.Targets {
 		callee := r.Callee(given.Block.Addr)
 		t := &target{family: given.Family, style: given.Style, frozen: given.Frozen, Block: rule.Block{

@@ -41,8 +41,36 @@ func TestStyles(t *testing.T) {
 
 func TestNewLocalsTakeFreeNames(t *testing.T) {
 	got := rewritetest.Load(t, hosts+"locals {\n  host_keys = 1\n}\n").Proven(t, rewrite.General)
-	if want := "terraform_data_host_keys = [for host"; !strings.Contains(got, want) {
+	if want := "all_host_keys = [for host"; !strings.Contains(got, want) {
 		t.Errorf("no %s in\n%s", want, got)
+	}
+}
+
+func TestSiblingsAreNamedAlike(t *testing.T) {
+	text := hosts + strings.NewReplacer("hosts", "spares", `"host"`, `"standby"`).Replace(hosts)
+	for taken, want := range map[string][]string{"other": {"host_keys =", "spare_keys ="}, "spare_keys": {"all_host_keys =", "all_spare_keys ="}} {
+		got := rewritetest.Load(t, text+"locals {\n  "+taken+" = 1\n}\n").Proven(t, rewrite.General)
+		if !strings.Contains(got, " "+want[0]) || !strings.Contains(got, " "+want[1]) {
+			t.Errorf("beside %s, no %v in\n%s", taken, want, got)
+		}
+	}
+}
+
+func TestCompactedNumbersAreTheirOwnKeys(t *testing.T) {
+	const ports = `variable "ports" {
+  type    = list(number)
+  default = [443, 80]
+}
+resource "terraform_data" "rule" {
+  count            = length(compact(var.ports))
+  triggers_replace = var.ports[count.index]
+}
+`
+	// An empty string is an item to the original, so only a slice keeps its meaning.
+	for text, want := range map[string]string{ports: "toset(compact(var.ports))", strings.Replace(ports, "number", "string", 1): "slice(var.ports, 0, "} {
+		if got := rewritetest.Load(t, text).Proven(t, rewrite.ByItem); !strings.Contains(got, want) {
+			t.Errorf("no %s in\n%s", want, got)
+		}
 	}
 }
 

@@ -52,6 +52,9 @@ func nouns(list syntax.Expr) (full, short string) {
 	words = slices.DeleteFunc(words, func(word string) bool {
 		return slices.Contains([]string{"all", "list", "map", "set", "flat", "flattened", "this", "count", "num"}, word)
 	})
+	if len(words) > 0 && slices.Contains([]string{"ingress", "egress", "inbound", "outbound"}, words[len(words)-1]) && !strings.Contains(strings.Join(words, "_"), "rule") {
+		words = append(words, "rules")
+	}
 	main := len(words) - 1
 	for i, word := range words {
 		if hclgen.Singular(word) != word {
@@ -63,7 +66,7 @@ func nouns(list syntax.Expr) (full, short string) {
 	}
 	words[main] = hclgen.Singular(words[main])
 	full, short = strings.Join(words, "_"), words[main]
-	if len(full) <= shortNoun {
+	if len(full) <= shortNoun && !slices.ContainsFunc(words, func(word string) bool { return hclgen.Singular(word) != word }) {
 		short = full
 	}
 	if !hclsyntax.ValidIdentifier(full) || !hclsyntax.ValidIdentifier(short) {
@@ -80,6 +83,9 @@ func usable(name string) string {
 	}
 	return name
 }
+
+// Plural names all the items, such as "subnets_public".
+func (s *Source) Plural() string { return hclgen.PluralAt(s.Noun, s.Variable) }
 
 // named gives a source the nouns of a collection.
 func named(list syntax.Expr, s *Source) *Source {

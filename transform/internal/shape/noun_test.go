@@ -10,7 +10,9 @@ func TestNouns(t *testing.T) {
 	for list, want := range map[string][2]string{
 		"var.public_subnets":                        {"public_subnet", "subnet"},
 		"local.all_policies":                        {"policy", "policy"},
-		"var.ingress_with_cidr_blocks":              {"ingress", "ingress"},
+		"var.ingress_with_cidr_blocks":              {"ingress_rule", "rule"},
+		"var.vips_names":                            {"vips_name", "name"},
+		"var.kubernetes":                            {"kubernetes", "kubernetes"},
 		"data.aws_availability_zones.all.names":     {"availability_zone", "zone"},
 		"concat(var.a[*].name, var.workers.*.name)": {"name", "name"},
 		"var.modules":                               {"item", "item"},

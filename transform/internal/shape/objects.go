@@ -2,6 +2,7 @@ package shape
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
@@ -23,7 +24,7 @@ func objectsOf(parts []*Source, joint string) *Source {
 		}
 		s.Fields, s.Evaluated = append(s.Fields, Field{Name: syntax.FreshName(name, taken), Source: part}), s.Evaluated && part.Evaluated
 	}
-	s.Noun = s.Fields[0].Name + "_" + s.Fields[len(parts)-1].Name
+	s.Noun = strings.ReplaceAll(s.Fields[0].Name+"_"+s.Fields[len(parts)-1].Name, "_index", "")
 	return s
 }
 

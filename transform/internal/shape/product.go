@@ -2,6 +2,7 @@ package shape
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -112,7 +113,9 @@ func (f *Family) factor(s size) part {
 	if s.leader != nil && s.leader.Count != nil && len(s.guards) == 0 {
 		number = s.leader.Count.Expr // Unlike a length, it shows whether the numbers can shift.
 	}
-	return part{Source: named(s.number, &Source{Items: hclgen.Call("range", number), Limit: number})}
+	numbers := named(s.number, &Source{Items: hclgen.Call("range", number), Limit: number})
+	numbers.Variable = numbers.Variable[strings.LastIndexByte(numbers.Variable, '_')+1:] + "_index"
+	return part{Source: numbers}
 }
 
 // mayBeFraction reports whether a number comes from a division. range() would round it up, and the product does not.

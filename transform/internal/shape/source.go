@@ -31,6 +31,8 @@ type Source struct {
 	// Key tells the items apart by construction, for the reason Why. If it is nil, one must be chosen.
 	Key hclgen.Expr
 	Why string
+	// Plain is set once the items are their own keys, and known to hold no separator.
+	Plain bool
 	// MayBePositions is set if Key may hold the position, for the callers that have no names to pass.
 	MayBePositions bool
 	// Fields describes the items if they are objects that tfmod makes. With Combined, all are needed to tell them apart.

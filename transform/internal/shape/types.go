@@ -145,6 +145,10 @@ func (t *typer) call(e *hclsyntax.FunctionCallExpr, bound map[string]cty.Type) c
 		return t.common(e.Args, bound)
 	case "element":
 		return elementOf(t.of(e.Args[0], bound))
+	case "lookup":
+		if mapping := t.of(e.Args[0], bound); mapping.IsMapType() {
+			return mapping.ElementType()
+		}
 	case "nonsensitive":
 		return t.of(e.Args[0], bound)
 	case "toset":

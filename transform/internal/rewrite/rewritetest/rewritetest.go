@@ -64,6 +64,8 @@ func (m *Module) Rewrite(t *testing.T, style rewrite.Style) (*rewrite.Result, []
 	request := rewrite.Request{
 		Module:    m.Module,
 		Secret:    func(syntax.Expr) (some, all bool) { return false, false },
+		Linked:    func(*config.File) bool { return false },
+		Unsure:    func(syntax.Expr) bool { return false },
 		Ephemeral: func(syntax.Expr) bool { return false },
 		Retarget:  func(path addr.Path) (addr.Path, *config.Block) { return path, nil },
 		Callee:    func(addr.Block) *config.Module { return nil },

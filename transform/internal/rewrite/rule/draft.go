@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
@@ -20,8 +21,12 @@ type Draft struct {
 	Attributes []*Attribute
 	// RekeyedLocals lists the module's own locals that hold the new keys.
 	RekeyedLocals []string
-	// Secret reports whether a value is sensitive for some input in sight.
-	Secret func(syntax.Expr) bool
+	// Dropped lists those that are removed.
+	Dropped []*hclsyntax.Attribute
+	// IsShared reports whether code outside the module may read the locals of a file.
+	IsShared func(*config.File) bool
+	// Secret reports whether a value is sensitive for some input in sight, and Unsure whether it is unknown or made up.
+	Secret, Unsure func(syntax.Expr) bool
 	// Callee is the module of a call, or nil.
 	Callee func(addr.Block) *config.Module
 
@@ -44,8 +49,7 @@ type Attribute struct {
 // Local is a value that a block's rewrite needs. It is written only if something still reads it after the rules.
 type Local struct {
 	Block *Block
-	// Names are what it could be called, the best first.
-	Names []string
+	Names Names
 	Value hclgen.Expr
 	// Inline is set if its value stands in place of each reference.
 	Inline bool
@@ -69,7 +73,7 @@ func (d *Draft) Add(l *Local) *Local {
 		d.locals = map[string]*Local{}
 	}
 	// No written local has such a name, and it is about as long as the final one.
-	l.id = l.Names[0] + "#" + strconv.Itoa(len(d.locals))
+	l.id = cmp.Or(l.Names.Choices...) + "#" + strconv.Itoa(len(d.locals))
 	d.locals[l.id], d.ordered = l, append(d.ordered, l)
 	return l
 }

@@ -15,8 +15,8 @@ func fileOf[Rule func(*Draft) | func(choice) bool](rule Rule) string {
 	return strings.TrimSuffix(filepath.Base(file), ".go")
 }
 
-// Names lists the rules by their files.
-func Names() (names []string) {
+// Files lists the rules by their files.
+func Files() (names []string) {
 	for _, rule := range rules {
 		names = append(names, fileOf(rule))
 	}

@@ -39,19 +39,22 @@ func forEachItem(c choice) bool {
 		c.ForEach.Value = items.Map(byKey)
 	default:
 		c.ForEach.Value = hclgen.Loop{Item: "key", In: c.Keys.Reference()}.Map(func(i, key hclgen.Expr) (hclgen.Expr, hclgen.Expr) {
-			return key, entry(i, hclgen.Index(c.wholeList(), i))
+			return key, entry(i, c.itemAt(i))
 		})
 		c.Keys.Keys = nil // It must stay a local, or the conditional would be around the items after all.
 	}
 	return true
 }
 
-// wholeList is the source, or the list that it is the start of.
-func (b *Block) wholeList() hclgen.Expr {
+// itemAt reads the source at a position, without the slice or the loop that only says how many items it has.
+func (b *Block) itemAt(i hclgen.Expr) hclgen.Expr {
 	if args, ok := syntax.Call(b.Items.Value, "slice", 3); ok && syntax.IsInt(args[1], 0) {
-		return args[0]
+		return hclgen.Index(args[0], i)
 	}
-	return b.Items.Reference()
+	if loop := overRange(b.Items.Value); loop != nil {
+		return hclgen.Substitute(loop.ValExpr, loop.ValVar, i)
+	}
+	return hclgen.Index(b.Items.Reference(), i)
 }
 
 // mapsItemsPlainly reports whether G ? { for x in L : KEY => x } : {} is right, and spells no long key a second time.
@@ -93,15 +96,18 @@ func (c choice) takesIndexField(item []string, converted bool) bool {
 	if !c.Source.ElementType(c.Module).IsObjectType() && c.Source.Fields == nil && (converted || !isField) {
 		return false
 	}
-	takes := true
+	takes, fields := true, map[hclgen.Expr]bool{}
 	for _, a := range c.Arguments {
 		syntax.Inspect(a.Value, func(e hclgen.Expr) bool {
 			steps := syntax.Traversal(e)
 			if relative, ok := e.(*hclsyntax.RelativeTraversalExpr); ok && syntax.Is(relative.Source, item...) {
 				steps = slices.Concat(syntax.Traversal(relative.Source), relative.Traversal)
+			} else if args, _ := syntax.Call(e, "lookup", -1); len(args) > 1 && syntax.Is(args[0], item...) {
+				name, _ := syntax.String(args[1])
+				fields[args[0]] = name != "" && name != "index"
 			}
-			takes = takes && (!syntax.StartsWith(steps, item...) || cmp.Or(addr.StepName(steps, len(item)), "index") != "index")
-			return steps == nil
+			takes = takes && (fields[e] || !syntax.StartsWith(steps, item...) || cmp.Or(addr.StepName(steps, len(item)), "index") != "index")
+			return steps == nil && !fields[e]
 		})
 	}
 	return takes

@@ -19,19 +19,23 @@ func loopOverRange(d *Draft) {
 			return nil
 		}
 		l := d.whole(outer.CollExpr)
-		if l == nil || l != l.Block.Items || l.Block.General {
+		if l == nil || l != l.Block.Items || l.Block.General || overRange(l.Value) == nil {
 			return nil
 		}
-		inner, ok := l.Value.(*hclsyntax.ForExpr)
-		if !ok || hclgen.IsWritten(inner) || inner.KeyVar != "" || inner.KeyExpr != nil || inner.CondExpr != nil {
-			return nil
-		}
-		if _, counts := syntax.Unary(inner.CollExpr, "range"); !counts {
-			return nil
-		}
+		inner := overRange(l.Value)
 		item := hclgen.Substitute(inner.ValExpr, inner.ValVar, hclgen.Name(outer.KeyVar))
 		made := *hclgen.InBody(outer, func(e hclgen.Expr) hclgen.Expr { return hclgen.Substitute(e, outer.ValVar, item) })
 		made.KeyVar, made.ValVar, made.CollExpr = "", outer.KeyVar, inner.CollExpr
 		return &made
 	})
+}
+
+// overRange is e if that is a new [for j in range(N) : f(j)], or else nil.
+func overRange(e hclgen.Expr) *hclsyntax.ForExpr {
+	if loop, ok := e.(*hclsyntax.ForExpr); ok && !hclgen.IsWritten(loop) && loop.KeyVar == "" && loop.KeyExpr == nil && loop.CondExpr == nil {
+		if _, counts := syntax.Unary(loop.CollExpr, "range"); counts {
+			return loop
+		}
+	}
+	return nil
 }

@@ -21,7 +21,7 @@ func pickInstance(d *Draft) {
 		switch byOldKey := d.instancesIn(p.list); {
 		case byOldKey != nil && byOldKey.Block.Loop != nil && !p.wraps:
 			listed = listing{Local: byOldKey}
-		case !isList || listed.Block.Loop != nil || d.readsSecret(p.index):
+		case !isList || listed.Block.Loop != nil || d.readsAny(p.index, d.Secret):
 			return nil
 		}
 		// Where only the shared condition holds there is no instance, so this fails as the old index did.
@@ -30,9 +30,10 @@ func pickInstance(d *Draft) {
 	})
 }
 
-func (d *Draft) readsSecret(e hclgen.Expr) bool {
+// readsAny reports whether a reference to a declaration passes a test.
+func (d *Draft) readsAny(e hclgen.Expr, test func(syntax.Expr) bool) bool {
 	return syntax.Contains(e, func(part hclgen.Expr) bool {
 		ref, _ := config.RefOf(syntax.Traversal(part))
-		return ref.Kind != config.ToOther && d.Secret(part)
+		return ref.Kind != config.ToOther && (ref.Kind != config.ToBlock || d.Module.Blocks[ref.Block] != nil) && test(part)
 	})
 }

@@ -4,10 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/syntax"
 	"github.com/tfmod/tfmod/transform/internal/hclgen"
 )
@@ -55,21 +53,6 @@ func rekeyInPlace(d *Draft) {
 			return &made
 		})
 	}
-}
-
-// mentions counts the references to each written local.
-func (d *Draft) mentions() map[string]int {
-	counts := map[string]int{}
-	for _, file := range d.Module.Files {
-		for _, argument := range syntax.Arguments(file.Body) {
-			config.Refs(argument.Expr, argument.Bound, func(ref config.Ref, _ hcl.Traversal) {
-				if ref.Kind == config.ToLocal {
-					counts[ref.Name]++
-				}
-			})
-		}
-	}
-	return counts
 }
 
 // attributeOf takes a written local into the draft.

@@ -27,7 +27,9 @@ var rules = []func(*Draft){
 	dynamicItem,
 	searchedItem,
 	dropConversions,
+	wholeSlice,
 	shareForEach,
+	dropUnreadLocals,
 }
 
 // These choose the for_each of a block that had a count, and of one that had a for_each.

@@ -17,7 +17,7 @@ var update = flag.Bool("update", false, "rewrite the expected text in testdata")
 
 // Each rule has a file in testdata: a module and its rewrite, with a use of the rule and, where it has a precondition, a near miss.
 func TestRules(t *testing.T) {
-	for _, name := range rule.Names() {
+	for _, name := range rule.Files() {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join("testdata", name+".txtar")
 			archive, err := txtar.ParseFile(path)

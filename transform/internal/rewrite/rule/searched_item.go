@@ -14,6 +14,7 @@ import (
 //	R[L[index(L, x)]]  →  R[x]
 //
 // L[…] must be new, and so the key of an instance: that fails too if x is not in L.
+// The proof must be able to find x there, which it cannot if x is unknown or made up.
 func searchedItem(d *Draft) {
 	d.Rewrite(func(e hclgen.Expr) hclgen.Expr {
 		instance, ok := e.(*hclsyntax.IndexExpr)
@@ -21,7 +22,7 @@ func searchedItem(d *Draft) {
 			return nil
 		}
 		list, index, _, ok := shape.Indexing(instance.Key)
-		if args, searches := syntax.Call(index, "index", 2); ok && searches && syntax.Same(args[0], list) {
+		if args, searches := syntax.Call(index, "index", 2); ok && searches && syntax.Same(args[0], list) && !d.readsAny(args[1], d.Unsure) {
 			return hclgen.With(instance, instance.Collection, args[1])
 		}
 		return nil

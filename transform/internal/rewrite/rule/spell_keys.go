@@ -26,7 +26,7 @@ func spellKeys(d *Draft) {
 		for _, l := range locals {
 			if k := l.Keys; k != nil && !l.Block.General && (k.Items != l.Block.Items) == derived {
 				plain := !syntax.Uses(k.Key, shape.OldKey) && k.Condition.Test == nil && d.width(k.Key) <= longKey && l.Block.Source.Limit == nil
-				short := syntax.Is(k.Key, shape.Item) && !derived && d.width(k.Condition.Choose(k.Items.Value, hclgen.Tuple())) <= longKey
+				short := syntax.Is(k.Key, shape.Item) && d.width(k.Condition.Choose(k.Items.Value, hclgen.Tuple())) <= longKey
 				spelled[l] = plain || (reads[l] == 1 || short) && !inLists[l] && d.width(k.Key) <= 2*longKey
 			}
 		}
