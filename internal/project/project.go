@@ -11,6 +11,7 @@ import (
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/git"
 	"github.com/tfmod/tfmod/internal/inventory"
 	"github.com/tfmod/tfmod/internal/project/listing"
 	"github.com/tfmod/tfmod/internal/project/paths"
@@ -129,7 +130,7 @@ func (p *Project) locate() (err error) {
 	if p.Dir, err = paths.ExistingDir(p.options.Dir); err != nil {
 		return err
 	}
-	p.Top = paths.GitTop(p.Dir)
+	p.Top = git.Top(p.Dir)
 	if p.inGit = p.Top != ""; !p.inGit {
 		p.Top = p.Dir
 		if paths.Within(p.cwd, p.Dir) && !p.options.Confined {

@@ -80,18 +80,6 @@ func IsDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// GitTop is the top of the repository that holds dir, or "".
-func GitTop(dir string) string {
-	for !Exists(filepath.Join(dir, ".git")) {
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return ""
-		}
-		dir = parent
-	}
-	return dir
-}
-
 // Pattern is a path or glob, with the folder at which it starts.
 type Pattern struct {
 	Base, Text string
