@@ -56,7 +56,7 @@ func TestSiblingsAreNamedAlike(t *testing.T) {
 	}
 }
 
-func TestCompactedNumbersAreTheirOwnKeys(t *testing.T) {
+func TestCompactedCountReadsTheStartOfTheList(t *testing.T) {
 	const ports = `variable "ports" {
   type    = list(number)
   default = [443, 80]
@@ -66,10 +66,10 @@ resource "terraform_data" "rule" {
   triggers_replace = var.ports[count.index]
 }
 `
-	// An empty string is an item to the original, so only a slice keeps its meaning.
-	for text, want := range map[string]string{ports: "toset(compact(var.ports))", strings.Replace(ports, "number", "string", 1): "slice(var.ports, 0, "} {
-		if got := rewritetest.Load(t, text).Proven(t, rewrite.ByItem); !strings.Contains(got, want) {
-			t.Errorf("no %s in\n%s", want, got)
+	// A null or an empty string is an item to the original, so only a slice keeps its meaning.
+	for _, text := range []string{ports, strings.Replace(ports, "number", "string", 1)} {
+		if got := rewritetest.Load(t, text).Proven(t, rewrite.ByItem); !strings.Contains(got, "slice(var.ports, 0, ") {
+			t.Errorf("no slice in\n%s", got)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/eval"
 	"github.com/tfmod/tfmod/internal/syntax"
@@ -72,10 +71,6 @@ func (d *detector) elements(list syntax.Expr) *Source {
 	return named(list, &Source{Items: list, Written: list, Evaluated: NeverNull(d.module, list), element: func(read syntax.Expr, item hclgen.Expr) hclgen.Expr {
 		if d.name(read) == d.name(list) {
 			return item
-		}
-		// compact() takes only nulls from numbers, and a null among the first items would be no key.
-		if d.calls(list, "compact", read) && TypeOf(d.module, read, nil).Equals(cty.List(cty.Number)) {
-			return hclgen.Call("tonumber", item)
 		}
 		return nil
 	}})
