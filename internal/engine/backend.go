@@ -80,6 +80,11 @@ func blockIn(module *config.Module, loads func(*config.File) bool) backendBlock 
 	return found
 }
 
+// movesState reports whether the state belongs elsewhere than with no backend at all.
+func (b backendBlock) movesState(backendConfig []string) bool {
+	return b.kind != "local" || len(b.body.Attributes)+len(backendConfig) > 0
+}
+
 // cloudWorkspaces has the settings by which a cloud block finds its workspaces.
 func (b backendBlock) cloudWorkspaces() map[string]setting {
 	for _, nested := range b.body.Blocks {

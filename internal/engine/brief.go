@@ -41,17 +41,20 @@ type Units struct {
 type UnitFolder struct {
 	Dir, Name string
 	Binary    string // Its terraform_binary, or "".
+	Selected  string // By `terragrunt workspace select`, or "".
 	// LocalStates has, by workspace, the files in its own cache, which a private cache lacks.
 	LocalStates map[string]string
 }
 
 // AddDataDir takes note of a folder in which the user's terragrunt may have run init.
-func (u *Units) AddDataDir(dir string) { u.add(record{Pointer: ReadPointer(dir)}) }
+func (u *Units) AddDataDir(dir string) {
+	u.add(record{Pointer: ReadPointer(dir), Selected: SelectedWorkspace(dir)})
+}
 
 func (u *Units) add(r record) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if r.Pointer.Type != "" && InitMayCreate(r.Pointer.Type) { // Another backend needs no evidence.
+	if r.Pointer.Type != "" && (InitMayCreate(r.Pointer.Type) || r.Selected != "") { // Nothing else needs evidence.
 		u.records = append(u.records, r)
 	}
 }
@@ -61,17 +64,19 @@ type brief struct {
 	Dir, DownloadDir, Scratch string
 	Binary                    string // Chosen by the user for all units, or "".
 	Workspace                 string
-	Deployed                  []string
-	Units                     []UnitFolder
-	Records                   []record
+	// Exported is the user's own TF_WORKSPACE, and Given the one that terragrunt gets.
+	Exported, Given string
+	Deployed        []string
+	Units           []UnitFolder
+	Records         []record
 }
 
-func (w Workdir) brief() brief {
+func (w Workdir) brief(env map[string]string) brief {
 	w.Units.mu.Lock()
 	defer w.Units.mu.Unlock()
 	b := brief{
 		Dir: w.Dir, DownloadDir: paths.Resolve(w.Dir, w.DownloadDir), Scratch: w.Scratch, Binary: w.Binary, Workspace: w.Workspace, Deployed: w.Deployed,
-		Units: slices.Clone(w.Units.Folders), Records: slices.Clone(w.Units.records),
+		Exported: w.getenv("TF_WORKSPACE"), Given: env["TF_WORKSPACE"], Units: slices.Clone(w.Units.Folders), Records: slices.Clone(w.Units.records),
 	}
 	if w.Copied != nil {
 		b.Deployed = nil // A copy may compute the name of another state. What was read has left a record.
@@ -86,7 +91,7 @@ func (w Workdir) brief() brief {
 func (w Workdir) withStandIn(ctx context.Context, env map[string]string, do func() error) error {
 	return InScratch(func(dir string) error {
 		self, err := os.Executable()
-		text, _ := json.Marshal(w.brief()) // It holds nothing that could fail.
+		text, _ := json.Marshal(w.brief(env)) // It holds nothing that could fail.
 		if err = errors.Join(err, os.WriteFile(filepath.Join(dir, briefFile), text, 0o600)); err != nil {
 			return FileError(dir, err)
 		}

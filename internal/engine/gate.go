@@ -25,6 +25,11 @@ func (w Workdir) isNamed() bool { return w.workspace() != DefaultWorkspace }
 
 func (w Workdir) isDeployed() bool { return slices.Contains(w.Deployed, w.workspace()) }
 
+// selection is the workspace in which the user's own commands run.
+func (w Workdir) selection() string {
+	return cmp.Or(w.selected, w.getenv("TF_WORKSPACE"), SelectedWorkspace(w.DataDir), DefaultWorkspace)
+}
+
 // mayOpen refuses a workspace whose state is not known to exist.
 func (w Workdir) mayOpen(ctx context.Context) (err error) {
 	if !w.isNamed() && !InitMayCreate(w.backend()) {
@@ -39,8 +44,8 @@ func (w Workdir) mayOpen(ctx context.Context) (err error) {
 	switch unvouched := !w.isNamed() && traitsOf(w.backend()).createsDefault && !w.isDeployed(); {
 	case !slices.Contains(listed, w.workspace()):
 		return NoSuchWorkspace(w.Dir, w.workspace(), listed)
-	// Init has opened some workspace. If no other is listed, that was the default.
-	case unvouched && len(listed) > 1:
+	// Init has opened some workspace. If no other is listed or selected, that was the default.
+	case unvouched && (len(listed) > 1 || w.selection() != DefaultWorkspace):
 		return w.wouldWrite(
 			fmt.Sprintf("the %q backend does not tell whether the default workspace has state, and asking for that state would create it", w.backend()),
 			"if it is not deployed, pass --absent default; if it is, pass --env default")
@@ -78,7 +83,7 @@ func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (o
 // workspaceToInit picks the workspace that init opens, which is never one that it would create.
 // Init makes sure that a named one exists.
 func (w Workdir) workspaceToInit(block backendBlock, backendConfig []string) (string, error) {
-	if err := checkNoLocalState(block.kind, w.Dir); err != nil {
+	if err := checkNoLocalState(block, w.Dir); err != nil && block.movesState(backendConfig) {
 		return "", err
 	}
 	named := slices.IndexFunc(w.Deployed, func(name string) bool { return name != DefaultWorkspace })
@@ -97,6 +102,8 @@ func (w Workdir) workspaceToInit(block backendBlock, backendConfig []string) (st
 		return w.Workspace, nil
 	case named >= 0:
 		return w.Deployed[named], nil
+	case block.kind == "cloud":
+		return "", w.wouldWrite("init would create the workspace of this cloud block if that is missing", yourself+", or name that workspace with --workspace")
 	case w.isDeployed() && (w.MayLackSettings && len(backendConfig) == 0 || block.kind == "gcs" && !prefixed):
 		return "", w.wouldWrite(fmt.Sprintf("the %q backend seems to take further settings, without which init would create another state", block.kind),
 			yourself+", or give them as in --env default:backend-config=FILE")

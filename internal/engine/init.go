@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
@@ -28,6 +27,8 @@ type InitOptions struct {
 	NoBackend     bool
 	Pointer       Pointer
 	BackendConfig []string // Files, or KEY=VALUE pairs.
+	// Likely names the workspace that is probably meant by the default one, if the backend has it.
+	Likely string
 	// LocalStates replaces the backend by a folder that holds WORKSPACE/terraform.tfstate.
 	// That takes a file in Dir, which must therefore be a copy.
 	LocalStates string
@@ -63,7 +64,17 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		}
 		return w.initBackend(ctx, args, nil)
 	}
-	return w.initBackend(ctx, args, slices.Concat(fromEnvironment.values("backend-config"), options.BackendConfig))
+	backendConfig := slices.Concat(fromEnvironment.values("backend-config"), options.BackendConfig)
+	if named := w; options.Likely != "" {
+		if named.Workspace, named.Deployed = options.Likely, nil; w.isDeployed() {
+			named.Deployed = []string{options.Likely}
+		}
+		// Only a backend with no named workspace shows that the default one is meant.
+		if err := named.initBackend(ctx, args, backendConfig); err == nil || !errors.Is(err, errOnlyDefault) && finding.AsReason(err).Code != finding.CodeWouldWrite {
+			return err
+		}
+	}
+	return w.initBackend(ctx, args, backendConfig)
 }
 
 // installFlags are those of init that do not concern the backend.
@@ -71,13 +82,7 @@ var installFlags = []string{"var", "var-file", "get", "plugin-dir", "lockfile", 
 
 // initFlags are those that the user's own init gets from the environment.
 func (w Workdir) initFlags() commandLine {
-	var line string
-	for _, entry := range w.Environ {
-		if value, found := strings.CutPrefix(entry, "TF_CLI_ARGS_init="); found {
-			line = value
-		}
-	}
-	return parseCommandLine(variables.SplitWords(line))
+	return parseCommandLine(variables.SplitWords(w.getenv("TF_CLI_ARGS_init")))
 }
 
 // install gets modules and providers. Even `init -backend=false` opens the state of a recorded backend, so it must find none.
@@ -103,7 +108,12 @@ func (w Workdir) Get(ctx context.Context) error {
 	return err
 }
 
-var missingWorkspace = regexp.MustCompile(`selected workspace "[^"]*" does not exist|` + selectionFile + `: is a directory`)
+// What init says of a workspace that is missing from several, and from a backend that has one.
+var (
+	missingWorkspace = regexp.MustCompile(`selected workspace "[^"]*" does not exist`)
+	onlyOneWorkspace = regexp.MustCompile(selectionFile + `: is a directory|workspaces not supported`)
+	errOnlyDefault   = errors.New("the backend has no named workspace")
+)
 
 func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) error {
 	block, err := readBackendBlock(w.Dir)
@@ -113,10 +123,8 @@ func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) 
 	if w.Workspace, err = w.workspaceToInit(block, backendConfig); err != nil {
 		return err
 	}
-	if block.kind == "cloud" && !w.isNamed() { // It has no default workspace, and refuses that name.
-		w.Workspace = ""
-	}
 	init := func() error {
+		args := slices.Clone(args)
 		for _, item := range backendConfig {
 			args = append(args, "-backend-config="+item)
 		}
@@ -145,11 +153,16 @@ func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) 
 	if err != nil {
 		return FileError(selection, err)
 	}
-	if err = init(); err != nil && missingWorkspace.MatchString(err.Error()) {
-		err = &finding.Reason{
-			Code: finding.CodeEnvironment, Cause: fmt.Sprintf(nothingRead+"the %q backend has no workspace %q", block.kind, w.Workspace),
-			Remedy: "name one that exists; if this is never applied, use --undeployed", At: finding.Location{File: w.Dir},
-		}
+	missing := &finding.Reason{
+		Code: finding.CodeEnvironment, Cause: fmt.Sprintf(nothingRead+"the %q backend has no workspace %q", block.kind, w.Workspace),
+		Remedy: "name one that exists, with --workspace or as in --env NAME:workspace=WORKSPACE", At: finding.Location{File: w.Dir},
+	}
+	switch err = init(); {
+	case err == nil:
+	case missingWorkspace.MatchString(err.Error()):
+		err = missing
+	case onlyOneWorkspace.MatchString(err.Error()):
+		err = errors.Join(missing, errOnlyDefault)
 	}
 	if failure := restore(); failure != nil && err == nil {
 		return FileError(selection, failure)
@@ -158,21 +171,22 @@ func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) 
 }
 
 // checkNoLocalState refuses a first init beside local state: it would open the backend to copy that state there, and might erase it.
-func checkNoLocalState(backend, dir string) error {
-	if backend == "local" {
-		return nil
-	}
-	for _, file := range WorkspaceFiles(filepath.Join(dir, StateFile), filepath.Join(dir, WorkspaceDir)) {
+func checkNoLocalState(block backendBlock, dir string) error {
+	for _, file := range defaultStateFiles(dir) {
 		info, err := os.Stat(file)
 		if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && (info.Size() == 0 || isEmptyState(file)) {
 			continue
 		}
 		return &finding.Reason{
-			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf(nothingRead+"init would start to migrate this local state to the %q backend", backend),
+			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf(nothingRead+"init would start to migrate this local state to the %q backend", block.kind),
 			Remedy: "migrate or remove it, or " + exportState, At: finding.Location{File: file},
 		}
 	}
 	return nil
+}
+
+func defaultStateFiles(dir string) map[string]string {
+	return WorkspaceFiles(filepath.Join(dir, StateFile), filepath.Join(dir, WorkspaceDir))
 }
 
 // isEmptyState is the engines' own test, in which an output counts too.

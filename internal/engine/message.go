@@ -24,8 +24,8 @@ var (
 	// snippet is a quoted source line, or the values that are listed below one.
 	snippet  = regexp.MustCompile(`^\s*(\d+:|[├│])`)
 	location = regexp.MustCompile(`^\s*on (\S.* line \d+)`)
-	// echo is terragrunt's repetition of a command line, with the backend's credentials.
-	echo     = regexp.MustCompile(`(?s)(?:\berror occurred:\s+\* )?Failed to execute ".*?" in \S+`)
+	// echo is terragrunt's repetition of a command line, which may hold credentials.
+	echo     = regexp.MustCompile(`(?s)(?:\berror occurred:\s+\* )?Failed to execute ".*?" in \S+| \(command: .*?\) exited with non-zero`)
 	userInfo = regexp.MustCompile(`://[^/\s@]+@`)
 	query    = regexp.MustCompile(`(://[^\s?"]+\?)[^\s"]+`)
 )

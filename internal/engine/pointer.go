@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -53,10 +54,11 @@ func ReadPointer(dataDir string) Pointer {
 
 // Text is a setting as a backend configuration would give it, or "" if it is not set.
 func (p Pointer) Text(name string) (text string) {
-	if raw := p.Config[name]; json.Unmarshal(raw, &text) != nil && !slices.Contains([]string{"[]", "{}"}, string(raw)) {
-		return string(raw)
+	var compact bytes.Buffer
+	if json.Unmarshal(p.Config[name], &text) == nil || json.Compact(&compact, p.Config[name]) != nil || slices.Contains([]string{"[]", "{}"}, compact.String()) {
+		return text
 	}
-	return text
+	return compact.String()
 }
 
 // forReading gives the settings that keep a backend from writing when a workspace is opened, if it needs any.

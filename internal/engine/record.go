@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -15,16 +16,17 @@ import (
 type record struct {
 	Pointer  Pointer
 	Deployed []string
+	Selected string // By the user, in the folder of that init.
 }
 
-// deployedIn lists the workspaces that have been read from a backend.
-func deployedIn(records []record, p Pointer) (workspaces []string) {
+// knownOf sums up the records of a backend.
+func knownOf(records []record, p Pointer) (known record) {
 	for _, r := range records {
 		if r.Pointer.Type == p.Type && maps.Equal(r.Pointer.identity(), p.identity()) {
-			workspaces = append(workspaces, r.Deployed...)
+			known.Deployed, known.Selected = append(known.Deployed, r.Deployed...), cmp.Or(known.Selected, r.Selected)
 		}
 	}
-	return workspaces
+	return known
 }
 
 // identity has the settings that are set, but for credentials, which change while the state stays.

@@ -34,11 +34,12 @@ type standIn struct {
 	brief
 	answers string // The folder of the brief.
 	line    commandLine
+	byName  bool // As by a hook.
 	checked bool // By the stand-in that has started this one.
 	// unit is the one that the call is for. It is zero for the temporary folder in which terragrunt reads a dependency.
-	unit  UnitFolder
-	w     Workdir
-	heard bytes.Buffer // What the engine has said, and terragrunt has heard.
+	unit, own UnitFolder
+	w         Workdir
+	heard     bytes.Buffer // What the engine has said, and terragrunt has heard.
 }
 
 func standInMain(dir string) int {
@@ -94,22 +95,23 @@ func (s *standIn) prepare() (err error) {
 	if s.w.Dir, err = paths.WorkingDir(); err != nil {
 		return err
 	}
-	var own UnitFolder
 	for _, unit := range s.Units {
 		if unit.Dir == s.Dir {
-			own = unit
+			s.own = unit
 		}
-		if unit.Dir == s.w.Dir || paths.Within(filepath.Join(s.DownloadDir, cacheName(unit.Dir)), s.w.Dir) {
+		if unit.Dir == s.w.Dir || paths.Within(filepath.Join(s.DownloadDir, CacheName(unit.Dir)), s.w.Dir) {
 			s.unit = unit
 		}
 	}
-	if s.isOwn() && !s.checked {
+	called := filepath.Base(os.Args[0])
+	// What the user says of the unit holds for terragrunt's own calls. A hook may mean another root.
+	if s.byName = slices.Contains(engineNames, called); s.isOwn() && !s.byName && len(s.line.only("chdir")) == 0 {
 		s.w.Workspace, s.w.Deployed = s.Workspace, s.Deployed
 	}
 	names := engineNames
-	if called := filepath.Base(os.Args[0]); slices.Contains(engineNames, called) {
+	if s.byName {
 		names = []string{called}
-	} else if chosen := cmp.Or(s.Binary, s.unit.Binary, own.Binary); filepath.Base(chosen) != chosen && chosen != "" && !filepath.IsAbs(chosen) {
+	} else if chosen := cmp.Or(s.Binary, s.unit.Binary, s.own.Binary); filepath.Base(chosen) != chosen && chosen != "" && !filepath.IsAbs(chosen) {
 		names = []string{filepath.Join(s.Dir, chosen)}
 	} else if chosen != "" {
 		names = []string{chosen}
@@ -118,8 +120,8 @@ func (s *standIn) prepare() (err error) {
 	return err
 }
 
-// cacheName is what terragrunt calls a unit's folder in its cache.
-func cacheName(dir string) string {
+// CacheName is what terragrunt calls a unit's folder in its cache.
+func CacheName(dir string) string {
 	hash := sha1.Sum([]byte(dir))
 	return base64.RawURLEncoding.EncodeToString(hash[:])
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -51,7 +52,7 @@ func (s *standIn) arguments() []string {
 // dataDir is the one that terragrunt expects. If that is the user's own, a command that would change it gets another.
 func (s *standIn) dataDir(changes bool) string {
 	expected := paths.Resolve(s.w.Dir, cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"))
-	private := filepath.Join(s.DownloadDir, "data-"+cacheName(s.w.Dir))
+	private := filepath.Join(s.DownloadDir, "data-"+CacheName(s.w.Dir))
 	if !paths.Within(s.DownloadDir, expected) && (changes || paths.IsDir(private)) {
 		return private
 	}
@@ -77,7 +78,11 @@ func (s *standIn) init(ctx context.Context) error {
 		return FileError(s.w.DataDir, err)
 	}
 	options := InitOptions{BackendConfig: s.line.values("backend-config"), flags: s.line.only(installFlags...)}
-	if !InitMayCreate(block.kind) {
+	options.NoBackend = slices.Contains(slices.Concat(s.line.values("backend"), s.line.values("cloud")), "false")
+	if block.kind == "local" && block.movesState(options.BackendConfig) && paths.Within(s.DownloadDir, s.w.Dir) && !s.byName {
+		s.dropCopiedStates(block, options.BackendConfig)
+	}
+	if options.NoBackend || !InitMayCreate(block.kind) {
 		return s.w.Init(ctx, options)
 	}
 	if err := s.w.Init(ctx, InitOptions{NoBackend: true, flags: options.flags}); err != nil {
@@ -87,6 +92,14 @@ func (s *standIn) init(ctx context.Context) error {
 		return nil
 	}
 	return s.w.Init(ctx, options)
+}
+
+// dropCopiedStates removes the state that terragrunt has copied from the unit, where the backend reads the original.
+func (s *standIn) dropCopiedStates(block backendBlock, backendConfig []string) {
+	_, settings, _ := block.settings(backendConfig) // Then init is refused.
+	if filepath.IsAbs(settings["path"].text) {
+		_ = os.Remove(filepath.Join(s.w.Dir, StateFile))
+	}
 }
 
 func (s *standIn) listWorkspaces(ctx context.Context) (output []byte, err error) {
@@ -100,6 +113,22 @@ func (s *standIn) listWorkspaces(ctx context.Context) (output []byte, err error)
 	return output, err
 }
 
+// workspaceOfDependency follows terragrunt, which without TF_WORKSPACE reads the one that is selected in the dependency.
+// For a workspace that the unit has not selected, it takes the one of that name, or else the only one.
+func (s *standIn) workspaceOfDependency(ctx context.Context, w Workdir, block backendBlock, selected string) string {
+	if w.Workspace == cmp.Or(s.own.Selected, DefaultWorkspace) || s.Given == "" && s.Workspace != DefaultWorkspace {
+		return selected
+	}
+	listed, _ := w.Workspaces(ctx) // Opening the state fails likewise.
+	if block.kind == "local" && ReadPointer(w.DataDir).Text("path") == "" {
+		listed = slices.Collect(maps.Keys(s.unit.LocalStates))
+	}
+	if len(listed) == 1 {
+		return listed[0]
+	}
+	return w.Workspace
+}
+
 // open runs a command that opens the state.
 func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	block, err := s.readBlock()
@@ -107,7 +136,12 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 		return nil, err
 	}
 	w, pointer, forOutputs := s.w, ReadPointer(s.w.DataDir), args[0] == "output"
-	w.Workspace, w.Deployed = w.workspace(), slices.Concat(w.Deployed, deployedIn(s.Records, pointer))
+	known := knownOf(s.Records, pointer)
+	selected := cmp.Or(s.unit.Selected, known.Selected, DefaultWorkspace)
+	w.Workspace, w.Deployed, w.selected = w.workspace(), slices.Concat(w.Deployed, known.Deployed), cmp.Or(s.Exported, selected)
+	if forOutputs && !s.isOwn() && s.Exported == "" && os.Getenv("TF_WORKSPACE") == s.Given && block.cloudWorkspace() == "" {
+		w.Workspace = s.workspaceOfDependency(ctx, w, block, selected)
+	}
 	if file := s.unit.LocalStates[w.Workspace]; forOutputs && block.kind == "local" && pointer.Text("path") == "" && paths.Exists(file) {
 		w.Workspace, args = DefaultWorkspace, slices.Insert(args, 1, "-state="+file)
 	}

@@ -84,11 +84,7 @@ func (w Workdir) terragrunt(ctx context.Context, limit time.Duration, what strin
 	case env["TF_WORKSPACE"] != DefaultWorkspace:
 		delete(env, "TF_WORKSPACE")
 	}
-	for _, entry := range w.Environ { // The stand-in picks the harmless flags.
-		if name, value, _ := strings.Cut(entry, "="); name == "TF_CLI_ARGS_init" {
-			env[name] = value
-		}
-	}
+	env["TF_CLI_ARGS_init"] = w.getenv("TF_CLI_ARGS_init") // The stand-in picks the harmless flags.
 	env["TG_DOWNLOAD_DIR"] = w.DownloadDir
 	for _, name := range []string{"NON_INTERACTIVE", "NO_COLOR", "NO_ENGINE", "DISABLE_BUCKET_UPDATE", "BACKEND_REQUIRE_BOOTSTRAP", "TF_FORWARD_STDOUT", "LOG_SHOW_ABS_PATHS"} {
 		env["TG_"+name] = "true"

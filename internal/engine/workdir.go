@@ -65,6 +65,7 @@ type Workdir struct {
 	Scratch string
 
 	noAutoInit bool
+	selected   string    // The user's workspace, if neither Environ nor DataDir is the user's.
 	log        io.Writer // It gets the engine's standard error. It may be nil.
 }
 
@@ -94,6 +95,15 @@ func (w Workdir) early(args ...string) []string {
 		return append(args, w.Variables...)
 	}
 	return args
+}
+
+func (w Workdir) getenv(name string) (value string) {
+	for _, entry := range w.Environ {
+		if rest, found := strings.CutPrefix(entry, name+"="); found {
+			value = rest
+		}
+	}
+	return value
 }
 
 // environment leaves out what would make a command log state to a file, or do more than it was asked.

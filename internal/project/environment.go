@@ -256,8 +256,10 @@ func (r *Root) readEnvironment(ctx context.Context, d declaration, store store, 
 // selectedWorkspace is the one in which an engine first runs.
 func (p *Project) selectedWorkspace(dir string) string {
 	name := cmp.Or(p.terragrunt.Units[dir].ForcedWorkspace(), p.options.getenv("TF_WORKSPACE"), engine.SelectedWorkspace(p.dataDir(dir)))
-	if wanted := p.options.Workspaces; name == "" && len(wanted) > 0 && dir == p.Dir && p.terragrunt.Units[dir] != nil {
-		name = wanted[0] // The unit's dependencies may have no other.
+	if u, wanted := p.terragrunt.Units[dir], p.options.Workspaces; u != nil && name == "" {
+		if name = u.SelectedWorkspace(); len(wanted) > 0 && dir == p.Dir {
+			name = wanted[0] // The unit's dependencies may have no other.
+		}
 	}
 	if engine.IsWorkspaceName(name) {
 		return name

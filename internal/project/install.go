@@ -67,7 +67,9 @@ func (r *Root) initialise(ctx context.Context) error {
 			return
 		}
 		ownBackends := len(r.pairs()) > 0 || slices.ContainsFunc(r.declared, func(d declaration) bool { return d.State != "" || len(d.BackendConfig) > 0 })
-		options := engine.InitOptions{NoBackend: r.stateless() || ownBackends || r.isInitialised() || len(r.project.exportedStates(r.Dir)) > 0}
+		_, readsFiles := r.localStates(nil)
+		readsFiles = readsFiles && !r.Tree.Module.IsEncrypted() && r.project.options.getenv("TF_ENCRYPTION") == ""
+		options := engine.InitOptions{NoBackend: r.stateless() || readsFiles || ownBackends || r.isInitialised() || len(r.project.exportedStates(r.Dir)) > 0}
 		r.initErr = engine.KeepLockFiles([]string{r.Dir}, func() error { return w.Init(ctx, options) })
 	})
 	return r.initErr

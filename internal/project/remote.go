@@ -141,17 +141,14 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 	}
 	return engine.InScratch(func(scratch string) error {
 		options := engine.InitOptions{BackendConfig: e.BackendConfig, Reuse: w.DataDir}
+		if d.Workspace == "" && engine.InitMayCreate(r.backendType()) && engine.IsWorkspaceName(e.Name) && e.Name != e.Workspace {
+			options.Likely = e.Name
+		}
 		// What is deployed in the root's own backend says nothing of this one.
 		if w.DataDir, w.Deployed = scratch, nil; e.deployed {
 			w.Deployed = []string{e.Workspace}
 		}
 		return engine.KeepLockFiles([]string{w.Dir}, func() error {
-			// Where opening the default workspace creates it, the one with the environment's name is tried first.
-			if named := w; d.Workspace == "" && engine.InitMayCreate(r.backendType()) && engine.IsWorkspaceName(e.Name) && e.Name != e.Workspace {
-				if named.Workspace, named.Deployed = e.Name, nil; named.Init(ctx, options) == nil {
-					return read()
-				}
-			}
 			if err := w.Init(ctx, options); err != nil {
 				return err
 			}

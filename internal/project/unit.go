@@ -18,7 +18,7 @@ import (
 
 // surveyUnits finds the units and stacks.
 func (p *Project) surveyUnits() {
-	repository := terragrunt.Repository{Top: p.Top, InGit: p.inGit, Listing: p.files, Read: p.readConfined}
+	repository := terragrunt.Repository{Top: p.Top, InGit: p.inGit, DownloadDir: cmp.Or(p.options.getenv("TG_DOWNLOAD_DIR"), p.options.getenv("TERRAGRUNT_DOWNLOAD")), Listing: p.files, Read: p.readConfined}
 	p.terragrunt, p.units = repository.Survey(), sync.OnceValue(p.describeUnits)
 }
 
@@ -91,7 +91,7 @@ func (p *Project) describeUnits() *engine.Units {
 		u := p.terragrunt.Units[dir]
 		states := u.CachedStates(engine.StateFile)
 		maps.DeleteFunc(states, func(_, file string) bool { return p.confine(file) != nil })
-		units.Folders = append(units.Folders, engine.UnitFolder{Dir: dir, Name: p.name(dir), Binary: u.Binary, LocalStates: states})
+		units.Folders = append(units.Folders, engine.UnitFolder{Dir: dir, Name: p.name(dir), Binary: u.Binary, Selected: u.SelectedWorkspace(), LocalStates: states})
 		for _, working := range u.WorkingDirs() {
 			units.AddDataDir(filepath.Join(working, ".terraform"))
 		}

@@ -29,8 +29,7 @@ func (u *Unit) MockedInputs() map[string]string {
 		// A merge fills in each output that the state lacks, without a word.
 		merges := dependency.Merge || dependency.MergeStrategy != "" && dependency.MergeStrategy != "no_merge"
 		for input, value := range rendered.Inputs {
-			if len(dependency.MockOutputs) > 0 && u.mayRead(input, name) &&
-				(fellBack || unread || merges && sharesText(value, dependency.MockOutputs)) {
+			if u.mayRead(input, name) && (fellBack || len(dependency.MockOutputs) > 0 && (unread || merges && sharesText(value, dependency.MockOutputs))) {
 				mocked[input] = name
 			}
 		}

@@ -87,16 +87,28 @@ func (u *Unit) CachedStates(path string) map[string]string {
 	return in(newest)
 }
 
+// SelectedWorkspace is the one that `terragrunt workspace select` last chose, or "".
+func (u *Unit) SelectedWorkspace() (name string) {
+	for _, dir := range u.WorkingDirs() {
+		name = cmp.Or(name, engine.SelectedWorkspace(filepath.Join(dir, ".terraform")))
+	}
+	return name
+}
+
 // WorkingDirs lists the folders in which the user's terragrunt may have run an engine.
 func (u *Unit) WorkingDirs() []string { return append(u.cachedDirs(), u.Dir) }
 
 // cachedDirs finds the one in each cached copy of the source, by the list of files that terragrunt has laid over it.
 func (u *Unit) cachedDirs() (dirs []string) {
-	cache := os.DirFS(filepath.Join(u.Dir, cacheDir))
-	copies, _ := fs.Glob(cache, "*/*") // The pattern is valid.
+	root, pattern := filepath.Join(u.Dir, cacheDir), "*/*"
+	if u.downloadDir != "" { // Units may share it.
+		root, pattern = paths.Resolve(u.Dir, u.downloadDir), engine.CacheName(u.Dir)+"/*"
+	}
+	cache := os.DirFS(root)
+	copies, _ := fs.Glob(cache, pattern) // The pattern is valid.
 	for _, copied := range copies {
 		_ = fs.WalkDir(cache, copied, func(name string, entry fs.DirEntry, err error) error { // It returns no error.
-			dir := filepath.Join(u.Dir, cacheDir, name)
+			dir := filepath.Join(root, name)
 			switch {
 			case err != nil || !entry.IsDir():
 			case entry.Name() == ".git":

@@ -39,16 +39,19 @@ type Unit struct {
 
 	Rendered *engine.Unit
 
+	downloadDir                    string
 	read, included, generatedPaths []string
 	bodies                         []*hclsyntax.Body // Those of its includes, then its own: the order in which they are merged.
 }
 
 // Repository reads units and stacks without running terragrunt.
 type Repository struct {
-	Top     string
-	InGit   bool
-	Listing *listing.Listing
-	Read    func(path string) ([]byte, error)
+	Top   string
+	InGit bool
+	// DownloadDir is the cache that the user's environment names, or "".
+	DownloadDir string
+	Listing     *listing.Listing
+	Read        func(path string) ([]byte, error)
 
 	parsed map[string]*hclsyntax.Body // Units include the same files.
 }
@@ -124,6 +127,7 @@ func (u *Unit) take(part *file) {
 		return ""
 	}
 	u.Binary = cmp.Or(text(part.body.Attributes["terraform_binary"]), u.Binary)
+	u.downloadDir = cmp.Or(part.DownloadDir, text(part.body.Attributes["download_dir"]), u.downloadDir)
 	for _, block := range part.blocks("generate") {
 		u.generatedPaths = append(u.generatedPaths, text(block.Body.Attributes["path"]))
 	}
