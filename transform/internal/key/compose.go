@@ -38,6 +38,9 @@ func compose(parts []part) hclgen.Expr {
 	var texts, template []hclgen.Expr
 	plain := len(parts) <= maxSpelled
 	for i, p := range parts {
+		if p.unset && !p.null && len(parts) > 1 && !p.namesObject() {
+			p.null, p.fallback = true, nil
+		}
 		text := p.spell()
 		if at := slices.Index(free, i); at >= 0 && at != unescaped {
 			text = hclgen.Call("urlencode", text)

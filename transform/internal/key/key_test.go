@@ -163,6 +163,13 @@ func TestIdentifyingFields(t *testing.T) {
 	)
 }
 
+func TestRequiredFieldThatIsReadAsOptionalMayBeNull(t *testing.T) {
+	check(t, example{
+		about: "a null fails no key", itemType: "list(object({ port = number, protocol = string }))", items: `[{ port = 1, protocol = "udp" }]`,
+		body: `triggers_replace = [ITEM.port, lookup(ITEM, "protocol", "tcp")]`, want: `"${item.port}/${try(coalesce(item.protocol), "")}"`,
+	})
+}
+
 func TestPiecesOfAString(t *testing.T) {
 	const pairs = `["a:10", "b:20"]`
 	check(t,

@@ -29,6 +29,8 @@ type part struct {
 	optional
 	// isRow is set for a sequence whose length is fixed, even if no member is read by its index.
 	isRow bool
+	// unset marks a field that its type requires and that is read as if it were optional: callers leave it out with a null.
+	unset bool
 	// plain is set if other blocks show that it holds no separator.
 	plain bool
 }
@@ -78,7 +80,7 @@ func (all *items) child(outer part, next step) part {
 		p.fallback = fallbacks[0]
 	}
 	if t := outer.typed; t.IsObjectType() && t.HasAttribute(next.field) {
-		p.typed, p.missing = t.AttributeType(next.field), false
+		p.typed, p.missing, p.unset = t.AttributeType(next.field), false, p.missing && !t.AttributeOptional(next.field)
 		p.null = p.null || t.AttributeOptional(next.field) && !all.hasDefault(next.field)
 	} else if t.IsCollectionType() {
 		p.typed = t.ElementType()
