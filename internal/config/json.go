@@ -41,6 +41,7 @@ var (
 		"run":         {"assert": 0, "module": 0, "plan_options": 0},
 		"provisioner": {"connection": 0},
 		"terraform":   {"backend": 1, "cloud": 0, "state_store": 1, "required_providers": 0},
+		"backend":     {"workspaces": 0},
 		"cloud":       {"workspaces": 0},
 	}
 	// In these arguments a string holds an expression and not a template.

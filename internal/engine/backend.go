@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 
@@ -87,8 +88,27 @@ func (b backendBlock) movesState(backendConfig []string) bool {
 
 // cloudWorkspaces has the settings by which a cloud block finds its workspaces.
 func (b backendBlock) cloudWorkspaces() map[string]setting {
-	for _, nested := range b.body.Blocks {
-		if b.kind == "cloud" && nested.Type == "workspaces" {
+	if b.kind != "cloud" {
+		return nil
+	}
+	return workspacesIn(b.body)
+}
+
+// remotePrefix is that of a remote backend's workspaces, or "".
+func (b backendBlock) remotePrefix(backendConfig []string) string {
+	prefix := workspacesIn(b.body)["prefix"].text
+	for _, file := range backendConfig {
+		src, _ := config.ReadFile(file) // A KEY=VALUE pair cannot set it.
+		if body, err := config.ParseBody(file, src); err == nil {
+			prefix = cmp.Or(workspacesIn(body)["prefix"].text, prefix)
+		}
+	}
+	return prefix
+}
+
+func workspacesIn(body *hclsyntax.Body) map[string]setting {
+	for _, nested := range body.Blocks {
+		if nested.Type == "workspaces" {
 			return literals(nested.Body)
 		}
 	}

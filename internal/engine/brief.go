@@ -29,9 +29,9 @@ const (
 
 var engineNames = []string{"tofu", "terraform"}
 
-// Units is what is known of a repository's units. It is safe for concurrent use.
+// Units is what is known of a repository's units. Once all are added, it is safe for concurrent use.
 type Units struct {
-	Folders []UnitFolder
+	folders []UnitFolder
 
 	mu      sync.Mutex
 	records []record
@@ -46,9 +46,12 @@ type UnitFolder struct {
 	LocalStates map[string]string
 }
 
-// AddDataDir takes note of a folder in which the user's terragrunt may have run init.
-func (u *Units) AddDataDir(dir string) {
-	u.add(record{Pointer: ReadPointer(dir), Selected: SelectedWorkspace(dir)})
+// Add takes a unit, with the folders in which the user's terragrunt may have run init for it.
+func (u *Units) Add(unit UnitFolder, dataDirs []string) {
+	u.folders = append(u.folders, unit)
+	for _, dir := range dataDirs {
+		u.add(record{Unit: unit.Name, Pointer: ReadPointer(dir), Selected: unit.Selected})
+	}
 }
 
 func (u *Units) add(r record) {
@@ -66,6 +69,7 @@ type brief struct {
 	Workspace                 string
 	// Exported is the user's own TF_WORKSPACE, and Given the one that terragrunt gets.
 	Exported, Given string
+	PlanEnviron     []string
 	Deployed        []string
 	Units           []UnitFolder
 	Records         []record
@@ -76,7 +80,7 @@ func (w Workdir) brief(env map[string]string) brief {
 	defer w.Units.mu.Unlock()
 	b := brief{
 		Dir: w.Dir, DownloadDir: paths.Resolve(w.Dir, w.DownloadDir), Scratch: w.Scratch, Binary: w.Binary, Workspace: w.Workspace, Deployed: w.Deployed,
-		Exported: w.getenv("TF_WORKSPACE"), Given: env["TF_WORKSPACE"], Units: slices.Clone(w.Units.Folders), Records: slices.Clone(w.Units.records),
+		PlanEnviron: w.PlanEnviron, Exported: w.getenv("TF_WORKSPACE"), Given: env["TF_WORKSPACE"], Units: slices.Clone(w.Units.folders), Records: slices.Clone(w.Units.records),
 	}
 	if w.Copied != nil {
 		b.Deployed = nil // A copy may compute the name of another state. What was read has left a record.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,7 +54,18 @@ func (w Workdir) mayOpen(ctx context.Context) (err error) {
 		return w.wouldWrite("the cluster or the namespace comes from a variable or a kubeconfig that may have changed since init, and elsewhere asking for the state would create it",
 			"check the current context, and pass --env default; or set config_context and namespace in the backend")
 	}
-	return nil
+	var remote struct{ Prefix string }
+	_ = json.Unmarshal(ReadPointer(w.DataDir).Config["workspaces"], &remote) // Other backends have none.
+	return w.checkPrefix(remote.Prefix)
+}
+
+// checkPrefix refuses a name that the remote backend takes for a full one, and would so create.
+func (w Workdir) checkPrefix(prefix string) error {
+	if prefix == "" || !strings.HasPrefix(w.Workspace, prefix) {
+		return nil
+	}
+	return w.wouldWrite(fmt.Sprintf("the name %q starts with the backend's prefix, so the engine would create a workspace of that name", w.Workspace),
+		"if it belongs to another root, name it with --absent; or "+exportState)
 }
 
 // open runs a command that opens the workspace's state.

@@ -76,6 +76,34 @@ func TestChangedKubeconfigVoidsAnInit(t *testing.T) {
 	}
 }
 
+func TestRecordSpeaksForItsOwnUnit(t *testing.T) {
+	of := func(kubeconfig string) record {
+		return record{Unit: "a", Pointer: Pointer{Type: "kubernetes", Config: map[string]json.RawMessage{"config_path": json.RawMessage(kubeconfig)}}}
+	}
+	relative, home := of(`"kubeconfig"`), of(`"~/kubeconfig"`)
+	if !relative.speaksFor("a") || relative.speaksFor("b") || relative.speaksFor("") || home.speaksFor("b") || !home.speaksFor("") {
+		t.Error("a record counts for the wrong folders")
+	}
+}
+
+func TestNameThatStartsWithThePrefixIsNotOpened(t *testing.T) {
+	dir := t.TempDir()
+	enginetest.Write(t, dir, map[string]string{
+		StateFile:      `{"backend": {"type": "remote", "config": {"workspaces": {"prefix": "app-"}}}}`,
+		"root/main.tf": "terraform {\n backend \"remote\" {}\n}\n", "backend.hcl": `workspaces { prefix = "app-" }`,
+	})
+	w := Workdir{Dir: filepath.Join(dir, "root"), DataDir: dir, Workspace: "gw", Listed: []string{"gw", "app-gw"}}
+	if err := w.mayOpen(t.Context()); err != nil {
+		t.Error(err)
+	}
+	w.Workspace, w.Deployed = "app-gw", w.Listed
+	for _, err := range []error{w.mayOpen(t.Context()), w.initBackend(t.Context(), nil, []string{filepath.Join(dir, "backend.hcl")})} {
+		if err == nil || finding.AsReason(err).Code != finding.CodeWouldWrite {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 func TestFlagsFindTheirValues(t *testing.T) {
 	for args, want := range map[string]string{
 		"init --backend-config a=1 -var b=2":                   "-backend-config=a=1 -var=b=2",

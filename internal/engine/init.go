@@ -123,6 +123,9 @@ func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) 
 	if w.Workspace, err = w.workspaceToInit(block, backendConfig); err != nil {
 		return err
 	}
+	if err := w.checkPrefix(block.remotePrefix(backendConfig)); err != nil {
+		return err
+	}
 	init := func() error {
 		args := slices.Clone(args)
 		for _, item := range backendConfig {

@@ -61,7 +61,7 @@ func (w Workdir) summarise(output string, details bool) string {
 
 func (w Workdir) redact(text string) string {
 	secrets := slices.Clone(w.Secrets)
-	for _, entry := range w.Environ {
+	for _, entry := range slices.Concat(w.Environ, w.PlanEnviron) {
 		if name, value, _ := strings.Cut(entry, "="); name != "PWD" && (secret.Named(name) || strings.HasPrefix(name, "TF_TOKEN_") || name == "TF_ENCRYPTION") {
 			secrets = append(secrets, value)
 		}

@@ -8,15 +8,27 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tfmod/tfmod/internal/secret"
 )
 
 // record is evidence that some init has opened a backend, with the workspaces that were then read from it.
 type record struct {
+	Unit     string // Its name, or "" for a temporary folder.
 	Pointer  Pointer
 	Deployed []string
 	Selected string // By the user, in the folder of that init.
+}
+
+// speaksFor reports whether the record counts for a unit, in which equal settings may lead elsewhere than in another.
+// For terragrunt's temporary folder, whose unit is not known, only settings that mean the same anywhere do.
+func (r record) speaksFor(unit string) bool {
+	if unit != "" || r.Pointer.Type != "kubernetes" {
+		return unit == "" || unit == r.Unit
+	}
+	kubeconfig := r.Pointer.Text("config_path")
+	return r.Pointer.Text("host") != "" || filepath.IsAbs(kubeconfig) || strings.HasPrefix(kubeconfig, "~")
 }
 
 // knownOf sums up the records of a backend.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 )
 
@@ -38,6 +39,21 @@ func (u *Unit) ForcedWorkspace() (name string) {
 	}
 	return name
 }
+
+// PlanEnviron lists the unit's env_vars for a plan, but for those that tfmod sets itself.
+func (u *Unit) PlanEnviron() (environ []string) {
+	for _, label := range slices.Sorted(maps.Keys(u.Terraform.ExtraArguments)) {
+		block := u.Terraform.ExtraArguments[label]
+		for name, value := range block.EnvVars {
+			if block.AppliesToPlan() && !ownVariable.MatchString(name) {
+				environ = append(environ, name+"="+value)
+			}
+		}
+	}
+	return environ
+}
+
+var ownVariable = regexp.MustCompile(`^(PATH$|TF_WORKSPACE$|TF_DATA_DIR$|TF_VAR_|TF_CLI_ARGS)`)
 
 // ExtraArguments is what a unit adds to some commands.
 type ExtraArguments struct {

@@ -106,8 +106,9 @@ func (s *standIn) prepare() (err error) {
 	called := filepath.Base(os.Args[0])
 	// What the user says of the unit holds for terragrunt's own calls. A hook may mean another root.
 	if s.byName = slices.Contains(engineNames, called); s.isOwn() && !s.byName && len(s.line.only("chdir")) == 0 {
-		s.w.Workspace, s.w.Deployed = s.Workspace, s.Deployed
+		s.w.Workspace, s.w.Deployed, s.w.Environ = s.Workspace, s.Deployed, slices.Concat(s.w.Environ, s.PlanEnviron)
 	}
+	s.Records = slices.DeleteFunc(s.Records, func(r record) bool { return !r.speaksFor(s.unit.Name) })
 	names := engineNames
 	if s.byName {
 		names = []string{called}

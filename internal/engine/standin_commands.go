@@ -33,9 +33,9 @@ func (s *standIn) serve(ctx context.Context) ([]byte, error) {
 	case "plan":
 		return s.open(ctx, slices.Concat(words[:1], s.line.only("var", "var-file", "out", "state", "parallelism", "refresh")))
 	case "state pull", "state list", "state show":
-		return s.open(ctx, slices.Concat(words[:2], s.w.Variables, words[2:]))
+		return s.open(ctx, slices.Concat(words[:2], s.line.only("var", "var-file", "state"), words[2:]))
 	case "output", "show":
-		return s.open(ctx, slices.Concat(words[:1], s.line.only("var", "var-file", "json", "raw", "no-color"), words[1:]))
+		return s.open(ctx, slices.Concat(words[:1], s.line.only("var", "var-file", "state", "json", "raw", "no-color"), words[1:]))
 	}
 	return nil, &finding.Reason{
 		Code: finding.CodeWouldWrite, At: finding.Location{File: s.Dir},
@@ -73,16 +73,19 @@ func (s *standIn) init(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	options := InitOptions{BackendConfig: s.line.values("backend-config"), flags: s.line.only(installFlags...)}
+	options.NoBackend = slices.Contains(slices.Concat(s.line.values("backend"), s.line.values("cloud")), "false")
+	if options.NoBackend {
+		return s.w.Init(ctx, options)
+	}
 	// With a pointer from an earlier call, init might migrate.
 	if err := os.Remove(filepath.Join(s.w.DataDir, StateFile)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return FileError(s.w.DataDir, err)
 	}
-	options := InitOptions{BackendConfig: s.line.values("backend-config"), flags: s.line.only(installFlags...)}
-	options.NoBackend = slices.Contains(slices.Concat(s.line.values("backend"), s.line.values("cloud")), "false")
 	if block.kind == "local" && block.movesState(options.BackendConfig) && paths.Within(s.DownloadDir, s.w.Dir) && !s.byName {
 		s.dropCopiedStates(block, options.BackendConfig)
 	}
-	if options.NoBackend || !InitMayCreate(block.kind) {
+	if !InitMayCreate(block.kind) {
 		return s.w.Init(ctx, options)
 	}
 	if err := s.w.Init(ctx, InitOptions{NoBackend: true, flags: options.flags}); err != nil {
@@ -139,10 +142,14 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	known := knownOf(s.Records, pointer)
 	selected := cmp.Or(s.unit.Selected, known.Selected, DefaultWorkspace)
 	w.Workspace, w.Deployed, w.selected = w.workspace(), slices.Concat(w.Deployed, known.Deployed), cmp.Or(s.Exported, selected)
-	if forOutputs && !s.isOwn() && s.Exported == "" && os.Getenv("TF_WORKSPACE") == s.Given && block.cloudWorkspace() == "" {
+	switch {
+	case s.Exported != "" || os.Getenv("TF_WORKSPACE") != s.Given || block.cloudWorkspace() != "": // It is not tfmod's choice.
+	case s.byName && !paths.Within(s.DownloadDir, w.Dir):
+		w.Workspace, w.selected = cmp.Or(SelectedWorkspace(w.DataDir), DefaultWorkspace), ""
+	case forOutputs && !s.isOwn():
 		w.Workspace = s.workspaceOfDependency(ctx, w, block, selected)
 	}
-	if file := s.unit.LocalStates[w.Workspace]; forOutputs && block.kind == "local" && pointer.Text("path") == "" && paths.Exists(file) {
+	if file := s.unit.LocalStates[w.Workspace]; forOutputs && block.kind == "local" && pointer.Text("path") == "" && paths.Exists(file) && len(s.line.only("state")) == 0 {
 		w.Workspace, args = DefaultWorkspace, slices.Insert(args, 1, "-state="+file)
 	}
 	var output []byte
@@ -158,7 +165,7 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 		return []byte("{}\n"), nil // As the engine would answer, had it created the state.
 	}
 	if err == nil {
-		answer(filepath.Join(s.answers, openedPrefix+strconv.Itoa(os.Getpid())), record{Pointer: pointer, Deployed: []string{w.Workspace}})
+		answer(filepath.Join(s.answers, openedPrefix+strconv.Itoa(os.Getpid())), record{Unit: s.unit.Name, Pointer: pointer, Deployed: []string{w.Workspace}})
 	}
 	return output, err
 }

@@ -39,6 +39,8 @@ type Workdir struct {
 	Units                   *Units
 	// ForcesWorkspace says that the unit selects Workspace for itself, and so not for its dependencies.
 	ForcesWorkspace bool
+	// PlanEnviron is what the unit adds to the environment of a plan, and so what leads to its state.
+	PlanEnviron []string
 	// Copied gives the path of a unit in the copy that holds Dir. It is nil in the user's own tree.
 	Copied func(dir string) string
 

@@ -78,8 +78,10 @@ func (p *Project) render(ctx context.Context, u *terragrunt.Unit, cache string) 
 func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir, error) {
 	w, err := p.workdir(u.Dir, true)
 	w.DownloadDir, w.Workspace, w.ForcesWorkspace = cache, p.selectedWorkspace(u.Dir), u.ForcedWorkspace() != ""
-	if u.Rendered != nil && w.Binary == "" && p.options.getenv("TG_TF_PATH") == "" {
-		w.Binary = u.Rendered.Binary
+	if u.Rendered != nil {
+		if w.PlanEnviron = u.Rendered.PlanEnviron(); w.Binary == "" && p.options.getenv("TG_TF_PATH") == "" {
+			w.Binary = u.Rendered.Binary
+		}
 	}
 	return w, err
 }
@@ -91,10 +93,11 @@ func (p *Project) describeUnits() *engine.Units {
 		u := p.terragrunt.Units[dir]
 		states := u.CachedStates(engine.StateFile)
 		maps.DeleteFunc(states, func(_, file string) bool { return p.confine(file) != nil })
-		units.Folders = append(units.Folders, engine.UnitFolder{Dir: dir, Name: p.name(dir), Binary: u.Binary, Selected: u.SelectedWorkspace(), LocalStates: states})
+		var dataDirs []string
 		for _, working := range u.WorkingDirs() {
-			units.AddDataDir(filepath.Join(working, ".terraform"))
+			dataDirs = append(dataDirs, filepath.Join(working, ".terraform"))
 		}
+		units.Add(engine.UnitFolder{Dir: dir, Name: p.name(dir), Binary: u.Binary, Selected: u.SelectedWorkspace(), LocalStates: states}, dataDirs)
 	}
 	return units
 }

@@ -47,6 +47,9 @@ func (e *Environment) mocked() map[string]*finding.Reason {
 				Code: finding.CodeMockOutputs, Cause: fmt.Sprintf("terragrunt fills var.%s from the mock_outputs of the dependency %q, so its real value is not known", name, dependency),
 				Remedy: "apply that dependency, or give the real value with --var", At: at(e.root.unit.File),
 			}
+			if declared, known := e.unit.Rendered.Dependencies[dependency]; known && len(declared.MockOutputs) == 0 {
+				reasons[name].Cause = fmt.Sprintf("terragrunt gets no outputs from the dependency %q, so the value of var.%s is not known", dependency, name)
+			}
 		}
 	}
 	return reasons

@@ -28,7 +28,9 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 	var extra []Variable
 	if e.unit != nil {
 		extra, _ = e.unit.Arguments() // Resolving the variables has given that error.
-		w.Environ = slices.Clone(w.Environ)
+		if w.Environ = slices.Clone(w.Environ); e.unit.Rendered != nil {
+			w.PlanEnviron = e.unit.Rendered.PlanEnviron()
+		}
 		for _, v := range e.unit.Environment() {
 			w.Environ = append(w.Environ, "TF_VAR_"+v.Name+"="+v.Value)
 		}

@@ -101,7 +101,7 @@ func (l *Listing) walk(dir string, visited map[string]bool) {
 		l.Unreadable = append(l.Unreadable, paths.Unreadable(dir, err))
 		return
 	}
-	if isModuleCache(dir, entries) {
+	if isModuleCache(dir, entries) || isTerragruntCopy(dir, entries) {
 		return
 	}
 	f, components := &Folder{Dir: dir}, &Folder{Dir: dir}
@@ -134,6 +134,11 @@ func isModuleCache(dir string, entries []fs.DirEntry) bool {
 	}
 	manifest, _ := config.ReadFile(filepath.Join(dir, "modules.json"))
 	return strings.HasPrefix(string(manifest), `{"Modules":`)
+}
+
+// isTerragruntCopy recognises a source in terragrunt's cache, also when download_dir has renamed that. Its name is a hash.
+func isTerragruntCopy(dir string, entries []fs.DirEntry) bool {
+	return len(filepath.Base(dir)) == len(engine.CacheName("")) && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".terragrunt-source-version" })
 }
 
 func (l *Listing) record(f, components *Folder, entry fs.DirEntry) {

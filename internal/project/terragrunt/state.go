@@ -88,14 +88,11 @@ func (u *Unit) CachedStates(path string) map[string]string {
 }
 
 // SelectedWorkspace is the one that `terragrunt workspace select` last chose, or "".
-func (u *Unit) SelectedWorkspace() (name string) {
-	for _, dir := range u.WorkingDirs() {
-		name = cmp.Or(name, engine.SelectedWorkspace(filepath.Join(dir, ".terraform")))
-	}
-	return name
+func (u *Unit) SelectedWorkspace() string {
+	return engine.SelectedWorkspace(filepath.Join(u.WorkingDirs()[0], ".terraform"))
 }
 
-// WorkingDirs lists the folders in which the user's terragrunt may have run an engine.
+// WorkingDirs lists the folders in which the user's terragrunt may have run an engine, the last one first.
 func (u *Unit) WorkingDirs() []string { return append(u.cachedDirs(), u.Dir) }
 
 // cachedDirs finds the one in each cached copy of the source, by the list of files that terragrunt has laid over it.
@@ -104,7 +101,7 @@ func (u *Unit) cachedDirs() (dirs []string) {
 	if u.downloadDir != "" { // Units may share it.
 		root, pattern = paths.Resolve(u.Dir, u.downloadDir), engine.CacheName(u.Dir)+"/*"
 	}
-	cache := os.DirFS(root)
+	cache, used := os.DirFS(root), map[string]time.Time{}
 	copies, _ := fs.Glob(cache, pattern) // The pattern is valid.
 	for _, copied := range copies {
 		_ = fs.WalkDir(cache, copied, func(name string, entry fs.DirEntry, err error) error { // It returns no error.
@@ -113,12 +110,15 @@ func (u *Unit) cachedDirs() (dirs []string) {
 			case err != nil || !entry.IsDir():
 			case entry.Name() == ".git":
 				return fs.SkipDir
-			case paths.Exists(filepath.Join(dir, ".terragrunt-module-manifest")):
-				dirs = append(dirs, dir)
-				return fs.SkipAll
+			default:
+				if manifest, err := os.Stat(filepath.Join(dir, ".terragrunt-module-manifest")); err == nil {
+					dirs, used[dir] = append(dirs, dir), manifest.ModTime()
+					return fs.SkipAll
+				}
 			}
 			return nil
 		})
 	}
+	slices.SortStableFunc(dirs, func(a, b string) int { return used[b].Compare(used[a]) })
 	return dirs
 }

@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfmod/tfmod/internal/addr"
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// A terraform_remote_state data source opens a state as init does, whatever -lock says, and only the plan knows which.
+// So one that could create or lock a state is overridden: it reads a snapshot of the outputs that the last apply got
+// with the same settings. The plan itself computes the snapshot's name.
+
+const (
+	remoteState  = "terraform_remote_state"
+	snapshotDir  = "snapshots"
+	snapshotFile = "~tfmod_snapshots_override.tf"
+	override     = `data "terraform_remote_state" %s {
+  backend   = "local"
+  workspace = "default"
+  config = {
+    path = format("%%s/%%s", %s, sha256(jsonencode([
+      %s,
+      coalesce(%s, "default"),
+      { for name, value in merge({}, %s) : name => value if !can(regex(%s, name)) },
+    ])))
+  }
+}
+`
+	encryptionOverride = `terraform {
+  encryption {
+    method "unencrypted" "tfmod" {}
+    remote_state_data_sources {
+      %s
+    }
+  }
+}
+`
+)
+
+// withSnapshots overrides the data sources in the very files that the plan will load, while it runs.
+func (w Workdir) withSnapshots(plan func() ([]byte, error)) ([]byte, error) {
+	overrides, names, err := w.overrides()
+	if err != nil {
+		return nil, err
+	}
+	for dir, text := range overrides {
+		file := filepath.Join(dir, snapshotFile)
+		defer func() { _ = os.Remove(file) }() // The rewrite may need another.
+		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+			return nil, FileError(file, err)
+		}
+	}
+	output, err := plan()
+	if err != nil && len(names) > 0 && strings.Contains(err.Error(), "Unable to find remote state") {
+		slices.Sort(names)
+		return nil, w.noPlan(fmt.Sprintf("no apply has read %s with these settings, and a plan would create its state if that is missing", strings.Join(slices.Compact(names), " or ")))
+	}
+	return output, err
+}
+
+// overrides gives the text of an override file by folder, and the names of the data sources in them.
+func (w Workdir) overrides() (texts map[string]string, names []string, err error) {
+	root, err := new(config.Loader).Tree(w.Dir, w.DataDir)
+	if err != nil {
+		return nil, nil, err
+	}
+	texts = map[string]string{}
+	for tree := range root.All() {
+		blocks, err := w.toOverride(tree)
+		module := tree.Module
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case len(blocks) == 0 || texts[module.Dir] != "":
+			continue
+		case w.Scratch == "" || !paths.Within(w.Scratch, module.Dir):
+			if err := w.copyPackage(module.Dir); err != nil {
+				return nil, nil, err
+			}
+			return w.overrides()
+		}
+		for _, block := range blocks {
+			names = append(names, block.Addr.String())
+			texts[module.Dir] += fmt.Sprintf(override, addr.Quote(block.Addr.Name), addr.Quote(filepath.Join(w.Scratch, snapshotDir)),
+				argument(module, block.Body, "backend"), argument(module, block.Body, "workspace"), argument(module, block.Body, "config"), addr.Quote(credential.String()))
+		}
+	}
+	if fallbacks := unencryptedFallbacks(root.Module); len(names) > 0 && fallbacks != "" {
+		texts[root.Module.Dir] += fmt.Sprintf(encryptionOverride, fallbacks)
+	}
+	return texts, names, nil
+}
+
+func argument(module *config.Module, body *hclsyntax.Body, name string) string {
+	if attribute := body.Attributes[name]; attribute != nil {
+		return "(" + module.Text(attribute.Expr) + "\n)"
+	}
+	return "null"
+}
+
+// unencryptedFallbacks lets the data sources for which OpenTofu decrypts a state read a snapshot too.
+func unencryptedFallbacks(root *config.Module) (text string) {
+	for _, encryption := range root.AllSettings() {
+		for _, sources := range encryption.Body.Blocks {
+			for _, target := range sources.Body.Blocks {
+				if method := target.Body.Attributes["method"]; sources.Type == "remote_state_data_sources" && method != nil {
+					header := target.Type
+					for _, label := range target.Labels {
+						header += " " + addr.Quote(label)
+					}
+					text += fmt.Sprintf("%s {\nmethod = %s\nfallback { method = method.unencrypted.tfmod }\n}\n", header, root.Text(method.Expr))
+				}
+			}
+		}
+	}
+	return text
+}
+
+// toOverride lists a module's data sources whose backend or workspace is not plainly harmless.
+func (w Workdir) toOverride(tree *config.Tree) (blocks []*config.Block, err error) {
+	for _, file := range tree.Module.Files {
+		calls := slices.ContainsFunc(file.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "module" })
+		if file.Shadowed && w.Name() != "tofu" && (calls || bytes.Contains(file.Src, []byte(remoteState))) {
+			return nil, w.noPlan(fmt.Sprintf("Terraform reads %s in place of its twin, and a %s there might create a state", file.Name, remoteState))
+		}
+	}
+	for _, address := range slices.SortedFunc(maps.Keys(tree.Module.Blocks), addr.Block.Compare) {
+		switch block := tree.Module.Blocks[address]; {
+		case address.Mode == addr.Module && tree.Child(address) == nil:
+			return nil, w.noPlan(fmt.Sprintf("%s could not be read, and a %s there might create a state", address, remoteState))
+		case !isRemoteState(address) || isHarmless(block):
+		case !slices.Contains(tree.Module.Ordered, block):
+			return nil, w.noPlan(fmt.Sprintf("%s in a check block might create a state", address))
+		default:
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks, nil
+}
+
+func isHarmless(block *config.Block) bool {
+	text := func(name, otherwise string) string {
+		if attribute := block.Body.Attributes[name]; attribute != nil {
+			otherwise, _ = syntax.String(attribute.Expr)
+		}
+		return otherwise
+	}
+	return !InitMayCreate(text("backend", "")) && text("workspace", DefaultWorkspace) == DefaultWorkspace
+}
+
+// copyPackage replaces the link to the user's installed package that holds a module by a copy.
+func (w Workdir) copyPackage(dir string) error {
+	modules := filepath.Join(w.DataDir, "modules")
+	entries, _ := os.ReadDir(modules) // Then it is in no package.
+	for _, entry := range entries {
+		link := filepath.Join(modules, entry.Name())
+		if original := paths.Resolve("", link); w.Scratch != "" && paths.Within(w.Scratch, link) && paths.Within(original, dir) {
+			if err := errors.Join(os.Remove(link), os.CopyFS(link, os.DirFS(original))); err != nil {
+				return FileError(link, err)
+			}
+			return nil
+		}
+	}
+	return w.noPlan(fmt.Sprintf("a %s in %s might create a state", remoteState, dir))
+}
+
+func (w Workdir) noPlan(why string) error {
+	return &finding.Reason{Code: finding.CodeWouldWrite, Cause: "no plan was made: " + why, Remedy: "leave out --verify, and plan the rewrite yourself", At: finding.Location{File: w.Dir}}
+}
