@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
@@ -30,6 +31,11 @@ func (m *Module) AllSettings() []*hclsyntax.Block {
 // IsEncrypted reports whether the module has an encryption block.
 func (m *Module) IsEncrypted() bool {
 	return slices.ContainsFunc(m.AllSettings(), func(b *hclsyntax.Block) bool { return b.Type == "encryption" })
+}
+
+// HasComputedSource reports whether the engines need variables in order to find a module that it calls.
+func (m *Module) HasComputedSource() bool {
+	return slices.ContainsFunc(m.Ordered, func(b *Block) bool { return b.Addr.Mode == addr.Module && b.Source == "" })
 }
 
 // HasEarlyVariables reports whether OpenTofu needs variables before it can read state.

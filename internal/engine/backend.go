@@ -64,7 +64,7 @@ func readBackendBlock(dir string) (backendBlock, error) {
 	case other.kind != "local" && other.kind != block.kind: // The engines differ, and a wrapper may be either.
 		block.kind += " or " + other.kind
 	}
-	block.earlyVariables = module.HasEarlyVariables()
+	block.earlyVariables = module.HasEarlyVariables() || module.HasComputedSource()
 	return block, nil
 }
 

@@ -42,15 +42,15 @@ type UnitFolder struct {
 	Dir, Name string
 	Binary    string // Its terraform_binary, or "".
 	Selected  string // By `terragrunt workspace select`, or "".
-	// LocalStates has, by workspace, the files in its own cache, which a private cache lacks.
-	LocalStates map[string]string
+	// WorkingDirs are those in which the user's terragrunt has run an engine, the last one first.
+	WorkingDirs []string
 }
 
-// Add takes a unit, with the folders in which the user's terragrunt may have run init for it.
-func (u *Units) Add(unit UnitFolder, dataDirs []string) {
+// Add takes a unit, with what the user's own init has recorded for it.
+func (u *Units) Add(unit UnitFolder) {
 	u.folders = append(u.folders, unit)
-	for _, dir := range dataDirs {
-		u.add(record{Unit: unit.Name, Pointer: ReadPointer(dir), Selected: unit.Selected})
+	for _, dir := range unit.WorkingDirs {
+		u.add(record{Unit: unit.Name, Pointer: ReadPointer(filepath.Join(dir, ".terraform")), Selected: unit.Selected})
 	}
 }
 

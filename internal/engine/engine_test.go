@@ -60,6 +60,7 @@ func TestMessagesHoldNoSecret(t *testing.T) {
 		{`GET https://me:pw@host/path?sig=abc failed`, true, "GET https://(redacted)@host/path?(redacted) failed"},
 		{"denied\nerror occurred:\n\n* Failed to execute \"tofu init -backend-config=password=x\" in ./cache", true, "denied"},
 		{`Hook "h" (command: login --token x) exited with non-zero exit code 3`, true, `Hook "h" exit code 3`},
+		{"Error: Bad\nwith local.a as \"x\",\n     local.b as \"y\".\nIt failed.", true, "Bad. It failed"},
 		{"10:00:00.000 INFO   Downloading\n10:00:00.001 ERROR  tofu: no bucket", true, "no bucket"},
 	} {
 		if got := w.summarise(test.output, test.details); got != test.want {

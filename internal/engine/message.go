@@ -22,7 +22,7 @@ var (
 	logPrefix = regexp.MustCompile(`^\d\d:\d\d:\d\d\.\d+ +(\w+) +(?:(?:tofu|terraform): ?)?`)
 	frame     = regexp.MustCompile(`^[│╷╵] ?`)
 	// snippet is a quoted source line, or the values that are listed below one.
-	snippet  = regexp.MustCompile(`^\s*(\d+:|[├│])`)
+	snippet  = regexp.MustCompile(`^\s*(\d+:|[├│]|(with )?\S+\.\S+ (as|set to) .*[.,]$)`)
 	location = regexp.MustCompile(`^\s*on (\S.* line \d+)`)
 	// echo is terragrunt's repetition of a command line, which may hold credentials.
 	echo     = regexp.MustCompile(`(?s)(?:\berror occurred:\s+\* )?Failed to execute ".*?" in \S+| \(command: .*?\) exited with non-zero`)

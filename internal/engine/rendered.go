@@ -1,10 +1,7 @@
 package engine
 
 import (
-	"cmp"
 	"encoding/json"
-	"maps"
-	"regexp"
 	"slices"
 )
 
@@ -29,31 +26,6 @@ type Unit struct {
 	// Mocked lists the configuration files of the dependencies for which terragrunt fell back on mock outputs.
 	Mocked []string `json:"-"`
 }
-
-// ForcedWorkspace is the TF_WORKSPACE that the unit sets for a plan, or "".
-func (u *Unit) ForcedWorkspace() (name string) {
-	for _, label := range slices.Sorted(maps.Keys(u.Terraform.ExtraArguments)) {
-		if block := u.Terraform.ExtraArguments[label]; block.AppliesToPlan() {
-			name = cmp.Or(block.EnvVars["TF_WORKSPACE"], name)
-		}
-	}
-	return name
-}
-
-// PlanEnviron lists the unit's env_vars for a plan, but for those that tfmod sets itself.
-func (u *Unit) PlanEnviron() (environ []string) {
-	for _, label := range slices.Sorted(maps.Keys(u.Terraform.ExtraArguments)) {
-		block := u.Terraform.ExtraArguments[label]
-		for name, value := range block.EnvVars {
-			if block.AppliesToPlan() && !ownVariable.MatchString(name) {
-				environ = append(environ, name+"="+value)
-			}
-		}
-	}
-	return environ
-}
-
-var ownVariable = regexp.MustCompile(`^(PATH$|TF_WORKSPACE$|TF_DATA_DIR$|TF_VAR_|TF_CLI_ARGS)`)
 
 // ExtraArguments is what a unit adds to some commands.
 type ExtraArguments struct {

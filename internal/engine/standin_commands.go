@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -116,20 +115,14 @@ func (s *standIn) listWorkspaces(ctx context.Context) (output []byte, err error)
 	return output, err
 }
 
-// workspaceOfDependency follows terragrunt, which without TF_WORKSPACE reads the one that is selected in the dependency.
-// For a workspace that the unit has not selected, it takes the one of that name, or else the only one.
-func (s *standIn) workspaceOfDependency(ctx context.Context, w Workdir, block backendBlock, selected string) string {
-	if w.Workspace == cmp.Or(s.own.Selected, DefaultWorkspace) || s.Given == "" && s.Workspace != DefaultWorkspace {
-		return selected
+// linkPlan gives the plan the names that the unit's extra_arguments wanted too, since its hooks may read it.
+func (s *standIn) linkPlan() {
+	names := s.line.values("out")
+	for _, name := range names {
+		if link := paths.Resolve(s.w.Dir, name); paths.Within(s.DownloadDir, link) {
+			_ = os.Link(paths.Resolve(s.w.Dir, names[len(names)-1]), link) // Such a hook says what it misses.
+		}
 	}
-	listed, _ := w.Workspaces(ctx) // Opening the state fails likewise.
-	if block.kind == "local" && ReadPointer(w.DataDir).Text("path") == "" {
-		listed = slices.Collect(maps.Keys(s.unit.LocalStates))
-	}
-	if len(listed) == 1 {
-		return listed[0]
-	}
-	return w.Workspace
 }
 
 // open runs a command that opens the state.
@@ -149,13 +142,15 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	case forOutputs && !s.isOwn():
 		w.Workspace = s.workspaceOfDependency(ctx, w, block, selected)
 	}
-	if file := s.unit.LocalStates[w.Workspace]; forOutputs && block.kind == "local" && pointer.Text("path") == "" && paths.Exists(file) && len(s.line.only("state")) == 0 {
+	if file := s.localStates(block)[w.Workspace]; forOutputs && file != "" && len(s.line.only("state")) == 0 {
 		w.Workspace, args = DefaultWorkspace, slices.Insert(args, 1, "-state="+file)
 	}
 	var output []byte
 	switch {
 	case args[0] == "plan":
-		output, err = w.plan(ctx, args[1:])
+		if output, err = w.plan(ctx, args[1:]); err == nil {
+			s.linkPlan()
+		}
 	case args[0] == "show" && block.kind == "local":
 		output, err = w.run(ctx, installTimeout, args...)
 	default:

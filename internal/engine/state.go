@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
 // Workspaces lists the workspaces of an initialised root, or of a unit.
@@ -23,6 +23,7 @@ func (w Workdir) Workspaces(ctx context.Context) (names []string, err error) {
 	default:
 		w.Workspace = DefaultWorkspace
 	}
+	w.EarlyVariables = w.EarlyVariables && w.Name() != "terraform" // It needs none here, and takes none.
 	output, err := w.keepingPointer(func() ([]byte, error) {
 		return w.run(ctx, w.readTimeout(), w.early("workspace", "list", "-no-color")...)
 	})
@@ -71,7 +72,11 @@ func (w Workdir) Pull(ctx context.Context) (text []byte, err error) {
 
 func (w Workdir) pull(ctx context.Context) ([]byte, error) {
 	// terraform-exec passes no variables, and reaches another workspace only by selecting it in the user's root.
-	if w.EarlyVariables || w.backend() == "cloud" || w.Workspace != cmp.Or(SelectedWorkspace(w.DataDir), DefaultWorkspace) {
+	selected := SelectedWorkspace(w.DataDir)
+	if !paths.Exists(filepath.Join(w.DataDir, selectionFile)) {
+		selected = DefaultWorkspace
+	}
+	if w.EarlyVariables || w.backend() == "cloud" || w.Workspace != selected {
 		output, err := w.run(ctx, w.readTimeout(), w.early("state", "pull")...)
 		return document(output), err
 	}

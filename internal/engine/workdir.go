@@ -55,8 +55,8 @@ type Workdir struct {
 	// Listed is what Workspaces has returned, to save asking again. It may be nil.
 	Listed []string
 
-	// Variables holds -var and -var-file arguments. With EarlyVariables, the backend
-	// or the encryption reads variables, as OpenTofu allows, so every command gets them.
+	// Variables holds -var and -var-file arguments. With EarlyVariables, the backend, a module's
+	// source or the encryption reads variables, as OpenTofu allows, so every command gets them.
 	Variables      []string
 	EarlyVariables bool
 	// Secrets are removed from error messages, as are those in Environ.
@@ -189,6 +189,7 @@ func (w Workdir) failure(ctx context.Context, limit time.Duration, what, output 
 	case ctx.Err() != nil:
 		return ctx.Err()
 	}
-	// The details of a plan's errors quote the values of objects.
-	return &finding.Reason{Code: finding.CodeEngine, Cause: command + " failed: " + w.summarise(output, what != "plan"), Remedy: "make that command work in this folder", At: at}
+	// The details of a plan's errors quote the values of objects, and those of an expression in a unit the values that it has read.
+	details := what != "plan" && (!strings.HasPrefix(what, "render") || !strings.Contains(output, "Error:"))
+	return &finding.Reason{Code: finding.CodeEngine, Cause: command + " failed: " + w.summarise(output, details), Remedy: "make that command work in this folder", At: at}
 }

@@ -81,8 +81,13 @@ func (r *Root) surveyUnit(ctx context.Context) error {
 	return engine.KeepFiles(r.unit.GeneratedInPlace(), func() error { return r.takeSurvey(ctx) })
 }
 
+// deployedDeclarations leaves out those that the user says are absent.
+func (r *Root) deployedDeclarations() []declaration {
+	return slices.DeleteFunc(slices.Clone(r.declared), func(d declaration) bool { return d.Name != "" && r.isAbsent(d.Name) })
+}
+
 func (r *Root) takeSurvey(ctx context.Context) error {
-	declared := slices.DeleteFunc(slices.Clone(r.declared), func(d declaration) bool { return d.Name != "" && r.isAbsent(d.Name) })
+	declared := r.deployedDeclarations()
 	pairs := r.pairs()
 	var names []string
 	for _, d := range slices.Concat(declared, pairs) {

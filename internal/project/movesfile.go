@@ -86,14 +86,20 @@ func (r *Root) MovesHook() (*edit.Change, error) {
 	return r.unit.Hook(r.project.readConfined)
 }
 
-// AsGenerated adds, for a unit of a stack, the file that terragrunt will make of its moves.
+// AsGenerated adds, for a unit of a stack, the files that terragrunt will make of its moves and of its template.
 func (r *Root) AsGenerated(changes []edit.Change) []edit.Change {
+	if r.unit == nil || !r.unit.Generated {
+		return changes
+	}
+	all := slices.Clone(changes)
 	for _, change := range changes {
-		if r.unit != nil && r.unit.Generated && change.Path == r.unit.MovesFile() {
-			return append(slices.Clone(changes), edit.Change{Path: filepath.Join(r.Dir, movesFileNames[1]), New: change.New})
+		if change.Path == r.unit.MovesFile() {
+			all = append(all, edit.Change{Path: filepath.Join(r.Dir, movesFileNames[1]), New: change.New})
+		} else if template := r.unit.Template; template != "" && paths.Within(template, change.Path) && config.IsConfigFile(filepath.Base(change.Path)) {
+			all = append(all, edit.Change{Path: filepath.Join(r.Dir, paths.Relative(template, change.Path)), New: change.New})
 		}
 	}
-	return changes
+	return all
 }
 
 // ExtraMoved lists the moved blocks that terragrunt lays over a unit's source, and that so are not in Tree.

@@ -39,8 +39,8 @@ func (r *Root) engineNames() []string {
 func (r *Root) anyEnvironment() *Environment {
 	env := &Environment{root: r, unit: r.unit, arguments: r.given}
 	env.Workspace = r.project.selectedWorkspace(r.Dir)
-	if len(r.declared) > 0 {
-		env.arguments = r.argumentsFor(r.declared[0].Name, r.declared[0].VarFiles, nil)
+	if declared := r.deployedDeclarations(); len(declared) > 0 {
+		env.Name, env.arguments = declared[0].Name, r.argumentsFor(declared[0].Name, declared[0].VarFiles, nil)
 	}
 	env.Variables, _, _ = env.resolveVariables() // Only to know the secrets; an error comes again later.
 	return env

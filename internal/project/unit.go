@@ -68,7 +68,12 @@ func (d *discovery) resolveUnits(ctx context.Context, inside []string) {
 
 func (p *Project) render(ctx context.Context, u *terragrunt.Unit, cache string) error {
 	w, err := p.unitWorkdir(u, cache)
-	if err == nil && u.Rendered == nil {
+	if err != nil || u.Rendered != nil {
+		return err
+	}
+	// Only the rendering shows that the workspace is the unit's alone, and not that of its dependencies.
+	if u.Rendered, err = w.Render(ctx); u.ForcedWorkspace() != "" && w.Workspace != engine.DefaultWorkspace {
+		w.Workspace, w.ForcesWorkspace = u.ForcedWorkspace(), true
 		u.Rendered, err = w.Render(ctx)
 	}
 	return err
@@ -78,10 +83,8 @@ func (p *Project) render(ctx context.Context, u *terragrunt.Unit, cache string) 
 func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir, error) {
 	w, err := p.workdir(u.Dir, true)
 	w.DownloadDir, w.Workspace, w.ForcesWorkspace = cache, p.selectedWorkspace(u.Dir), u.ForcedWorkspace() != ""
-	if u.Rendered != nil {
-		if w.PlanEnviron = u.Rendered.PlanEnviron(); w.Binary == "" && p.options.getenv("TG_TF_PATH") == "" {
-			w.Binary = u.Rendered.Binary
-		}
+	if w.PlanEnviron = u.PlanEnviron(); u.Rendered != nil && w.Binary == "" && p.options.getenv("TG_TF_PATH") == "" {
+		w.Binary = u.Rendered.Binary
 	}
 	return w, err
 }
@@ -91,13 +94,7 @@ func (p *Project) describeUnits() *engine.Units {
 	units := &engine.Units{}
 	for _, dir := range slices.Sorted(maps.Keys(p.terragrunt.Units)) {
 		u := p.terragrunt.Units[dir]
-		states := u.CachedStates(engine.StateFile)
-		maps.DeleteFunc(states, func(_, file string) bool { return p.confine(file) != nil })
-		var dataDirs []string
-		for _, working := range u.WorkingDirs() {
-			dataDirs = append(dataDirs, filepath.Join(working, ".terraform"))
-		}
-		units.Add(engine.UnitFolder{Dir: dir, Name: p.name(dir), Binary: u.Binary, Selected: u.SelectedWorkspace(), LocalStates: states}, dataDirs)
+		units.Add(engine.UnitFolder{Dir: dir, Name: p.name(dir), Binary: u.Binary, Selected: u.SelectedWorkspace(), WorkingDirs: u.WorkingDirs()})
 	}
 	return units
 }

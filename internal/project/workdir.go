@@ -28,14 +28,19 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 	var extra []Variable
 	if e.unit != nil {
 		extra, _ = e.unit.Arguments() // Resolving the variables has given that error.
-		if w.Environ = slices.Clone(w.Environ); e.unit.Rendered != nil {
-			w.PlanEnviron = e.unit.Rendered.PlanEnviron()
-		}
-		for _, v := range e.unit.Environment() {
-			w.Environ = append(w.Environ, "TF_VAR_"+v.Name+"="+v.Value)
-		}
+		w.PlanEnviron = e.unit.PlanEnviron()
 	}
 	arguments := slices.Concat(variables.FromCLIArgs(r.Dir, r.project.options.getenv), extra, e.arguments)
+	// Where variables configure the backend, another environment may have another.
+	early := r.Tree.Module.HasEarlyVariables()
+	for _, d := range r.deployedDeclarations() {
+		if d.Name != "" && d.State == "" && len(d.BackendConfig) == 0 && (d.Workspace != "" || d.Name == engine.DefaultWorkspace) && (!early || d.Name == e.Name) {
+			w.Deployed = append(w.Deployed, cmp.Or(d.Workspace, d.Name))
+		}
+	}
+	for tree := range r.Tree.All() {
+		early = early || tree.Module.HasComputedSource()
+	}
 	// A state that comes from a file says nothing of the backend.
 	if (e.deployed || e.State != nil) && e.origin.file == "" && e.origin.text == nil {
 		w.Deployed = append(w.Deployed, e.Workspace)
@@ -47,7 +52,7 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 			w.Variables = append(w.Variables, "-var="+v.Name+"="+v.Value)
 		}
 	}
-	w.Workspace, w.EarlyVariables, w.Secrets = e.Workspace, r.Tree.Module.HasEarlyVariables(), e.secrets()
+	w.Workspace, w.EarlyVariables, w.Secrets = e.Workspace, early, e.secrets()
 	return w, nil
 }
 
@@ -57,11 +62,6 @@ func (r *Root) workdir() (w engine.Workdir, err error) {
 	} else if w, err = r.project.workdir(r.Dir, false); err == nil {
 		w.MayLackSettings = r.Tree.Module.Backend != nil && slices.ContainsFunc(r.backendFiles(), func(file string) bool { return !r.isAbsentFile(file) })
 		w.Binary, err = engine.Find(r.engineNames()...)
-	}
-	for _, d := range r.declared {
-		if d.Name != "" && d.State == "" && len(d.BackendConfig) == 0 && (d.Workspace != "" || d.Name == engine.DefaultWorkspace) {
-			w.Deployed = append(w.Deployed, cmp.Or(d.Workspace, d.Name))
-		}
 	}
 	return w, err
 }

@@ -1,6 +1,7 @@
 package terragrunt
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"path/filepath"
@@ -70,7 +71,7 @@ func (u *Unit) planArguments() (blocks []engine.ExtraArguments, ordered bool) {
 	ordered = true
 	for _, name := range names {
 		block := all[name]
-		sets := len(block.RequiredVarFiles)+len(block.OptionalVarFiles)+len(variables.ParseArguments(u.Dir, block.Arguments))+len(environmentOf(block)) > 0
+		sets := len(block.RequiredVarFiles)+len(block.OptionalVarFiles)+len(variables.ParseArguments(u.Dir, block.Arguments))+len(block.EnvVars) > 0
 		if sets && block.AppliesToPlan() {
 			blocks, ordered = append(blocks, block), ordered && slices.Contains(written, name)
 		}
@@ -78,22 +79,34 @@ func (u *Unit) planArguments() (blocks []engine.ExtraArguments, ordered bool) {
 	return blocks, ordered || len(blocks) < 2
 }
 
-func environmentOf(block engine.ExtraArguments) []variables.Variable {
-	var environ []string
-	for name, value := range block.EnvVars {
-		environ = append(environ, name+"="+value)
+// PlanEnviron lists the env_vars of a plan, in which a later one wins. It leaves out those that tfmod sets itself.
+func (u *Unit) PlanEnviron() (environ []string) {
+	blocks, _ := u.planArguments()
+	for _, block := range blocks {
+		for name, value := range block.EnvVars {
+			if !slices.Contains([]string{"PATH", "TF_WORKSPACE", "TF_DATA_DIR"}, name) {
+				environ = append(environ, name+"="+value)
+			}
+		}
 	}
-	return variables.FromEnvironment(environ)
+	return environ
+}
+
+// ForcedWorkspace is the TF_WORKSPACE among them, once the unit is rendered. The unit may be nil.
+func (u *Unit) ForcedWorkspace() (name string) {
+	if u == nil {
+		return ""
+	}
+	blocks, _ := u.planArguments()
+	for _, block := range blocks {
+		name = cmp.Or(block.EnvVars["TF_WORKSPACE"], name)
+	}
+	return name
 }
 
 // Environment lists the TF_VAR_ variables of extra_arguments, which replace those of the process.
 func (u *Unit) Environment() []variables.Variable {
-	var found []variables.Variable
-	blocks, _ := u.planArguments()
-	for _, block := range blocks {
-		found = append(found, environmentOf(block)...)
-	}
-	return found
+	return variables.FromEnvironment(u.PlanEnviron())
 }
 
 // Arguments lists the -var and -var-file arguments that terragrunt adds to a plan.

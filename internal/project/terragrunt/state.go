@@ -50,14 +50,6 @@ func (u *Unit) BackendSettings() map[string]string {
 	return settings
 }
 
-// ForcedWorkspace is the TF_WORKSPACE that its extra_arguments set, once it is rendered. The unit may be nil.
-func (u *Unit) ForcedWorkspace() string {
-	if u == nil {
-		return ""
-	}
-	return u.rendered().ForcedWorkspace()
-}
-
 // LocalStates finds, by workspace, the state that a terragrunt with a private cache would miss:
 // in the unit's folder or in its own cache. It fails if the unit configures another backend.
 func (u *Unit) LocalStates(sourceHasBackend bool) (map[string]string, bool) {
@@ -68,11 +60,6 @@ func (u *Unit) LocalStates(sourceHasBackend bool) (map[string]string, bool) {
 	case u.BackendType() != "" || sourceHasBackend:
 		return nil, false
 	}
-	return u.CachedStates(path), true
-}
-
-// CachedStates lists, by workspace, the state files of a local backend with this path, where the newest one lies.
-func (u *Unit) CachedStates(path string) map[string]string {
 	in := func(dir string) map[string]string {
 		return engine.WorkspaceFiles(paths.Resolve(dir, path), filepath.Join(dir, engine.WorkspaceDir))
 	}
@@ -84,7 +71,7 @@ func (u *Unit) CachedStates(path string) map[string]string {
 			}
 		}
 	}
-	return in(newest)
+	return in(newest), true
 }
 
 // SelectedWorkspace is the one that `terragrunt workspace select` last chose, or "".
