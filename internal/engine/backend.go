@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -79,6 +80,10 @@ func blockIn(module *config.Module, loads func(*config.File) bool) backendBlock 
 		}
 	}
 	return found
+}
+
+func (b backendBlock) isComputed() bool {
+	return slices.ContainsFunc(syntax.Arguments(b.body), func(a syntax.Argument) bool { return len(a.Expr.Variables()) > 0 })
 }
 
 // movesState reports whether the state belongs elsewhere than with no backend at all.

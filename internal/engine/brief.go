@@ -20,11 +20,12 @@ import (
 const (
 	// standInVariable names the folder with the brief, and makes this program the stand-in.
 	standInVariable = "TFMOD_STAND_IN"
-	// checkedVariable has the command that a stand-in has passed on.
-	checkedVariable = "TFMOD_STAND_IN_CHECKED"
-	briefFile       = "brief"
-	refusalFile     = "refusal"
-	openedPrefix    = "opened-"
+	// checkedVariable has the command that a stand-in has passed on with its folder, and checkedWorkspace its workspace.
+	checkedWorkspace = "TFMOD_STAND_IN_WORKSPACE"
+	checkedVariable  = "TFMOD_STAND_IN_CHECKED"
+	briefFile        = "brief"
+	refusalFile      = "refusal"
+	openedPrefix     = "opened-"
 )
 
 var engineNames = []string{"tofu", "terraform"}

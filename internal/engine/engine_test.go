@@ -46,6 +46,13 @@ func TestEveryWorkspaceIsReadWithoutSelectingIt(t *testing.T) {
 	}
 }
 
+func TestOddNameDoesNotEndTheList(t *testing.T) {
+	output := "Warning: Deprecated\n\n  on main.tf line 3, in terraform:\n   3:   x = 1\n\nUse another\ninstead.\n* default\n  Copy of prod\n  prod\n\n"
+	if got := workspaceNames(output); !slices.Equal(got, []string{"default", "prod"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestMessagesHoldNoSecret(t *testing.T) {
 	w := Workdir{Secrets: []string{"open sesame"}, Environ: []string{"ARM_CLIENT_SECRET=from-env", "HOME=/home"}}
 	diagnostic := "\x1b[31m╷\n│ Error: Invalid index\n│ \n│   on main.tf line 3, in locals:\n│    3:   x = \"literal\"\n│     ├───\n│     │ var.x is \"value\"\n│ \n│ The key \"k\" is wrong.\n╵"

@@ -73,9 +73,18 @@ func standInMain(dir string) int {
 	return 1
 }
 
-func (s *standIn) prepare() (err error) {
+func (s *standIn) prepare() error {
+	for _, dir := range s.line.values("chdir") {
+		if err := os.Chdir(dir); err != nil {
+			return paths.Unreadable(dir, err)
+		}
+	}
+	dir, err := paths.WorkingDir()
+	if err != nil {
+		return err
+	}
 	// The engine may be a wrapper, which hands the checked command on by name. Any other that it starts is checked too.
-	s.checked = os.Getenv(checkedVariable) != "" && os.Getenv(checkedVariable) == s.line.command()
+	s.checked = os.Getenv(checkedVariable) == s.line.command()+" in "+dir
 	environ := os.Environ()
 	_ = os.Setenv("PATH", strings.Replace(os.Getenv("PATH"), s.answers+string(filepath.ListSeparator), "", 1))
 	if _ = os.Unsetenv(standInVariable); s.checked || s.line.command() == "" {
@@ -86,15 +95,7 @@ func (s *standIn) prepare() (err error) {
 	if err := readJSON(filepath.Join(s.answers, briefFile), &s.brief); err != nil {
 		return FileError(s.answers, err)
 	}
-	s.w = Workdir{Workspace: os.Getenv("TF_WORKSPACE"), Environ: environ, Timeout: installTimeout, Scratch: cmp.Or(s.Scratch, s.DownloadDir), Variables: s.line.only("var", "var-file"), log: io.MultiWriter(os.Stderr, &s.heard)}
-	for _, dir := range s.line.values("chdir") {
-		if err := os.Chdir(dir); err != nil {
-			return paths.Unreadable(dir, err)
-		}
-	}
-	if s.w.Dir, err = paths.WorkingDir(); err != nil {
-		return err
-	}
+	s.w = Workdir{Dir: dir, Workspace: os.Getenv("TF_WORKSPACE"), Environ: environ, Timeout: installTimeout, Scratch: cmp.Or(s.Scratch, s.DownloadDir), Variables: s.line.only("var", "var-file"), log: io.MultiWriter(os.Stderr, &s.heard)}
 	for _, unit := range s.Units {
 		if unit.Dir == s.Dir {
 			s.own = unit
@@ -107,6 +108,8 @@ func (s *standIn) prepare() (err error) {
 	// What the user says of the unit holds for terragrunt's own calls. A hook may mean another root.
 	if s.byName = slices.Contains(engineNames, called); s.isOwn() && !s.byName && len(s.line.only("chdir")) == 0 {
 		s.w.Workspace, s.w.Deployed, s.w.Environ = s.Workspace, s.Deployed, slices.Concat(s.w.Environ, s.PlanEnviron)
+	} else if s.isOwn() && !s.checked {
+		s.w.Environ = slices.Concat(s.PlanEnviron, s.w.Environ)
 	}
 	s.Records = slices.DeleteFunc(s.Records, func(r record) bool { return !r.speaksFor(s.unit.Name) })
 	names := engineNames

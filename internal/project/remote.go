@@ -39,7 +39,10 @@ func (r *Root) engineNames() []string {
 func (r *Root) anyEnvironment() *Environment {
 	env := &Environment{root: r, unit: r.unit, arguments: r.given}
 	env.Workspace = r.project.selectedWorkspace(r.Dir)
-	if declared := r.deployedDeclarations(); len(declared) > 0 {
+	switch declared := r.deployedDeclarations(); {
+	case len(declared) == 0 && r.Tree.Module.HasEarlyVariables():
+		env.arguments = r.argumentsFor(append(slices.Clone(r.wantedWorkspaces()), env.Workspace)[0], nil, nil)
+	case len(declared) > 0:
 		env.Name, env.arguments = declared[0].Name, r.argumentsFor(declared[0].Name, declared[0].VarFiles, nil)
 	}
 	env.Variables, _, _ = env.resolveVariables() // Only to know the secrets; an error comes again later.

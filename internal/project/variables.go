@@ -3,6 +3,7 @@ package project
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -31,8 +32,20 @@ func (e *Environment) resolveVariables() (map[string]cty.Value, []string, error)
 		}
 		automatic = append(automatic, Variable{File: paths.Resolve("", file)})
 	}
-	sources = append(sources, variables.Sources(automatic, variables.FromCLIArgs(r.Dir, p.options.getenv), extra, e.arguments)...)
+	sources = append(sources, variables.Sources(automatic, variables.FromCLIArgs(r.Dir, e.getenv), extra, e.arguments)...)
 	return p.varFiles.Resolve(r.Tree.Module.Variables, sources)
+}
+
+// getenv is the environment of a plan, in which a unit's env_vars win.
+func (e *Environment) getenv(name string) string {
+	if e.unit != nil {
+		for _, entry := range slices.Backward(e.unit.PlanEnviron()) {
+			if value, found := strings.CutPrefix(entry, name+"="); found {
+				return value
+			}
+		}
+	}
+	return e.root.project.options.getenv(name)
 }
 
 // mocked says, for each variable that is unknown because terragrunt gave it a mock output, where that comes from.

@@ -30,7 +30,7 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 		extra, _ = e.unit.Arguments() // Resolving the variables has given that error.
 		w.PlanEnviron = e.unit.PlanEnviron()
 	}
-	arguments := slices.Concat(variables.FromCLIArgs(r.Dir, r.project.options.getenv), extra, e.arguments)
+	arguments := slices.Concat(variables.FromCLIArgs(r.Dir, e.getenv), extra, e.arguments)
 	// Where variables configure the backend, another environment may have another.
 	early := r.Tree.Module.HasEarlyVariables()
 	for _, d := range r.deployedDeclarations() {
@@ -51,6 +51,9 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 		} else {
 			w.Variables = append(w.Variables, "-var="+v.Name+"="+v.Value)
 		}
+	}
+	if r.unit != nil && r.project.options.Confined {
+		w.Deployed = nil // In a clone, the unit may compute the name of another state than its authors speak of.
 	}
 	w.Workspace, w.EarlyVariables, w.Secrets = e.Workspace, early, e.secrets()
 	return w, nil

@@ -53,15 +53,15 @@ func (u *Unit) BackendSettings() map[string]string {
 // LocalStates finds, by workspace, the state that a terragrunt with a private cache would miss:
 // in the unit's folder or in its own cache. It fails if the unit configures another backend.
 func (u *Unit) LocalStates(sourceHasBackend bool) (map[string]string, bool) {
-	path := engine.StateFile
+	path, workspaceDir := engine.StateFile, engine.WorkspaceDir
 	switch remote := u.rendered().RemoteState; {
 	case remote != nil && remote.Backend == "local":
-		path = cmp.Or(jsonText(remote.Config["path"]), path)
+		path, workspaceDir = cmp.Or(jsonText(remote.Config["path"]), path), cmp.Or(jsonText(remote.Config["workspace_dir"]), workspaceDir)
 	case u.BackendType() != "" || sourceHasBackend:
 		return nil, false
 	}
 	in := func(dir string) map[string]string {
-		return engine.WorkspaceFiles(paths.Resolve(dir, path), filepath.Join(dir, engine.WorkspaceDir))
+		return engine.WorkspaceFiles(paths.Resolve(dir, path), paths.Resolve(dir, workspaceDir))
 	}
 	newest, written := u.Dir, time.Time{}
 	for _, dir := range u.cachedDirs() {
