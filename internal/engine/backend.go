@@ -83,7 +83,9 @@ func blockIn(module *config.Module, loads func(*config.File) bool) backendBlock 
 }
 
 func (b backendBlock) isComputed() bool {
-	return slices.ContainsFunc(syntax.Arguments(b.body), func(a syntax.Argument) bool { return len(a.Expr.Variables()) > 0 })
+	return slices.ContainsFunc(syntax.Arguments(b.body), func(a syntax.Argument) bool {
+		return len(a.Expr.Variables()) > 0 || syntax.Contains(a.Expr, func(e syntax.Expr) bool { _, calls := e.(*hclsyntax.FunctionCallExpr); return calls })
+	})
 }
 
 // movesState reports whether the state belongs elsewhere than with no backend at all.

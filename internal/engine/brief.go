@@ -40,9 +40,10 @@ type Units struct {
 
 // UnitFolder is a unit as the disk shows it.
 type UnitFolder struct {
-	Dir, Name string
-	Binary    string // Its terraform_binary, or "".
-	Selected  string // By `terragrunt workspace select`, or "".
+	Dir, Name      string
+	Binary         string // Its terraform_binary, or "".
+	HasRemoteState bool
+	Selected       string // By `terragrunt workspace select`, or "".
 	// WorkingDirs are those in which the user's terragrunt has run an engine, the last one first.
 	WorkingDirs []string
 }
@@ -99,6 +100,9 @@ func (w Workdir) withStandIn(ctx context.Context, env map[string]string, do func
 		text, _ := json.Marshal(w.brief(env)) // It holds nothing that could fail.
 		if err = errors.Join(err, os.WriteFile(filepath.Join(dir, briefFile), text, 0o600)); err != nil {
 			return FileError(dir, err)
+		}
+		if err := w.markInitialised(); err != nil {
+			return FileError(w.DownloadDir, err)
 		}
 		// Terragrunt is slow to pass a signal on. A stand-in ends when its brief is gone.
 		defer context.AfterFunc(ctx, func() { _ = os.Remove(filepath.Join(dir, briefFile)) })()

@@ -37,6 +37,7 @@ func (s *standIn) serve(ctx context.Context) ([]byte, error) {
 	case "state pull", "state list", "state show":
 		return s.open(ctx, slices.Concat(words[:2], s.line.only("var", "var-file", "state"), words[2:]))
 	case "output", "show":
+		s.followMark()
 		return s.open(ctx, slices.Concat(words[:1], s.line.only("var", "var-file", "state", "json", "raw", "no-color"), words[1:]))
 	}
 	return nil, &finding.Reason{

@@ -3,11 +3,45 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tfmod/tfmod/internal/project/paths"
 )
+
+// originalFile is in a data folder that only stands for the user's own, and names the folder that holds that.
+const originalFile = "tfmod-original"
+
+// markInitialised shows terragrunt the data folders that the user's cache has. It then asks for a dependency's outputs
+// there, as it does for the user. Otherwise it would read them in a temporary folder, which has nothing but the backend.
+func (w Workdir) markInitialised() error {
+	for _, unit := range w.Units.folders {
+		for _, dir := range unit.WorkingDirs {
+			_, below, cached := strings.Cut(dir, CacheName(unit.Dir))
+			dataDir := filepath.Join(w.DownloadDir, CacheName(unit.Dir), below, ".terraform")
+			if !cached || !unit.HasRemoteState || unit.Dir == w.Dir || w.Copied != nil || paths.Exists(dataDir) || !paths.Exists(filepath.Join(dir, ".terraform", StateFile)) {
+				continue
+			}
+			if err := errors.Join(os.MkdirAll(dataDir, 0o700), os.WriteFile(filepath.Join(dataDir, originalFile), []byte(dir), 0o600)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// followMark turns to the user's own folder, unless terragrunt has run init here after all.
+func (s *standIn) followMark() {
+	original, err := os.ReadFile(filepath.Join(s.w.DataDir, originalFile))
+	if dir := string(original); err == nil && !paths.Exists(filepath.Join(s.w.DataDir, StateFile)) {
+		s.w.Dir, s.w.DataDir = dir, filepath.Join(dir, ".terraform")
+		s.unit.WorkingDirs, s.unit.Selected = []string{dir}, cmp.Or(SelectedWorkspace(s.w.DataDir), DefaultWorkspace)
+	}
+}
 
 // localStates lists, by workspace, the files of a local backend in the unit's own cache, which a private cache lacks.
 func (s *standIn) localStates(block backendBlock) map[string]string {

@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -18,6 +19,7 @@ func (p *Project) Gaps(ctx context.Context) []*inventory.Gap {
 	s.findUnloaded()
 	s.findNotCheckedOut(ctx)
 	s.findStacks()
+	s.findLinkedUnits()
 	s.findSources(ctx)
 	return s.found
 }
@@ -140,6 +142,24 @@ func (s *gapSearch) findStacks() {
 		reason.At = unit.At
 		s.add(inventory.Gap{Reason: reason, Dir: dir, Anywhere: unit.Anywhere, Unread: true}, unit.Uses...)
 	}
+}
+
+// findLinkedUnits finds the second paths of units. Terragrunt goes by the path, so each may have other inputs and another state.
+func (s *gapSearch) findLinkedUnits() {
+	for _, link := range s.files.FolderLinks {
+		if units := s.unitsBehind(link); len(units) > 0 {
+			reason := &finding.Reason{
+				Code: finding.CodeUnreadableCaller, Cause: fmt.Sprintf("the link %s makes another unit of %s, whose state tfmod does not read", s.name(link), s.name(units[0])),
+				Remedy: "replace the link by a folder with its own terragrunt.hcl, or remove it", At: at(link),
+			}
+			s.add(inventory.Gap{Reason: reason, Dir: link, Unread: true}, units...)
+		}
+	}
+}
+
+func (p *Project) unitsBehind(link string) []string {
+	target := paths.Resolve("", link)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.terragrunt.Units)), func(dir string) bool { return !paths.Within(target, dir) })
 }
 
 // isUndeployed reports whether the user says so of a folder, and no state in it says otherwise.

@@ -144,8 +144,10 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 	}
 	return engine.InScratch(func(scratch string) error {
 		options := engine.InitOptions{BackendConfig: e.BackendConfig, Reuse: w.DataDir}
-		if d.Workspace == "" && engine.InitMayCreate(r.backendType()) && engine.IsWorkspaceName(e.Name) && e.Name != e.Workspace {
-			options.Likely = e.Name
+		if d.Workspace == "" && engine.InitMayCreate(r.backendType()) && e.Name != e.Workspace {
+			if options.Likely = e.Name; !engine.IsWorkspaceName(e.Name) { // Any name shows whether the backend has others than the default.
+				options.Likely = "of-this-environment"
+			}
 		}
 		// What is deployed in the root's own backend says nothing of this one.
 		if w.DataDir, w.Deployed = scratch, nil; e.deployed {

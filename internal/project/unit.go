@@ -94,7 +94,7 @@ func (p *Project) describeUnits() *engine.Units {
 	units := &engine.Units{}
 	for _, dir := range slices.Sorted(maps.Keys(p.terragrunt.Units)) {
 		u := p.terragrunt.Units[dir]
-		units.Add(engine.UnitFolder{Dir: dir, Name: p.name(dir), Binary: u.Binary, Selected: u.SelectedWorkspace(), WorkingDirs: u.WorkingDirs()})
+		units.Add(engine.UnitFolder{Dir: dir, Name: p.name(dir), Binary: u.Binary, HasRemoteState: u.HasRemoteState, Selected: u.SelectedWorkspace(), WorkingDirs: u.WorkingDirs()})
 	}
 	return units
 }

@@ -52,8 +52,9 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 			w.Variables = append(w.Variables, "-var="+v.Name+"="+v.Value)
 		}
 	}
-	if r.unit != nil && r.project.options.Confined {
-		w.Deployed = nil // In a clone, the unit may compute the name of another state than its authors speak of.
+	// In a clone, or reached through a link, a unit may compute the name of another state than the user speaks of.
+	if p := r.project; r.unit != nil && (p.options.Confined || slices.ContainsFunc(p.files.FolderLinks, func(link string) bool { return paths.Within(paths.Resolve("", link), r.Dir) })) {
+		w.Deployed = nil
 	}
 	w.Workspace, w.EarlyVariables, w.Secrets = e.Workspace, early, e.secrets()
 	return w, nil

@@ -54,6 +54,7 @@ type Listing struct {
 	BackendFiles []string
 	Tests        []string
 	Settings     []string
+	FolderLinks  []string // The links that lead to a folder.
 	Unreadable   []*finding.Reason
 
 	varFiles  []string
@@ -164,6 +165,9 @@ func (l *Listing) record(f, components *Folder, entry fs.DirEntry) {
 	case varFile:
 		l.varFiles = append(l.varFiles, filepath.Join(f.Dir, name))
 	case irrelevant:
+		if path := filepath.Join(f.Dir, name); entry.Type()&fs.ModeSymlink != 0 && !isSkipped(name) && paths.IsDir(path) {
+			l.FolderLinks = append(l.FolderLinks, path)
+		}
 	}
 }
 

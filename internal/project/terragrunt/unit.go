@@ -33,6 +33,9 @@ type Unit struct {
 	// Binary is its terraform_binary, if that is known without terragrunt.
 	Binary string
 
+	// HasRemoteState says that it has such a block, by which terragrunt reads its outputs without a download.
+	HasRemoteState bool
+
 	// Generated says that a stack makes it, from the folder Template if that is in the repository.
 	Generated bool
 	Template  string
@@ -127,6 +130,7 @@ func (u *Unit) take(part *file) {
 		return ""
 	}
 	u.Binary = cmp.Or(text(part.body.Attributes["terraform_binary"]), u.Binary)
+	u.HasRemoteState = u.HasRemoteState || len(part.blocks("remote_state")) > 0
 	u.downloadDir = cmp.Or(part.DownloadDir, text(part.body.Attributes["download_dir"]), u.downloadDir)
 	for _, block := range part.blocks("generate") {
 		u.generatedPaths = append(u.generatedPaths, text(block.Body.Attributes["path"]))
