@@ -20,7 +20,7 @@ import (
 const (
 	// standInVariable names the folder with the brief, and makes this program the stand-in.
 	standInVariable = "TFMOD_STAND_IN"
-	// checkedVariable has the command that a stand-in has passed on with its folder, and checkedWorkspace its workspace.
+	// checkedVariable has the fingerprint of the call that a stand-in has passed on, and checkedWorkspace its folder and workspace.
 	checkedWorkspace = "TFMOD_STAND_IN_WORKSPACE"
 	checkedVariable  = "TFMOD_STAND_IN_CHECKED"
 	briefFile        = "brief"
@@ -43,6 +43,8 @@ type UnitFolder struct {
 	Dir, Name      string
 	Binary         string // Its terraform_binary, or "".
 	HasRemoteState bool
+	Source         string // The folder that terragrunt copies, if it is local.
+	DataDir        string // Within a working folder.
 	Selected       string // By `terragrunt workspace select`, or "".
 	// WorkingDirs are those in which the user's terragrunt has run an engine, the last one first.
 	WorkingDirs []string
@@ -52,7 +54,7 @@ type UnitFolder struct {
 func (u *Units) Add(unit UnitFolder) {
 	u.folders = append(u.folders, unit)
 	for _, dir := range unit.WorkingDirs {
-		u.add(record{Unit: unit.Name, Pointer: ReadPointer(filepath.Join(dir, ".terraform")), Selected: unit.Selected})
+		u.add(record{Unit: unit.Name, Pointer: ReadPointer(paths.Resolve(dir, unit.DataDir)), Selected: unit.Selected})
 	}
 }
 

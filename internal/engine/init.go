@@ -145,7 +145,7 @@ func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) 
 	selection := filepath.Join(w.DataDir, selectionFile)
 	selected := SelectedWorkspace(w.DataDir)
 	restore, err := onAbort(func() error {
-		if err := os.Remove(selection); err != nil || selected == "" {
+		if err := os.RemoveAll(selection); err != nil || selected == "" {
 			return err
 		}
 		return os.WriteFile(selection, []byte(selected), 0o644)

@@ -83,8 +83,8 @@ func (s *standIn) prepare() error {
 	if err != nil {
 		return err
 	}
-	// The engine may be a wrapper, which hands the checked command on by name. Any other that it starts is checked too.
-	s.checked = os.Getenv(checkedVariable) == s.line.command()+" in "+dir
+	// The engine may be a wrapper, which hands the checked call on by name. One that it changes or adds is checked again.
+	s.checked = os.Getenv(checkedVariable) == fingerprint(os.Args[1:], dir, os.Getenv("TF_DATA_DIR"))
 	environ := os.Environ()
 	_ = os.Setenv("PATH", strings.Replace(os.Getenv("PATH"), s.answers+string(filepath.ListSeparator), "", 1))
 	if _ = os.Unsetenv(standInVariable); s.checked || s.line.command() == "" {
@@ -128,6 +128,10 @@ func (s *standIn) prepare() error {
 func CacheName(dir string) string {
 	hash := sha1.Sum([]byte(dir))
 	return base64.RawURLEncoding.EncodeToString(hash[:])
+}
+
+func fingerprint(args []string, dir, dataDir string) string {
+	return CacheName(fmt.Sprintf("%q %q %q", args, dir, dataDir))
 }
 
 func (s *standIn) isOwn() bool { return s.unit.Dir == s.Dir }

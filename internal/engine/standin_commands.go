@@ -18,7 +18,7 @@ import (
 // serve runs the commands that can be kept from writing, and only with the flags that are known to be harmless.
 func (s *standIn) serve(ctx context.Context) ([]byte, error) {
 	words, command := s.line.words, s.line.command()
-	if s.checked && command != "" && os.Getenv("TF_WORKSPACE") != os.Getenv(checkedWorkspace) {
+	if given, passedOn := strings.CutPrefix(os.Getenv(checkedWorkspace), CacheName(s.w.Dir)); passedOn && command != "" && given != os.Getenv("TF_WORKSPACE") {
 		return nil, s.w.wouldWrite("a wrapper of the engine sets TF_WORKSPACE, so no check would be about the state that is opened", "name the real engine with --engine, and the workspace with --workspace")
 	}
 	if s.checked {

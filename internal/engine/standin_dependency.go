@@ -20,19 +20,29 @@ const originalFile = "tfmod-original"
 // there, as it does for the user. Otherwise it would read them in a temporary folder, which has nothing but the backend.
 func (w Workdir) markInitialised() error {
 	for _, unit := range w.Units.folders {
+		unitDir, source := unit.Dir, unit.Source
+		if w.Copied != nil {
+			unitDir, source = w.Copied(unitDir), w.Copied(source)
+		}
 		for _, dir := range unit.WorkingDirs {
 			_, below, cached := strings.Cut(dir, CacheName(unit.Dir))
-			dataDir := filepath.Join(w.DownloadDir, CacheName(unit.Dir), below, ".terraform")
-			if !cached || !unit.HasRemoteState || unit.Dir == w.Dir || w.Copied != nil || paths.Exists(dataDir) || !paths.Exists(filepath.Join(dir, ".terraform", StateFile)) {
+			if !cached || !unit.HasRemoteState || unitDir == w.Dir || !paths.Exists(filepath.Join(dir, ".terraform", StateFile)) {
 				continue
 			}
-			if err := errors.Join(os.MkdirAll(dataDir, 0o700), os.WriteFile(filepath.Join(dataDir, originalFile), []byte(dir), 0o600)); err != nil {
-				return err
+			// In a copy, a local source has another name in the cache, unless its path is absolute.
+			for _, name := range []string{below, strings.Replace(below, sourceName(unit.Source), sourceName(source), 1)} {
+				if dataDir := filepath.Join(w.DownloadDir, CacheName(unitDir), name, ".terraform"); !paths.Exists(dataDir) {
+					if err := errors.Join(os.MkdirAll(dataDir, 0o700), os.WriteFile(filepath.Join(dataDir, originalFile), []byte(dir), 0o600)); err != nil {
+						return err
+					}
+				}
 			}
 		}
 	}
 	return nil
 }
+
+func sourceName(dir string) string { return CacheName("file://" + filepath.ToSlash(dir)) }
 
 // followMark turns to the user's own folder, unless terragrunt has run init here after all.
 func (s *standIn) followMark() {

@@ -141,7 +141,7 @@ func (w Workdir) run(ctx context.Context, limit time.Duration, args ...string) (
 	}
 	env := w.environment()
 	if env[standInVariable] != "" {
-		env[checkedVariable], env[checkedWorkspace] = parseCommandLine(args).command()+" in "+w.Dir, env["TF_WORKSPACE"]
+		env[checkedVariable], env[checkedWorkspace] = fingerprint(args, w.Dir, env["TF_DATA_DIR"]), CacheName(w.Dir)+env["TF_WORKSPACE"]
 	}
 	output, _, err := w.exec(ctx, limit, commandName(args), args, env)
 	return output, err

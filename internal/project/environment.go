@@ -262,7 +262,7 @@ func (r *Root) readEnvironment(ctx context.Context, d declaration, store store, 
 func (p *Project) selectedWorkspace(dir string) string {
 	name := cmp.Or(p.terragrunt.Units[dir].ForcedWorkspace(), p.options.getenv("TF_WORKSPACE"), engine.SelectedWorkspace(p.dataDir(dir)))
 	if u, wanted := p.terragrunt.Units[dir], p.options.Workspaces; u != nil && name == "" {
-		if name = u.SelectedWorkspace(); len(wanted) > 0 && dir == p.Dir {
+		if name = u.SelectedWorkspace(p.unitDataDir()); len(wanted) > 0 && dir == p.Dir {
 			name = wanted[0] // The unit's dependencies may have no other.
 		}
 	}

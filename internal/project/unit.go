@@ -1,6 +1,7 @@
 package project
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -29,7 +30,10 @@ func (p *Project) generateStacks(ctx context.Context) (tried bool) {
 	}
 	var stacks []string
 	for _, unit := range p.terragrunt.Ungenerated {
-		if !unit.Leftover {
+		// Such a stack writes its units among the user's files, and over their edits.
+		if src, _ := p.readConfined(unit.Stack); bytes.Contains(src, []byte("no_dot_terragrunt_stack")) {
+			p.note(unit.Stack, "--init does not generate this stack, since no_dot_terragrunt_stack would change the checkout")
+		} else if !unit.Leftover {
 			stacks = append(stacks, filepath.Dir(unit.Stack))
 		}
 	}
@@ -94,9 +98,20 @@ func (p *Project) describeUnits() *engine.Units {
 	units := &engine.Units{}
 	for _, dir := range slices.Sorted(maps.Keys(p.terragrunt.Units)) {
 		u := p.terragrunt.Units[dir]
-		units.Add(engine.UnitFolder{Dir: dir, Name: p.name(dir), Binary: u.Binary, HasRemoteState: u.HasRemoteState, Selected: u.SelectedWorkspace(), WorkingDirs: u.WorkingDirs()})
+		units.Add(engine.UnitFolder{
+			Dir: dir, Name: p.name(dir), Source: u.Copied, Binary: u.Binary, HasRemoteState: u.HasRemoteState,
+			WorkingDirs: u.WorkingDirs(), DataDir: p.unitDataDir(), Selected: u.SelectedWorkspace(p.unitDataDir()),
+		})
 	}
 	return units
+}
+
+// unitDataDir is where the user's engine keeps its files, within a unit's working folder.
+func (p *Project) unitDataDir() string {
+	if name := p.options.getenv("TF_DATA_DIR"); filepath.IsLocal(name) {
+		return name
+	}
+	return ".terraform"
 }
 
 // withCache gives terragrunt a private cache.

@@ -75,8 +75,8 @@ func (u *Unit) LocalStates(sourceHasBackend bool) (map[string]string, bool) {
 }
 
 // SelectedWorkspace is the one that `terragrunt workspace select` last chose, or "".
-func (u *Unit) SelectedWorkspace() string {
-	return engine.SelectedWorkspace(filepath.Join(u.WorkingDirs()[0], ".terraform"))
+func (u *Unit) SelectedWorkspace(dataDir string) string {
+	return engine.SelectedWorkspace(filepath.Join(u.WorkingDirs()[0], dataDir))
 }
 
 // WorkingDirs lists the folders in which the user's terragrunt may have run an engine, the last one first.

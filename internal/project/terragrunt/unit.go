@@ -11,12 +11,14 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/listing"
 	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 // Unit is a folder with a Terragrunt configuration.
@@ -33,7 +35,7 @@ type Unit struct {
 	// Binary is its terraform_binary, if that is known without terragrunt.
 	Binary string
 
-	// HasRemoteState says that it has such a block, by which terragrunt reads its outputs without a download.
+	// HasRemoteState says that it has such a block, and that terragrunt can read its outputs by it, without a download.
 	HasRemoteState bool
 
 	// Generated says that a stack makes it, from the folder Template if that is in the repository.
@@ -130,7 +132,12 @@ func (u *Unit) take(part *file) {
 		return ""
 	}
 	u.Binary = cmp.Or(text(part.body.Attributes["terraform_binary"]), u.Binary)
-	u.HasRemoteState = u.HasRemoteState || len(part.blocks("remote_state")) > 0
+	for _, block := range part.blocks("remote_state") {
+		u.HasRemoteState = !slices.ContainsFunc(syntax.Arguments(block.Body), func(a syntax.Argument) bool {
+			value, _ := syntax.Literal(a.Expr)
+			return syntax.Uses(a.Expr, "dependency") || a.Name == "disable_dependency_optimization" && !value.RawEquals(cty.False)
+		})
+	}
 	u.downloadDir = cmp.Or(part.DownloadDir, text(part.body.Attributes["download_dir"]), u.downloadDir)
 	for _, block := range part.blocks("generate") {
 		u.generatedPaths = append(u.generatedPaths, text(block.Body.Attributes["path"]))
