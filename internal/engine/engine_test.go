@@ -68,11 +68,26 @@ func TestMessagesHoldNoSecret(t *testing.T) {
 		{"denied\nerror occurred:\n\n* Failed to execute \"tofu init -backend-config=password=x\" in ./cache", true, "denied"},
 		{`Hook "h" (command: login --token x) exited with non-zero exit code 3`, true, `Hook "h" exit code 3`},
 		{"Error: Bad\nwith local.a as \"x\",\n     local.b as \"y\".\nIt failed.", true, "Bad. It failed"},
+		{"10:00:00.000 ERROR  [/dep] tfmod: Error: Bad\n10:00:00.000 ERROR  [/dep] tfmod:    6: password = \"x\"", true, "Bad"},
 		{"10:00:00.000 INFO   Downloading\n10:00:00.001 ERROR  tofu: no bucket", true, "no bucket"},
 	} {
 		if got := w.summarise(test.output, test.details); got != test.want {
 			t.Errorf("got  %q\nwant %q", got, test.want)
 		}
+	}
+}
+
+func TestSavedLockIsLentAndTakenBack(t *testing.T) {
+	top := t.TempDir()
+	enginetest.Write(t, top, map[string]string{"shared": "committed", "root/" + lockFile: "-> ../shared", savedLock("data", []byte("committed")): "with this platform"})
+	w := Workdir{Dir: filepath.Join(top, "root"), DataDir: filepath.Join(top, "data")}
+	for _, want := range []string{"with this platform", "changed"} {
+		before := enginetest.Snapshot(t, top)
+		if seen, err := w.reading(func() ([]byte, error) { return w.readLock(), nil }); err != nil || string(seen) != want {
+			t.Errorf("the engine saw %q, %v; want %q", seen, err, want)
+		}
+		enginetest.Unchanged(t, top, before)
+		enginetest.Write(t, top, map[string]string{"shared": "changed"})
 	}
 }
 

@@ -76,7 +76,7 @@ func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (o
 	}
 	pointer, changed := ReadPointer(w.DataDir).forReading(w.Workspace)
 	if !changed {
-		return w.keepingPointer(func() ([]byte, error) { return run(w) })
+		return w.reading(func() ([]byte, error) { return run(w) })
 	}
 	err = InScratch(func(scratch string) error {
 		for _, name := range []string{"providers", "modules"} {
@@ -85,8 +85,9 @@ func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (o
 		if err := pointer.write(scratch); err != nil {
 			return err
 		}
-		w.DataDir = scratch
-		output, err = run(w)
+		private := w
+		private.DataDir = scratch
+		output, err = w.reading(func() ([]byte, error) { return run(private) })
 		return err
 	})
 	return output, err

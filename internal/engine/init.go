@@ -46,6 +46,9 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		return FileError(w.DataDir, err)
 	}
 	if options.Reuse != "" {
+		if err := w.lendLock(options.Reuse); err != nil {
+			return err
+		}
 		if providers := filepath.Join(options.Reuse, "providers"); paths.IsDir(providers) {
 			args = append(args, "-plugin-dir="+providers)
 		}

@@ -19,7 +19,7 @@ const (
 var (
 	colour = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
 	// logPrefix is what terragrunt puts before a line.
-	logPrefix = regexp.MustCompile(`^\d\d:\d\d:\d\d\.\d+ +(\w+) +(?:(?:tofu|terraform): ?)?`)
+	logPrefix = regexp.MustCompile(`^\d\d:\d\d:\d\d\.\d+ +(\w+) +(?:\[[^\]]*\] )?(?:[a-z][\w.-]*: ?)?`)
 	frame     = regexp.MustCompile(`^[│╷╵] ?`)
 	// snippet is a quoted source line, or the values that are listed below one.
 	snippet  = regexp.MustCompile(`^\s*(\d+:|[├│]|(with )?\S+\.\S+ (as|set to) .*[.,]$)`)

@@ -7,6 +7,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
 // Plan plans on this machine without locking, with further flags, and saves the plan, which holds state, in file.
@@ -35,7 +36,8 @@ func (w Workdir) plan(ctx context.Context, flags []string) ([]byte, error) {
 		return run(w)
 	}
 	return w.withSnapshots(func() ([]byte, error) {
-		if w.backend() == "local" { // That leaves at most a folder, in the copy.
+		// A local backend makes at most a folder for the workspace, which is harmless in the copy.
+		if dir := ReadPointer(w.DataDir).Text("workspace_dir"); w.backend() == "local" && paths.Within(w.Scratch, paths.Resolve(w.Dir, dir)) {
 			return run(w)
 		}
 		return w.open(ctx, run)

@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"bytes"
 	"errors"
-	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -13,8 +11,6 @@ import (
 
 	"github.com/tfmod/tfmod/internal/finding"
 )
-
-const lockFile = ".terraform.lock.hcl"
 
 // traces holds the steps that take back what engines have left on the disk, for a process that cannot wait for deferred calls.
 var traces struct {
@@ -86,55 +82,6 @@ func InScratch(do func(dir string) error) (err error) {
 		}
 	}()
 	return do(dir)
-}
-
-// KeepLockFiles runs do, and then undoes what init has done to the dependency lock files in the folders.
-func KeepLockFiles(dirs []string, do func() error) error {
-	paths := make([]string, len(dirs))
-	for i, dir := range dirs {
-		paths[i] = filepath.Join(dir, lockFile)
-	}
-	return KeepFiles(paths, do)
-}
-
-// KeepFiles runs do, and then gives the files their old content, or removes those that are new.
-func KeepFiles(paths []string, do func() error) error {
-	before := map[string][]byte{} // Nil for a file that does not exist.
-	restore, _ := onAbort(func() error { return restoreFiles(before) }, func() error {
-		for _, path := range paths {
-			if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-				before[path] = nil
-			} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				if content, err := os.ReadFile(path); err == nil {
-					before[path] = content
-				}
-			}
-		}
-		return nil
-	})
-	err := do()
-	if failure := restore(); err == nil {
-		err = failure
-	}
-	return err
-}
-
-func restoreFiles(before map[string][]byte) (failure error) {
-	for path, old := range before {
-		now, err := os.ReadFile(path)
-		switch {
-		case err != nil:
-			continue
-		case old == nil:
-			err = os.Remove(path)
-		case !bytes.Equal(old, now):
-			err = os.WriteFile(path, old, 0o644)
-		}
-		if err != nil && failure == nil {
-			failure = FileError(path, err)
-		}
-	}
-	return failure
 }
 
 // FileError words a failure to prepare the files that an engine works on.

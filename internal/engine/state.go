@@ -24,7 +24,7 @@ func (w Workdir) Workspaces(ctx context.Context) (names []string, err error) {
 		w.Workspace = DefaultWorkspace
 	}
 	w.EarlyVariables = w.EarlyVariables && w.Name() != "terraform" // It needs none here, and takes none.
-	output, err := w.keepingPointer(func() ([]byte, error) {
+	output, err := w.reading(func() ([]byte, error) {
 		return w.run(ctx, w.readTimeout(), w.early("workspace", "list", "-no-color")...)
 	})
 	if reason, ok := errors.AsType[*finding.Reason](err); ok && strings.Contains(reason.Cause, "workspaces not supported") {
@@ -33,9 +33,12 @@ func (w Workdir) Workspaces(ctx context.Context) (names []string, err error) {
 	return workspaceNames(string(output)), err
 }
 
-// keepingPointer undoes an engine's update of the recorded backend, which it makes if only the block's text has changed.
-func (w Workdir) keepingPointer(read func() ([]byte, error)) (output []byte, err error) {
-	err = KeepFiles([]string{filepath.Join(w.DataDir, StateFile)}, func() error {
+// reading lends the lock file to a command. It undoes the engine's update of the recorded backend, which that makes if only the block's text has changed.
+func (w Workdir) reading(read func() ([]byte, error)) (output []byte, err error) {
+	err = KeepFiles([]string{filepath.Join(w.DataDir, StateFile), filepath.Join(w.Dir, lockFile)}, func() error {
+		if err := w.lendLock(w.DataDir); err != nil {
+			return err
+		}
 		output, err = read()
 		return err
 	})

@@ -70,7 +70,7 @@ func (r *Root) initialise(ctx context.Context) error {
 		_, readsFiles := r.localStates(nil)
 		readsFiles = readsFiles && !r.Tree.Module.IsEncrypted() && r.project.options.getenv("TF_ENCRYPTION") == ""
 		options := engine.InitOptions{NoBackend: r.stateless() || readsFiles || ownBackends || r.isInitialised() || len(r.project.exportedStates(r.Dir)) > 0}
-		r.initErr = engine.KeepLockFiles([]string{r.Dir}, func() error { return w.Init(ctx, options) })
+		r.initErr = w.InitInPlace(ctx, options)
 	})
 	return r.initErr
 }

@@ -30,8 +30,11 @@ func (p *Project) generateStacks(ctx context.Context) (tried bool) {
 	}
 	var stacks []string
 	for _, unit := range p.terragrunt.Ungenerated {
-		// Such a stack writes its units among the user's files, and over their edits.
-		if src, _ := p.readConfined(unit.Stack); bytes.Contains(src, []byte("no_dot_terragrunt_stack")) {
+		// Such a stack writes its units among the user's files, and over their edits. One below is generated too.
+		if slices.ContainsFunc(p.files.Stacks, func(file string) bool {
+			src, _ := p.readConfined(file) // Terragrunt says why it cannot be read.
+			return paths.Within(filepath.Dir(unit.Stack), file) && bytes.Contains(src, []byte("no_dot_terragrunt_stack"))
+		}) {
 			p.note(unit.Stack, "--init does not generate this stack, since no_dot_terragrunt_stack would change the checkout")
 		} else if !unit.Leftover {
 			stacks = append(stacks, filepath.Dir(unit.Stack))

@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// KeepLockFiles runs do, and then undoes what init has done to the dependency lock files in the folders.
+func KeepLockFiles(dirs []string, do func() error) error {
+	paths := make([]string, len(dirs))
+	for i, dir := range dirs {
+		paths[i] = filepath.Join(dir, lockFile)
+	}
+	return KeepFiles(paths, do)
+}
+
+// KeepFiles runs do, and then gives the files their old content, or removes those that are new.
+func KeepFiles(paths []string, do func() error) error {
+	before := map[string][]byte{} // Nil for a file that does not exist.
+	links := map[string]string{}
+	restore, _ := onAbort(func() error { return cmp.Or(restoreLinks(links), restoreFiles(before)) }, func() error {
+		for _, path := range paths {
+			if target, err := os.Readlink(path); err == nil {
+				links[path] = target
+			}
+			if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+				before[path] = nil
+			} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				if content, err := os.ReadFile(path); err == nil {
+					before[path] = content
+				}
+			}
+		}
+		return nil
+	})
+	err := do()
+	if failure := restore(); err == nil {
+		err = failure
+	}
+	return err
+}
+
+// restoreLinks is needed since the engines replace a file, and do not write through a link.
+func restoreLinks(links map[string]string) (failure error) {
+	for path, target := range links {
+		if _, err := os.Readlink(path); err == nil {
+			continue
+		}
+		if err := errors.Join(os.Remove(path), os.Symlink(target, path)); err != nil && failure == nil {
+			failure = FileError(path, err)
+		}
+	}
+	return failure
+}
+
+func restoreFiles(before map[string][]byte) (failure error) {
+	for path, old := range before {
+		now, err := os.ReadFile(path)
+		switch {
+		case err != nil:
+			continue
+		case old == nil:
+			err = os.Remove(path)
+		case !bytes.Equal(old, now):
+			err = os.WriteFile(path, old, 0o644)
+		}
+		if err != nil && failure == nil {
+			failure = FileError(path, err)
+		}
+	}
+	return failure
+}
