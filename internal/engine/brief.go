@@ -48,10 +48,16 @@ type UnitFolder struct {
 	Selected       string // By `terragrunt workspace select`, or "".
 	// WorkingDirs are those in which the user's terragrunt has run an engine, the last one first.
 	WorkingDirs []string
+	// Initialised is the data folder that the user's next plan takes, or "". Add sets it.
+	Initialised string
 }
 
 // Add takes a unit, with what the user's own init has recorded for it.
 func (u *Units) Add(unit UnitFolder) {
+	// A cache that was copied along with another unit has that one's name.
+	if last := unit.WorkingDirs[0]; strings.Contains(last, CacheName(unit.Dir)) {
+		unit.Initialised = paths.Resolve(last, unit.DataDir)
+	}
 	u.folders = append(u.folders, unit)
 	for _, dir := range unit.WorkingDirs {
 		u.add(record{Unit: unit.Name, Pointer: ReadPointer(paths.Resolve(dir, unit.DataDir)), Selected: unit.Selected})

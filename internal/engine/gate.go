@@ -119,7 +119,7 @@ func (w Workdir) workspaceToInit(block backendBlock, backendConfig []string) (st
 		return "", w.wouldWrite("init would create the workspace of this cloud block if that is missing", yourself+", or name that workspace with --workspace")
 	case w.isDeployed() && block.isComputed():
 		return "", w.wouldWrite(fmt.Sprintf("expressions configure the %q backend, and with other values than yours init would create a state", block.kind), yourself)
-	case w.isDeployed() && (w.MayLackSettings && len(backendConfig) == 0 || block.kind == "gcs" && !prefixed):
+	case w.isDeployed() && (w.InClone || w.MayLackSettings && len(backendConfig) == 0 || block.kind == "gcs" && !prefixed):
 		return "", w.wouldWrite(fmt.Sprintf("the %q backend seems to take further settings, without which init would create another state", block.kind),
 			yourself+", or give them as in --env default:backend-config=FILE")
 	case w.isDeployed():

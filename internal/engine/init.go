@@ -40,8 +40,7 @@ type InitOptions struct {
 
 // Init initialises DataDir. It neither migrates nor creates state, and it may create or update the lock file.
 func (w Workdir) Init(ctx context.Context, options InitOptions) error {
-	fromEnvironment := w.initFlags()
-	args := slices.Concat([]string{"init", "-input=false", "-no-color"}, fromEnvironment.only(installFlags...), options.flags)
+	args := slices.Concat([]string{"init", "-input=false", "-no-color"}, w.flagsIn("TF_CLI_ARGS_init").only(installFlags...), options.flags)
 	if err := createDataDir(w.DataDir); err != nil {
 		return FileError(w.DataDir, err)
 	}
@@ -67,7 +66,7 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		}
 		return w.initBackend(ctx, args, nil)
 	}
-	backendConfig := slices.Concat(fromEnvironment.values("backend-config"), options.BackendConfig)
+	backendConfig := slices.Concat(w.backendConfigFromEnvironment(), options.BackendConfig)
 	if named := w; options.Likely != "" {
 		if named.Workspace, named.Deployed = options.Likely, nil; w.isDeployed() {
 			named.Deployed = []string{options.Likely}
@@ -83,9 +82,13 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 // installFlags are those of init that do not concern the backend.
 var installFlags = []string{"var", "var-file", "get", "plugin-dir", "lockfile", "upgrade"}
 
-// initFlags are those that the user's own init gets from the environment.
-func (w Workdir) initFlags() commandLine {
-	return parseCommandLine(variables.SplitWords(w.getenv("TF_CLI_ARGS_init")))
+func (w Workdir) flagsIn(variable string) commandLine {
+	return parseCommandLine(variables.SplitWords(w.getenv(variable)))
+}
+
+// backendConfigFromEnvironment is what the user's own init gets besides its command line.
+func (w Workdir) backendConfigFromEnvironment() []string {
+	return slices.Concat(w.flagsIn("TF_CLI_ARGS_init").values("backend-config"), w.flagsIn("TF_CLI_ARGS").values("backend-config"))
 }
 
 // install gets modules and providers. Even `init -backend=false` opens the state of a recorded backend, so it must find none.

@@ -21,8 +21,8 @@ func KeepLockFiles(dirs []string, do func() error) error {
 // KeepFiles runs do, and then gives the files their old content, or removes those that are new.
 func KeepFiles(paths []string, do func() error) error {
 	before := map[string][]byte{} // Nil for a file that does not exist.
-	links := map[string]string{}
-	restore, _ := onAbort(func() error { return cmp.Or(restoreLinks(links), restoreFiles(before)) }, func() error {
+	links, modes := map[string]string{}, map[string]fs.FileMode{}
+	restore, _ := onAbort(func() error { return cmp.Or(restoreLinks(links), restoreFiles(before, modes)) }, func() error {
 		for _, path := range paths {
 			if target, err := os.Readlink(path); err == nil {
 				links[path] = target
@@ -31,7 +31,7 @@ func KeepFiles(paths []string, do func() error) error {
 				before[path] = nil
 			} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 				if content, err := os.ReadFile(path); err == nil {
-					before[path] = content
+					before[path], modes[path] = content, info.Mode()
 				}
 			}
 		}
@@ -57,7 +57,7 @@ func restoreLinks(links map[string]string) (failure error) {
 	return failure
 }
 
-func restoreFiles(before map[string][]byte) (failure error) {
+func restoreFiles(before map[string][]byte, modes map[string]fs.FileMode) (failure error) {
 	for path, old := range before {
 		now, err := os.ReadFile(path)
 		switch {
@@ -66,7 +66,7 @@ func restoreFiles(before map[string][]byte) (failure error) {
 		case old == nil:
 			err = os.Remove(path)
 		case !bytes.Equal(old, now):
-			err = os.WriteFile(path, old, 0o644)
+			err = errors.Join(os.WriteFile(path, old, 0o644), os.Chmod(path, modes[path]))
 		}
 		if err != nil && failure == nil {
 			failure = FileError(path, err)

@@ -88,6 +88,22 @@ func (p Pointer) agrees(settings map[string]setting) bool {
 	return true
 }
 
+// stateSettings say which state it is.
+var stateSettings = []string{
+	"bucket", "prefix", "key", "workspace_key_prefix", "storage_account_name", "container_name", "secret_suffix", "namespace", "schema_name", "address", "path", "organization",
+}
+
+// namesOtherState gives a setting by which the pointer leads to another state than the block does, or "".
+func (p Pointer) namesOtherState(block backendBlock, backendConfig []string) string {
+	_, settings, err := block.settings(backendConfig)
+	for _, name := range stateSettings {
+		if s, set := settings[name]; err == nil && p.Type == block.kind && (s.known || !set) && s.text != p.Text(name) {
+			return name
+		}
+	}
+	return ""
+}
+
 // with renews the credentials.
 func (p Pointer) with(settings map[string]setting) Pointer {
 	for name, s := range settings {

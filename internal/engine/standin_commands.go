@@ -81,6 +81,13 @@ func (s *standIn) init(ctx context.Context) error {
 	if options.NoBackend {
 		return s.w.Init(ctx, options)
 	}
+	backendConfig := slices.Concat(s.w.backendConfigFromEnvironment(), options.BackendConfig)
+	if s.unit.Initialised != "" && !s.byName && block.kind != "local" {
+		if name := ReadPointer(s.unit.Initialised).namesOtherState(block, backendConfig); name != "" {
+			return s.w.wouldWrite(fmt.Sprintf("the unit's cache is initialised with another %s than its files give, so it is not known which state is meant", name),
+				"run `terragrunt init -reconfigure`; if you give that further settings, put them in the unit, or "+exportState)
+		}
+	}
 	// With a pointer from an earlier call, init might migrate.
 	if err := os.Remove(filepath.Join(s.w.DataDir, StateFile)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return FileError(s.w.DataDir, err)
@@ -94,7 +101,7 @@ func (s *standIn) init(ctx context.Context) error {
 	if err := s.w.Init(ctx, InitOptions{NoBackend: true, flags: options.flags}); err != nil {
 		return err
 	}
-	if s.w.adopt(ctx, s.Records, block, slices.Concat(s.w.initFlags().values("backend-config"), options.BackendConfig)) {
+	if s.w.adopt(ctx, s.Records, block, backendConfig) {
 		return nil
 	}
 	return s.w.Init(ctx, options)

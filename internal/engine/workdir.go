@@ -52,6 +52,8 @@ type Workdir struct {
 	Deployed []string
 	// MayLackSettings says that the user's own init may be given a backend configuration that this one is not.
 	MayLackSettings bool
+	// InClone says that the files that git ignores may be missing, which can hold settings too.
+	InClone bool
 	// Listed is what Workspaces has returned, to save asking again. It may be nil.
 	Listed []string
 

@@ -64,8 +64,8 @@ func (r *Root) workdir() (w engine.Workdir, err error) {
 	if r.unit != nil {
 		w, err = r.project.unitWorkdir(r.unit, r.cache)
 	} else if w, err = r.project.workdir(r.Dir, false); err == nil {
-		// A clone lacks the files that git ignores.
-		w.MayLackSettings = r.project.options.Confined || r.Tree.Module.Backend != nil && slices.ContainsFunc(r.backendFiles(), func(file string) bool { return !r.isAbsentFile(file) })
+		w.InClone = r.project.options.Confined
+		w.MayLackSettings = r.Tree.Module.Backend != nil && slices.ContainsFunc(r.backendFiles(), func(file string) bool { return !r.isAbsentFile(file) })
 		w.Binary, err = engine.Find(r.engineNames()...)
 	}
 	return w, err
