@@ -49,7 +49,7 @@ func (w Workdir) mayOpen(ctx context.Context) (err error) {
 	case unvouched && (len(listed) > 1 || w.selection() != DefaultWorkspace):
 		return w.wouldWrite(
 			fmt.Sprintf("the %q backend does not tell whether the default workspace has state, and asking for that state would create it", w.backend()),
-			"if it is not deployed, pass --absent default; if it is, pass --env default")
+			"if it is not deployed, pass --absent default; if it is, run tfmod on this root alone with --env default")
 	case unvouched && w.mayLeadElsewhere(ReadPointer(w.DataDir)):
 		return w.wouldWrite("the cluster or the namespace comes from a variable or a kubeconfig that may have changed since init, and elsewhere asking for the state would create it",
 			"check the current context, and pass --env default; or set config_context and namespace in the backend")

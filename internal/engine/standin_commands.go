@@ -82,7 +82,7 @@ func (s *standIn) init(ctx context.Context) error {
 		return s.w.Init(ctx, options)
 	}
 	backendConfig := slices.Concat(s.w.backendConfigFromEnvironment(), options.BackendConfig)
-	if s.unit.Initialised != "" && !s.byName && block.kind != "local" {
+	if s.unit.Initialised != "" && !s.byName && block.kind != "local" && len(s.line.only("reconfigure")) == 0 {
 		if name := ReadPointer(s.unit.Initialised).namesOtherState(block, backendConfig); name != "" {
 			return s.w.wouldWrite(fmt.Sprintf("the unit's cache is initialised with another %s than its files give, so it is not known which state is meant", name),
 				"run `terragrunt init -reconfigure`; if you give that further settings, put them in the unit, or "+exportState)

@@ -30,7 +30,13 @@ func (w Workdir) Workspaces(ctx context.Context) (names []string, err error) {
 	if reason, ok := errors.AsType[*finding.Reason](err); ok && strings.Contains(reason.Cause, "workspaces not supported") {
 		return []string{DefaultWorkspace}, nil
 	}
-	return workspaceNames(string(output)), err
+	if names = workspaceNames(string(output)); err == nil && len(names) == 0 { // Terraform also prints none if it could not get them.
+		return nil, &finding.Reason{
+			Code: finding.CodeEngine, Cause: nothingRead + "`" + w.Name() + " workspace list` shows no workspace", At: finding.Location{File: w.Dir},
+			Remedy: "check the backend's settings and the credentials; if this is never applied, use --undeployed",
+		}
+	}
+	return names, err
 }
 
 // reading lends the lock file to a command. It undoes the engine's update of the recorded backend, which that makes if only the block's text has changed.

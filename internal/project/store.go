@@ -61,7 +61,7 @@ func (r *Root) openStore(ctx context.Context, declared []declaration) store {
 		return store{}
 	default:
 		workspaces, err := r.remoteWorkspaces(ctx)
-		if err != nil || len(workspaces) == 0 {
+		if err != nil {
 			workspaces = selected
 		}
 		return store{workspaces: workspaces, err: reasonOf(err)}
