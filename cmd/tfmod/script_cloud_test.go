@@ -44,7 +44,7 @@ func cloudCommand(ts *testscript.TestScript, files []string) {
 		ts.Check(os.WriteFile(ts.MkAbs(file), []byte(strings.ReplaceAll(ts.ReadFile(file), "CLOUD", host)), 0o600))
 	}
 	settings := filepath.Join(ts.Getenv("TMPDIR"), "cloud.tfrc")
-	services := fmt.Sprintf(`host %q { services = { "tfe.v2" = %q, "tfe.v2.1" = %[2]q } }`, host, server.URL+"/hcp/")
+	services := fmt.Sprintf(`host %q { services = { "tfe.v2" = %q, "tfe.v2.1" = %[2]q, "state.v2" = %[2]q } }`, host, server.URL+"/hcp/")
 	ts.Check(os.WriteFile(settings, fmt.Appendf(nil, "%s\ncredentials %q { token = \"made-up\" }\n", services, host), 0o600))
 	// As the proxy it refuses whatever is meant for another host.
 	for name, value := range map[string]string{

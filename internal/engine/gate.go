@@ -79,18 +79,23 @@ func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (o
 		return w.reading(func() ([]byte, error) { return run(w) })
 	}
 	err = InScratch(func(scratch string) error {
-		for _, name := range []string{"providers", "modules"} {
-			_ = os.Symlink(filepath.Join(w.DataDir, name), filepath.Join(scratch, name)) // The engine says what it misses.
-		}
-		if err := pointer.write(scratch); err != nil {
+		private, err := w.withPointer(scratch, pointer)
+		if err != nil {
 			return err
 		}
-		private := w
-		private.DataDir = scratch
 		output, err = w.reading(func() ([]byte, error) { return run(private) })
 		return err
 	})
 	return output, err
+}
+
+// withPointer makes a private data folder that has the same providers and modules, and another backend.
+func (w Workdir) withPointer(dataDir string, pointer Pointer) (Workdir, error) {
+	for _, name := range []string{"providers", "modules"} {
+		_ = os.Symlink(filepath.Join(w.DataDir, name), filepath.Join(dataDir, name)) // The engine says what it misses.
+	}
+	w.DataDir = dataDir
+	return w, pointer.write(dataDir)
 }
 
 // workspaceToInit picks the workspace that init opens, which is never one that it would create.

@@ -59,10 +59,8 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		return w.install(ctx, args, options.Pointer)
 	}
 	if options.LocalStates != "" {
-		override := fmt.Sprintf("terraform {\n  backend \"local\" {\n    path = %s\n    workspace_dir = %s\n  }\n}\n",
-			addr.Quote(filepath.Join(options.LocalStates, DefaultWorkspace, StateFile)), addr.Quote(options.LocalStates))
-		if err := os.WriteFile(filepath.Join(w.Dir, overrideFile), []byte(override), 0o600); err != nil {
-			return FileError(w.Dir, err)
+		if _, err := w.overrideBackend(options.LocalStates); err != nil {
+			return err
 		}
 		return w.initBackend(ctx, args, nil)
 	}
@@ -77,6 +75,16 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		}
 	}
 	return w.initBackend(ctx, args, backendConfig)
+}
+
+// overrideBackend makes the root, which must be a copy, keep its state in a folder that holds WORKSPACE/terraform.tfstate.
+func (w Workdir) overrideBackend(states string) (Pointer, error) {
+	path := filepath.Join(states, DefaultWorkspace, StateFile)
+	text := fmt.Sprintf("terraform {\n  backend \"local\" {\n    path = %s\n    workspace_dir = %s\n  }\n}\n", addr.Quote(path), addr.Quote(states))
+	if err := os.WriteFile(filepath.Join(w.Dir, overrideFile), []byte(text), 0o600); err != nil {
+		return Pointer{}, FileError(w.Dir, err)
+	}
+	return Pointer{Type: "local"}.setText("path", path).setText("workspace_dir", states), nil
 }
 
 // installFlags are those of init that do not concern the backend.

@@ -2,10 +2,14 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
 )
@@ -40,8 +44,45 @@ func (w Workdir) plan(ctx context.Context, flags []string) ([]byte, error) {
 		if dir := ReadPointer(w.DataDir).Text("workspace_dir"); w.backend() == "local" && paths.Within(w.Scratch, paths.Resolve(w.Dir, dir)) {
 			return run(w)
 		}
-		return w.open(ctx, run)
+		return w.onCopyOfState(ctx, run)
 	})
+}
+
+// onCopyOfState plans on a local copy, since a plan that is interrupted writes its state back, with or without a lock.
+// An encrypted state cannot be planned in the clear. There it rests on stopAbruptly.
+func (w Workdir) onCopyOfState(ctx context.Context, plan func(Workdir) ([]byte, error)) ([]byte, error) {
+	module, err := new(config.Loader).Module(w.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if w.backend() == "local" || module.IsEncrypted() || w.getenv("TF_ENCRYPTION") != "" {
+		return w.open(ctx, plan)
+	}
+	if w.Scratch == "" || !paths.Within(w.Scratch, w.Dir) {
+		return nil, w.noPlan("a plan outside tfmod's copy would write its state if it were interrupted")
+	}
+	output, err := w.open(ctx, func(w Workdir) ([]byte, error) { return w.run(ctx, w.readTimeout(), w.early("state", "pull")...) })
+	if err != nil {
+		return nil, err
+	}
+	w.Workspace = w.workspace()
+	dataDir, err := os.MkdirTemp(w.Scratch, "plan-")
+	states := filepath.Join(dataDir, "states")
+	if err == nil {
+		err = errors.Join(os.MkdirAll(filepath.Join(states, w.Workspace), 0o700), os.WriteFile(filepath.Join(states, w.Workspace, StateFile), document(output), 0o600))
+	}
+	if err != nil {
+		return nil, FileError(w.Scratch, err)
+	}
+	pointer, err := w.overrideBackend(states)
+	defer func() { _ = os.Remove(filepath.Join(w.Dir, overrideFile)) }() // If it stays, the next command fails.
+	if err == nil {
+		w, err = w.withPointer(dataDir, pointer)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return plan(w)
 }
 
 // badReply quotes nothing, since the reply may hold secrets.

@@ -82,6 +82,11 @@ func (p Pointer) set(name string, value json.RawMessage) Pointer {
 	return p
 }
 
+func (p Pointer) setText(name, value string) Pointer {
+	text, _ := json.Marshal(value) // A string cannot fail.
+	return p.set(name, text)
+}
+
 // write gives a private data folder this backend.
 func (p Pointer) write(dataDir string) error {
 	if p.Type == "" {

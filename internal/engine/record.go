@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
@@ -108,8 +107,7 @@ func (p Pointer) namesOtherState(block backendBlock, backendConfig []string) str
 func (p Pointer) with(settings map[string]setting) Pointer {
 	for name, s := range settings {
 		if s.known && secret.Named(name) {
-			text, _ := json.Marshal(s.text) // A string cannot fail.
-			p = p.set(name, text)
+			p = p.setText(name, s.text)
 		}
 	}
 	return p

@@ -161,7 +161,9 @@ func (w Workdir) exec(ctx context.Context, limit time.Duration, what string, arg
 	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	if runtime.GOOS != "windows" {
+	if what == "plan" && w.Terragrunt == "" {
+		stopAbruptly(cmd)
+	} else if runtime.GOOS != "windows" {
 		cmd.Cancel = func() error {
 			// Either fails only if it has ended.
 			time.AfterFunc(killDelay/2, func() { _ = cmd.Process.Signal(os.Interrupt) })
