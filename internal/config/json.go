@@ -40,7 +40,8 @@ var (
 		"check":       {"assert": 0, "data": 2},
 		"run":         {"assert": 0, "module": 0, "plan_options": 0},
 		"provisioner": {"connection": 0},
-		"terraform":   {"backend": 1, "cloud": 0, "state_store": 1, "required_providers": 0},
+		"terraform":   {"backend": 1, "cloud": 0, "state_store": 1, "encryption": 0, "required_providers": 0},
+		"encryption":  {"state": 0},
 		"backend":     {"workspaces": 0},
 		"cloud":       {"workspaces": 0},
 	}

@@ -55,7 +55,7 @@ func (w Workdir) onCopyOfState(ctx context.Context, plan func(Workdir) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	if w.backend() == "local" || module.IsEncrypted() || w.getenv("TF_ENCRYPTION") != "" {
+	if w.backend() == "local" || module.EncryptsState() || w.getenv("TF_ENCRYPTION") != "" {
 		return w.open(ctx, plan)
 	}
 	if w.Scratch == "" || !paths.Within(w.Scratch, w.Dir) {
