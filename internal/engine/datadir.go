@@ -46,6 +46,11 @@ func WorkspaceFiles(defaultFile, workspaceDir string) map[string]string {
 	return files
 }
 
+// DefaultFiles lists, by workspace, where an engine keeps state in a folder if nothing is configured.
+func DefaultFiles(dir string) map[string]string {
+	return WorkspaceFiles(filepath.Join(dir, StateFile), filepath.Join(dir, WorkspaceDir))
+}
+
 // createDataDir hides a new folder from git, so that a fresh clone stays clean.
 func createDataDir(dir string) error {
 	if paths.IsDir(dir) {

@@ -189,7 +189,7 @@ func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) 
 
 // checkNoLocalState refuses a first init beside local state: it would open the backend to copy that state there, and might erase it.
 func checkNoLocalState(block backendBlock, dir string) error {
-	for _, file := range defaultStateFiles(dir) {
+	for _, file := range DefaultFiles(dir) {
 		info, err := os.Stat(file)
 		if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && (info.Size() == 0 || isEmptyState(file)) {
 			continue
@@ -200,10 +200,6 @@ func checkNoLocalState(block backendBlock, dir string) error {
 		}
 	}
 	return nil
-}
-
-func defaultStateFiles(dir string) map[string]string {
-	return WorkspaceFiles(filepath.Join(dir, StateFile), filepath.Join(dir, WorkspaceDir))
 }
 
 // isEmptyState is the engines' own test, in which an output counts too.

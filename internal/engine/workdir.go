@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/variables"
 )
 
 const (
@@ -101,14 +102,7 @@ func (w Workdir) early(args ...string) []string {
 	return args
 }
 
-func (w Workdir) getenv(name string) (value string) {
-	for _, entry := range w.Environ {
-		if rest, found := strings.CutPrefix(entry, name+"="); found {
-			value = rest
-		}
-	}
-	return value
-}
+func (w Workdir) getenv(name string) string { return variables.Getenv(w.Environ, name) }
 
 // environment leaves out what would make a command log state to a file, or do more than it was asked.
 func (w Workdir) environment() map[string]string {

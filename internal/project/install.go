@@ -68,7 +68,7 @@ func (r *Root) initialise(ctx context.Context) error {
 		}
 		ownBackends := len(r.pairs()) > 0 || slices.ContainsFunc(r.declared, func(d declaration) bool { return d.State != "" || len(d.BackendConfig) > 0 })
 		_, readsFiles := r.localStates(nil)
-		readsFiles = readsFiles && !r.Tree.Module.IsEncrypted() && r.project.options.getenv("TF_ENCRYPTION") == ""
+		readsFiles = readsFiles && !r.usesEncryption()
 		options := engine.InitOptions{NoBackend: r.stateless() || readsFiles || ownBackends || r.isInitialised() || len(r.project.exportedStates(r.Dir)) > 0}
 		r.initErr = w.InitInPlace(ctx, options)
 	})

@@ -3,8 +3,6 @@ package project
 import (
 	"io"
 	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/tfmod/tfmod/internal/project/variables"
@@ -82,10 +80,5 @@ func (o *Options) environ() []string {
 }
 
 func (o *Options) getenv(name string) string {
-	for _, entry := range slices.Backward(o.environ()) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
+	return variables.Getenv(o.environ(), name)
 }

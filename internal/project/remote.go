@@ -18,6 +18,10 @@ import (
 
 const exportRemedy = "export it with `tofu state pull` and pass it with --state, or use --no-state"
 
+func (r *Root) usesEncryption() bool {
+	return r.Tree.Module.IsEncrypted() || r.project.options.getenv("TF_ENCRYPTION") != ""
+}
+
 // engineNames puts first the engine that has left its traces in the root.
 func (r *Root) engineNames() []string {
 	if chosen := r.project.options.Engine; chosen != "" {
@@ -26,7 +30,7 @@ func (r *Root) engineNames() []string {
 	lock, _ := config.ReadFile(filepath.Join(r.Dir, ".terraform.lock.hcl")) // A root without providers has none.
 	tofuFile := slices.ContainsFunc(r.Tree.Module.Files, func(f *config.File) bool { return filepath.Ext(f.Name) == ".tofu" && !f.Twin })
 	switch {
-	case r.project.options.getenv("TF_ENCRYPTION") != "" || r.Tree.Module.IsEncrypted() || r.Tree.Module.HasEarlyVariables() || tofuFile:
+	case r.usesEncryption() || r.Tree.Module.HasEarlyVariables() || tofuFile:
 		return []string{"tofu"}
 	case bytes.Contains(lock, []byte(`"registry.opentofu.org/`)):
 	case bytes.Contains(lock, []byte(`"registry.terraform.io/`)), r.pointer().Type != "" && r.pointer().ByTerraform, paths.Exists(filepath.Join(r.Dir, ".terraform-version")):
@@ -119,7 +123,7 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 		return usage("remove it", "the environment %q has a backend configuration, but in a unit terragrunt configures the backend", e.Name)
 	}
 	settings, err := backend.ReadSettings(r.project.varFiles, e.BackendConfig...)
-	if files, local := r.localStates(settings); err == nil && local && !r.Tree.Module.IsEncrypted() && r.project.options.getenv("TF_ENCRYPTION") == "" {
+	if files, local := r.localStates(settings); err == nil && local && !r.usesEncryption() {
 		if err := e.chooseWorkspace(d, slices.Sorted(maps.Keys(files))); err != nil {
 			return err
 		}

@@ -119,7 +119,7 @@ func (p *Project) hasState(dir string) bool {
 
 func (p *Project) hasLocalObjects(dir string) bool {
 	mayRead := func(file string) bool { return !p.options.NoState && p.confine(file) == nil }
-	return slices.ContainsFunc(slices.Collect(maps.Values(backend.DefaultFiles(dir))), func(file string) bool { return backend.MayHoldObjects(file, mayRead) })
+	return slices.ContainsFunc(slices.Collect(maps.Values(engine.DefaultFiles(dir))), func(file string) bool { return backend.MayHoldObjects(file, mayRead) })
 }
 
 func (e *Environment) readState(ctx context.Context, d declaration, s store) {

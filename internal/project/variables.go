@@ -3,7 +3,6 @@ package project
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -38,14 +37,11 @@ func (e *Environment) resolveVariables() (map[string]cty.Value, []string, error)
 
 // getenv is the environment of a plan, in which a unit's env_vars win.
 func (e *Environment) getenv(name string) string {
+	environ := e.root.project.options.environ()
 	if e.unit != nil {
-		for _, entry := range slices.Backward(e.unit.PlanEnviron()) {
-			if value, found := strings.CutPrefix(entry, name+"="); found {
-				return value
-			}
-		}
+		environ = slices.Concat(environ, e.unit.PlanEnviron())
 	}
-	return e.root.project.options.getenv(name)
+	return variables.Getenv(environ, name)
 }
 
 // mocked says, for each variable that is unknown because terragrunt gave it a mock output, where that comes from.

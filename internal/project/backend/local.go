@@ -35,15 +35,10 @@ func LocalPaths(module *config.Module, settings Settings) (file, workspaceDir st
 	return file, workspaceDir, known
 }
 
-// DefaultFiles lists, by workspace, where an engine keeps state in a folder if nothing is configured.
-func DefaultFiles(dir string) map[string]string {
-	return engine.WorkspaceFiles(filepath.Join(dir, engine.StateFile), filepath.Join(dir, engine.WorkspaceDir))
-}
-
 // Exported lists the states of one root in its folder of exports, by workspace or environment.
 // Beside a subfolder that is a root, NAME.tfstate is that root's state.
 func Exported(folder string, isRoot func(name string) bool) map[string]string {
-	files := DefaultFiles(folder)
+	files := engine.DefaultFiles(folder)
 	if !paths.Exists(files[engine.DefaultWorkspace]) {
 		files[engine.DefaultWorkspace] = folder + ".tfstate"
 	}

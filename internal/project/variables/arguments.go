@@ -13,6 +13,16 @@ type Variable struct {
 	File, Name, Value string
 }
 
+// Getenv looks a name up in an environment, in which a later entry wins.
+func Getenv(environ []string, name string) string {
+	for _, entry := range slices.Backward(environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
 // FromEnvironment lists the TF_VAR_ variables.
 func FromEnvironment(environ []string) []Variable {
 	var found []Variable
