@@ -33,13 +33,6 @@ func (m *Module) IsEncrypted() bool {
 	return slices.ContainsFunc(m.AllSettings(), func(b *hclsyntax.Block) bool { return b.Type == "encryption" })
 }
 
-// EncryptsState is IsEncrypted for the module's own state, and not only for plans or the states that it reads.
-func (m *Module) EncryptsState() bool {
-	return slices.ContainsFunc(m.AllSettings(), func(b *hclsyntax.Block) bool {
-		return b.Type == "encryption" && slices.ContainsFunc(b.Body.Blocks, func(target *hclsyntax.Block) bool { return target.Type == "state" })
-	})
-}
-
 // HasComputedSource reports whether the engines need variables in order to find a module that it calls.
 func (m *Module) HasComputedSource() bool {
 	return slices.ContainsFunc(m.Ordered, func(b *Block) bool { return b.Addr.Mode == addr.Module && b.Source == "" })

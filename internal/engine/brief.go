@@ -24,11 +24,20 @@ const (
 	checkedWorkspace = "TFMOD_STAND_IN_WORKSPACE"
 	checkedVariable  = "TFMOD_STAND_IN_CHECKED"
 	briefFile        = "brief"
+	sealedFile       = "state"
 	refusalFile      = "refusal"
 	openedPrefix     = "opened-"
 )
 
 var engineNames = []string{"tofu", "terraform"}
+
+// uncheckedFlag stops an engine that a hook starts past the stand-in, as by its path. It gets the flag
+// through TF_CLI_ARGS, for the commands that may write or open a state. The stand-in drops those variables.
+const uncheckedFlag = "-tfmod-has-not-checked-this"
+
+var guardedCommands = strings.Fields(`apply console destroy force_unlock graph import init output plan providers providers_schema query refresh show taint test test_cleanup untaint
+	env_delete env_new env_select workspace_delete workspace_new workspace_select
+	state_identities state_list state_ls state_move state_mv state_pull state_push state_remove state_replace_provider state_rm state_show`)
 
 // Units is what is known of a repository's units. Once all are added, it is safe for concurrent use.
 type Units struct {
@@ -48,19 +57,27 @@ type UnitFolder struct {
 	Selected       string // By `terragrunt workspace select`, or "".
 	// WorkingDirs are those in which the user's terragrunt has run an engine, the last one first.
 	WorkingDirs []string
-	// Initialised is the data folder that the user's next plan takes, or "". Add sets it.
-	Initialised string
+	// NextDir is the one of them in which the user's next plan runs, or "". Add sets it.
+	NextDir string
+}
+
+// records has what the user's own init has left in each working folder.
+func (u UnitFolder) records() (records []record) {
+	for _, dir := range u.WorkingDirs {
+		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(paths.Resolve(dir, u.DataDir)), Selected: u.Selected})
+	}
+	return records
 }
 
 // Add takes a unit, with what the user's own init has recorded for it.
 func (u *Units) Add(unit UnitFolder) {
 	// A cache that was copied along with another unit has that one's name.
 	if last := unit.WorkingDirs[0]; strings.Contains(last, CacheName(unit.Dir)) {
-		unit.Initialised = paths.Resolve(last, unit.DataDir)
+		unit.NextDir = last
 	}
 	u.folders = append(u.folders, unit)
-	for _, dir := range unit.WorkingDirs {
-		u.add(record{Unit: unit.Name, Pointer: ReadPointer(paths.Resolve(dir, unit.DataDir)), Selected: unit.Selected})
+	for _, r := range unit.records() {
+		u.add(r)
 	}
 }
 
@@ -93,7 +110,7 @@ func (w Workdir) brief(env map[string]string) brief {
 		PlanEnviron: w.PlanEnviron, Exported: w.getenv("TF_WORKSPACE"), Given: env["TF_WORKSPACE"], Units: slices.Clone(w.Units.folders), Records: slices.Clone(w.Units.records),
 	}
 	if w.Copied != nil {
-		b.Deployed = nil // A copy may compute the name of another state. What was read has left a record.
+		b.Deployed = nil // A copy may compute the name of another state.
 		for i, unit := range b.Units {
 			b.Units[i].Dir = w.Copied(unit.Dir)
 		}
@@ -109,6 +126,11 @@ func (w Workdir) withStandIn(ctx context.Context, env map[string]string, do func
 		if err = errors.Join(err, os.WriteFile(filepath.Join(dir, briefFile), text, 0o600)); err != nil {
 			return FileError(dir, err)
 		}
+		if w.State != nil { // Only the stand-in can tell whether it may lie there in the clear.
+			if err := os.WriteFile(filepath.Join(dir, sealedFile), sealer().Seal(nil, nil, w.State, nil), 0o600); err != nil {
+				return FileError(dir, err)
+			}
+		}
 		if err := w.markInitialised(); err != nil {
 			return FileError(w.DownloadDir, err)
 		}
@@ -119,6 +141,9 @@ func (w Workdir) withStandIn(ctx context.Context, env map[string]string, do func
 			if os.Symlink(self, filepath.Join(dir, name)) == nil && !strings.HasPrefix(env["PATH"], dir) {
 				env["PATH"] = dir + string(filepath.ListSeparator) + env["PATH"]
 			}
+		}
+		for _, command := range guardedCommands {
+			env["TF_CLI_ARGS_"+command] += " " + uncheckedFlag
 		}
 		err = do()
 		answers, _ := os.ReadDir(dir) // Without them, err says enough.

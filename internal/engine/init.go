@@ -11,27 +11,19 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/project/variables"
 )
 
-// overrideFile sorts last, so that its backend wins over any other.
-const overrideFile = "~tfmod_override.tf"
-
 // InitOptions say how to initialise.
 type InitOptions struct {
-	// NoBackend configures none: the root keeps the one that it has. A private data folder takes Pointer.
+	// NoBackend configures none: the root keeps the one that it has.
 	NoBackend     bool
-	Pointer       Pointer
 	BackendConfig []string // Files, or KEY=VALUE pairs.
 	// Likely names the workspace that is probably meant by the default one, if the backend has it.
 	Likely string
-	// LocalStates replaces the backend by a folder that holds WORKSPACE/terraform.tfstate.
-	// That takes a file in Dir, which must therefore be a copy.
-	LocalStates string
 	// Reuse is the data folder of an earlier init, whose providers and modules save a download.
 	Reuse string
 
@@ -55,14 +47,11 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 			return FileError(w.DataDir, err)
 		}
 	}
-	if options.NoBackend {
-		return w.install(ctx, args, options.Pointer)
+	if w.State != nil {
+		return w.initOnCopy(ctx, args)
 	}
-	if options.LocalStates != "" {
-		if _, err := w.overrideBackend(options.LocalStates); err != nil {
-			return err
-		}
-		return w.initBackend(ctx, args, nil)
+	if options.NoBackend {
+		return w.install(ctx, args)
 	}
 	backendConfig := slices.Concat(w.backendConfigFromEnvironment(), options.BackendConfig)
 	if named := w; options.Likely != "" {
@@ -75,16 +64,6 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		}
 	}
 	return w.initBackend(ctx, args, backendConfig)
-}
-
-// overrideBackend makes the root, which must be a copy, keep its state in a folder that holds WORKSPACE/terraform.tfstate.
-func (w Workdir) overrideBackend(states string) (Pointer, error) {
-	path := filepath.Join(states, DefaultWorkspace, StateFile)
-	text := fmt.Sprintf("terraform {\n  backend \"local\" {\n    path = %s\n    workspace_dir = %s\n  }\n}\n", addr.Quote(path), addr.Quote(states))
-	if err := os.WriteFile(filepath.Join(w.Dir, overrideFile), []byte(text), 0o600); err != nil {
-		return Pointer{}, FileError(w.Dir, err)
-	}
-	return Pointer{Type: "local"}.setText("path", path).setText("workspace_dir", states), nil
 }
 
 // installFlags are those of init that do not concern the backend.
@@ -100,15 +79,13 @@ func (w Workdir) backendConfigFromEnvironment() []string {
 }
 
 // install gets modules and providers. Even `init -backend=false` opens the state of a recorded backend, so it must find none.
-func (w Workdir) install(ctx context.Context, args []string, pointer Pointer) error {
+func (w Workdir) install(ctx context.Context, args []string) error {
 	if paths.Exists(filepath.Join(w.DataDir, StateFile)) {
 		return w.Get(ctx)
 	}
 	w.Workspace = DefaultWorkspace // The local backend would make a folder for any other.
-	if _, err := w.run(ctx, w.longTimeout(), w.early(append(args, "-backend=false")...)...); err != nil {
-		return err
-	}
-	return pointer.write(w.DataDir)
+	_, err := w.run(ctx, w.longTimeout(), w.early(append(args, "-backend=false")...)...)
+	return err
 }
 
 // Get installs the modules that are missing, or installed from another source or version. It reaches no backend.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -24,11 +23,11 @@ func (w Workdir) readLock() []byte {
 	return text
 }
 
-// InitInPlace is Init in the user's own root, whose lock file stays as it is.
-func (w Workdir) InitInPlace(ctx context.Context, options InitOptions) error {
+// SavingLock runs an init, and leaves the root's lock file as it is.
+func (w Workdir) SavingLock(init func() error) error {
 	original := w.readLock()
 	return KeepLockFiles([]string{w.Dir}, func() error {
-		err := w.Init(ctx, options)
+		err := init()
 		if updated := w.readLock(); err == nil && !bytes.Equal(updated, original) {
 			if err := os.WriteFile(savedLock(w.DataDir, original), updated, 0o600); err != nil {
 				return FileError(w.DataDir, err)

@@ -105,23 +105,49 @@ func (s *standIn) prepare() error {
 		}
 	}
 	called := filepath.Base(os.Args[0])
+	s.byName = slices.Contains(engineNames, called)
+	if s.w.Binary, err = s.findEngine(called); err != nil {
+		return err
+	}
+	return s.applyBrief()
+}
+
+func (s *standIn) findEngine(called string) (string, error) {
+	switch chosen := cmp.Or(s.Binary, s.unit.Binary, s.own.Binary); {
+	case s.byName:
+		return Find(called)
+	case chosen == "":
+		return Find(engineNames...)
+	case filepath.Base(chosen) != chosen && !filepath.IsAbs(chosen):
+		return Find(filepath.Join(s.Dir, chosen))
+	default:
+		return Find(chosen)
+	}
+}
+
+// applyBrief takes what is known of the call's unit.
+func (s *standIn) applyBrief() (err error) {
 	// What the user says of the unit holds for terragrunt's own calls. A hook may mean another root.
-	if s.byName = slices.Contains(engineNames, called); s.isOwn() && !s.byName && len(s.line.only("chdir")) == 0 {
+	forUnit := s.isOwn() && !s.byName && len(s.line.only("chdir")) == 0
+	if forUnit {
 		s.w.Workspace, s.w.Deployed, s.w.Environ = s.Workspace, s.Deployed, slices.Concat(s.w.Environ, s.PlanEnviron)
 	} else if s.isOwn() && !s.checked {
 		s.w.Environ = slices.Concat(s.PlanEnviron, s.w.Environ)
 	}
-	s.Records = slices.DeleteFunc(s.Records, func(r record) bool { return !r.speaksFor(s.unit.Name) })
-	names := engineNames
-	if s.byName {
-		names = []string{called}
-	} else if chosen := cmp.Or(s.Binary, s.unit.Binary, s.own.Binary); filepath.Base(chosen) != chosen && chosen != "" && !filepath.IsAbs(chosen) {
-		names = []string{filepath.Join(s.Dir, chosen)}
-	} else if chosen != "" {
-		names = []string{chosen}
+	if dataDir := s.w.getenv("TF_DATA_DIR"); dataDir != "" && !s.byName && s.unit.Dir != "" { // The unit has set it.
+		s.unit.DataDir, s.unit.Selected = dataDir, SelectedWorkspace(paths.Resolve(s.unit.WorkingDirs[0], dataDir))
+		s.Records = append(s.Records, s.unit.records()...)
 	}
-	s.w.Binary, err = Find(names...)
-	return err
+	s.Records = slices.DeleteFunc(s.Records, func(r record) bool { return !r.speaksFor(s.unit.Name) })
+	sealed := filepath.Join(s.answers, sealedFile)
+	if s.checked || s.line.command() == "" || !paths.Exists(sealed) || !forUnit && !paths.Exists(filepath.Join(s.w.Dir, overrideFile)) {
+		return nil
+	}
+	s.w.Workspace = s.Workspace
+	if s.w.State, err = unseal(sealed); err != nil {
+		return FileError(sealed, err)
+	}
+	return nil
 }
 
 // CacheName is what terragrunt calls a unit's folder in its cache.

@@ -24,16 +24,21 @@ func (s *standIn) serve(ctx context.Context) ([]byte, error) {
 	if s.checked {
 		return s.w.run(ctx, installTimeout, s.arguments()...)
 	}
-	s.w.DataDir = s.dataDir(command == "init" || command == "get")
+	s.w.DataDir = s.dataDir(command == "init" || command == "get" || s.w.State != nil)
 	switch command {
-	case "", "version", "get", "fmt", "validate", "workspace show", "providers lock", "providers mirror": // None reaches a backend.
+	case "", "version", "get", "validate", "workspace show", "providers lock", "providers mirror": // None reaches a backend.
 		return s.w.run(ctx, installTimeout, s.arguments()...)
+	case "fmt":
+		return s.w.run(ctx, installTimeout, slices.Concat(words[:1], s.line.only("check", "diff", "list", "recursive"), []string{"-write=false"}, words[1:])...)
 	case "init":
+		if s.unit.Dir == "" { // Terragrunt would copy a new lock file to a dependency in another repository.
+			return nil, s.w.SavingLock(func() error { return s.init(ctx) })
+		}
 		return nil, s.init(ctx)
 	case "workspace list":
 		return s.listWorkspaces(ctx)
 	case "plan":
-		return s.open(ctx, slices.Concat(words[:1], s.line.only("var", "var-file", "out", "state", "parallelism", "refresh")))
+		return s.open(ctx, slices.Concat(words[:1], s.line.only("var", "var-file", "out", "parallelism", "refresh")))
 	case "state pull", "state list", "state show":
 		return s.open(ctx, slices.Concat(words[:2], s.line.only("var", "var-file", "state"), words[2:]))
 	case "output", "show":
@@ -54,7 +59,7 @@ func (s *standIn) arguments() []string {
 
 // dataDir is the one that terragrunt expects. If that is the user's own, a command that would change it gets another.
 func (s *standIn) dataDir(changes bool) string {
-	expected := paths.Resolve(s.w.Dir, cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"))
+	expected := paths.Resolve(s.w.Dir, cmp.Or(s.w.getenv("TF_DATA_DIR"), ".terraform"))
 	private := filepath.Join(s.DownloadDir, "data-"+CacheName(s.w.Dir))
 	if !paths.Within(s.DownloadDir, expected) && (changes || paths.IsDir(private)) {
 		return private
@@ -78,12 +83,12 @@ func (s *standIn) init(ctx context.Context) error {
 	}
 	options := InitOptions{BackendConfig: s.line.values("backend-config"), flags: s.line.only(installFlags...)}
 	options.NoBackend = slices.Contains(slices.Concat(s.line.values("backend"), s.line.values("cloud")), "false")
-	if options.NoBackend {
+	if options.NoBackend || s.w.State != nil {
 		return s.w.Init(ctx, options)
 	}
 	backendConfig := slices.Concat(s.w.backendConfigFromEnvironment(), options.BackendConfig)
-	if s.unit.Initialised != "" && !s.byName && block.kind != "local" && len(s.line.only("reconfigure")) == 0 {
-		if name := ReadPointer(s.unit.Initialised).namesOtherState(block, backendConfig); name != "" {
+	if s.unit.NextDir != "" && !s.byName && block.kind != "local" && len(s.line.only("reconfigure")) == 0 {
+		if name := ReadPointer(paths.Resolve(s.unit.NextDir, s.unit.DataDir)).namesOtherState(block, backendConfig); name != "" {
 			return s.w.wouldWrite(fmt.Sprintf("the unit's cache is initialised with another %s than its files give, so it is not known which state is meant", name),
 				"run `terragrunt init -reconfigure`; if you give that further settings, put them in the unit, or "+exportState)
 		}
@@ -136,11 +141,28 @@ func (s *standIn) linkPlan() {
 	}
 }
 
+// openCopy runs a command on the copy of the state.
+func (s *standIn) openCopy(ctx context.Context, args []string) ([]byte, error) {
+	if !s.w.isOnCopy() { // Terragrunt has gone by the user's data folder.
+		if err := s.w.Init(ctx, InitOptions{}); err != nil {
+			return nil, err
+		}
+	}
+	if args[0] != "plan" {
+		return s.w.run(ctx, installTimeout, args...)
+	}
+	defer s.linkPlan()
+	return s.w.plan(ctx, args[1:])
+}
+
 // open runs a command that opens the state.
 func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	block, err := s.readBlock()
 	if err != nil {
 		return nil, err
+	}
+	if s.w.State != nil {
+		return s.openCopy(ctx, args)
 	}
 	w, pointer, forOutputs := s.w, ReadPointer(s.w.DataDir), args[0] == "output"
 	known := knownOf(s.Records, pointer)
@@ -156,17 +178,10 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	if file := s.localStates(block)[w.Workspace]; forOutputs && file != "" && len(s.line.only("state")) == 0 {
 		w.Workspace, args = DefaultWorkspace, slices.Insert(args, 1, "-state="+file)
 	}
-	var output []byte
-	switch {
-	case args[0] == "plan":
-		if output, err = w.plan(ctx, args[1:]); err == nil {
-			s.linkPlan()
-		}
-	case args[0] == "show" && block.kind == "local":
-		output, err = w.run(ctx, installTimeout, args...)
-	default:
-		output, err = w.open(ctx, func(w Workdir) ([]byte, error) { return w.run(ctx, installTimeout, args...) })
+	if args[0] == "plan" {
+		return w.plan(ctx, args[1:])
 	}
+	output, err := w.open(ctx, func(w Workdir) ([]byte, error) { return w.run(ctx, installTimeout, args...) })
 	if err != nil && forOutputs && finding.AsReason(err).Code == finding.CodeNoState {
 		return []byte("{}\n"), nil // As the engine would answer, had it created the state.
 	}

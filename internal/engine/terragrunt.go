@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
 // The rendering does not tell a mock from an output. Only these warnings do.
@@ -92,9 +95,22 @@ func (w Workdir) terragrunt(ctx context.Context, limit time.Duration, what strin
 	if w.noAutoInit {
 		env["TG_NO_AUTO_INIT"] = "true"
 	}
+	w.linkVersionFiles()
 	err = w.withStandIn(ctx, env, func() (err error) {
 		output, log, err = w.exec(ctx, limit, what, args, env)
 		return err
 	})
 	return output, log, err
+}
+
+// linkVersionFiles lets a version manager, which looks upwards from the cache, pick the engine that it picks in the unit.
+func (w Workdir) linkVersionFiles() {
+	_ = os.MkdirAll(w.DownloadDir, 0o700) // Terragrunt says why it cannot be made.
+	for dir := w.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for _, name := range []string{".tool-versions", ".terraform-version", ".opentofu-version", "mise.toml", ".mise.toml"} {
+			if file := filepath.Join(dir, name); paths.Exists(file) {
+				_ = os.Symlink(file, filepath.Join(w.DownloadDir, name)) // It fails if a nearer one is linked.
+			}
+		}
+	}
 }

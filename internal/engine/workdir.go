@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/project/variables"
 )
 
@@ -66,8 +67,9 @@ type Workdir struct {
 	Secrets []string
 	Timeout time.Duration // For each command that only reads state or settings.
 
-	// Scratch is the private folder that holds the copy in which a plan runs.
+	// Scratch is the private folder that holds the copy in which a plan runs. There, State takes the place of the backend.
 	Scratch string
+	State   []byte
 
 	noAutoInit bool
 	selected   string    // The user's workspace, if neither Environ nor DataDir is the user's.
@@ -123,6 +125,12 @@ func (w Workdir) environment() map[string]string {
 	} else if env["TF_WORKSPACE"] == "" { // A cloud block would take that for a name.
 		delete(env, "TF_WORKSPACE")
 	}
+	if w.State != nil {
+		env[passphraseVariable] = passphrase()
+	}
+	if env["TF_ENCRYPTION"] != "" && paths.Exists(filepath.Join(w.Dir, sealOverrideFile)) {
+		env["TF_ENCRYPTION"] = withoutTargets(env["TF_ENCRYPTION"])
+	}
 	if env["PWD"] = w.Dir; w.DataDir != "" {
 		env["TF_DATA_DIR"] = w.DataDir
 	}
@@ -165,7 +173,11 @@ func (w Workdir) exec(ctx context.Context, limit time.Duration, what string, arg
 			return cmd.Process.Signal(os.Interrupt)
 		}
 	}
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	switch err := cmd.Run(); {
+	case strings.Contains(stderr.String(), uncheckedFlag): // Also if it has gone on, since an input may then be wrong.
+		return nil, "", w.wouldWrite("a hook or command of the unit starts an engine by its path, or from a PATH of its own, where tfmod cannot keep it from writing",
+			"call it as tofu or terraform, or keep it to the commands that need it, such as apply")
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return nil, "", w.failure(ctx, limit, what, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	}
 	return stdout.Bytes(), stderr.String(), nil

@@ -30,8 +30,6 @@ type Environment struct {
 	Mocked map[string]*finding.Reason
 	// BackendConfig is what init needs to reach this environment, if that is not the backend in use.
 	BackendConfig []string
-	// Pointer is the backend that the engine has read State from, outside a unit.
-	Pointer engine.Pointer
 
 	unit      *terragrunt.Unit // As rendered for this workspace.
 	root      *Root

@@ -70,7 +70,7 @@ func (r *Root) initialise(ctx context.Context) error {
 		_, readsFiles := r.localStates(nil)
 		readsFiles = readsFiles && !r.usesEncryption()
 		options := engine.InitOptions{NoBackend: r.stateless() || readsFiles || ownBackends || r.isInitialised() || len(r.project.exportedStates(r.Dir)) > 0}
-		r.initErr = w.InitInPlace(ctx, options)
+		r.initErr = w.SavingLock(func() error { return w.Init(ctx, options) })
 	})
 	return r.initErr
 }

@@ -99,12 +99,12 @@ func (e *Environment) pullOwn(ctx context.Context, listed []string) error {
 }
 
 func (e *Environment) pull(ctx context.Context, w engine.Workdir) error {
-	e.Environment.State, e.Pointer = w.Name()+" state pull", engine.ReadPointer(w.DataDir)
+	e.Environment.State = w.Name() + " state pull"
 	src, err := w.Pull(ctx)
 	if err != nil {
 		return err
 	}
-	if src != nil {
+	if e.origin.text = src; src != nil {
 		e.State, err = state.Parse(e.Environment.State, src)
 	}
 	if src == nil || err != nil && reasonOf(err).Code == finding.CodeEmptyState {

@@ -28,7 +28,7 @@ type store struct {
 	err      *finding.Reason
 }
 
-// origin is where an environment's state came from; with no file and no text, from the backend.
+// origin is where an environment's state came from. Its text is kept if it cannot be read again as it is.
 type origin struct {
 	file     string
 	text     []byte

@@ -41,8 +41,7 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 	for tree := range r.Tree.All() {
 		early = early || tree.Module.HasComputedSource()
 	}
-	// A state that comes from a file says nothing of the backend.
-	if (e.deployed || e.State != nil) && e.origin.file == "" && e.origin.text == nil {
+	if e.deployed {
 		w.Deployed = append(w.Deployed, e.Workspace)
 	}
 	for _, v := range arguments {
@@ -89,13 +88,10 @@ func (p *Project) workdir(dir string, inUnit bool) (w engine.Workdir, err error)
 	return w, err
 }
 
-// OpenState opens the text from which the state was read, or returns nil if it is in a backend.
+// OpenState opens the text from which State was read.
 func (e *Environment) OpenState() (io.ReadCloser, error) {
-	switch {
-	case e.origin.text != nil:
+	if e.origin.text != nil {
 		return io.NopCloser(bytes.NewReader(e.origin.text)), nil
-	case e.origin.file == "":
-		return nil, nil
 	}
 	if info, err := os.Stat(e.origin.file); err == nil && !info.Mode().IsRegular() {
 		return nil, &finding.Reason{Code: finding.CodeUnreadable, Cause: "a pipe cannot be read a second time", Remedy: "pass the state as a file, or on standard input", At: at(e.origin.file)}

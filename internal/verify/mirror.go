@@ -58,7 +58,7 @@ func (m *mirror) fill(dir, scratch string) error {
 		isState := strings.Contains(name, ".tfstate")
 		switch {
 		case name == ".terraform" || name == ".terragrunt-cache" || path == m.dataDir || path == filepath.Dir(scratch):
-		case dir == m.root && strings.HasPrefix(name, stateName): // Init would offer to migrate it.
+		case dir == m.root && strings.HasPrefix(name, stateName): // The plan gets a copy.
 		case entry.Type()&fs.ModeSymlink != 0:
 			err = m.relink(path)
 		case entry.IsDir() && (m.leadsToCopy(path) || m.isCopied(path) && name != ".git" && name != "node_modules"):

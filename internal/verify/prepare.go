@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,51 +46,34 @@ func (t *trial) prepare(ctx context.Context) error {
 	if err := w.WriteSnapshots(t.env.State); err != nil {
 		return err
 	}
-	stateFile, err := t.copyState()
-	if err != nil {
+	if w.State, err = t.stateText(); err != nil || t.root.Terragrunt { // That initialises by itself.
 		return err
 	}
-	options := engine.InitOptions{Reuse: installed}
-	switch {
-	case t.root.Terragrunt: // It initialises by itself. Only a local backend heeds the flag.
-		if stateFile != "" {
-			t.planFlags = []string{"-state=" + stateFile}
-		}
-		return nil
-	case stateFile != "":
-		options.LocalStates = filepath.Join(t.scratch, "state")
-	default: // No init could be sure to find the same state.
-		options.NoBackend, options.Pointer = true, t.env.Pointer
-	}
-	return w.Init(ctx, options)
+	return w.Init(ctx, engine.InitOptions{Reuse: installed})
 }
 
-// copyState writes a state that came from a file as UTF-8, and returns where; "" for state in a backend.
-func (t *trial) copyState() (string, error) {
+// stateText is the state that tfmod read, as UTF-8.
+func (t *trial) stateText() ([]byte, error) {
 	source, err := t.env.OpenState()
-	if err != nil || source == nil {
-		return "", err
+	if err != nil {
+		return nil, err
 	}
 	defer func() { _ = source.Close() }() // It was only read.
 	text, err := io.ReadAll(transform.NewReader(source, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
-		return "", engine.FileError(t.env.Environment.State, err)
+		return nil, engine.FileError(t.env.Environment.State, err)
 	}
 	var form struct {
 		FormatVersion string `json:"format_version"`
 	}
 	if bytes.Contains(text, []byte(`"format_version"`)) && json.Unmarshal(text, &form) == nil && form.FormatVersion != "" {
-		return "", t.refuse("an engine cannot plan from the output of `show -json`", "to verify, pass the output of `state pull`")
+		return nil, t.refuse("an engine cannot plan from the output of `show -json`", "to verify, pass the output of `state pull`")
 	}
-	file := filepath.Join(t.scratch, "state", t.env.Workspace, stateName)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, text, 0o600)); err != nil {
-		return "", engine.FileError(t.scratch, err)
-	}
-	return file, nil
+	return text, nil
 }
 
 func (t *trial) plan(ctx context.Context) (*tfjson.Plan, error) {
-	return t.workdir.Plan(ctx, filepath.Join(t.scratch, "plan"), t.planFlags...)
+	return t.workdir.Plan(ctx, filepath.Join(t.scratch, "plan"))
 }
 
 func sawState(plan *tfjson.Plan) bool {

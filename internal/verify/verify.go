@@ -78,10 +78,9 @@ type trial struct {
 	changes  []edit.Change
 	progress func(string)
 
-	scratch   string
-	mirror    *mirror
-	workdir   engine.Workdir
-	planFlags []string
+	scratch string
+	mirror  *mirror
+	workdir engine.Workdir
 }
 
 func (t *trial) run(ctx context.Context, expected []finding.Destroy) (v finding.Verification, err error) {

@@ -84,7 +84,7 @@ func (u *Unit) PlanEnviron() (environ []string) {
 	blocks, _ := u.planArguments()
 	for _, block := range blocks {
 		for name, value := range block.EnvVars {
-			if !slices.Contains([]string{"PATH", "TF_WORKSPACE", "TF_DATA_DIR"}, name) {
+			if name != "PATH" && name != "TF_WORKSPACE" {
 				environ = append(environ, name+"="+value)
 			}
 		}
