@@ -54,9 +54,27 @@ func (w Workdir) mayOpen(ctx context.Context) (err error) {
 		return w.wouldWrite("the cluster or the namespace comes from a variable or a kubeconfig that may have changed since init, and elsewhere asking for the state would create it",
 			"check the current context, and pass --env default; or set config_context and namespace in the backend")
 	}
-	var remote struct{ Prefix string }
+	var remote struct{ Name, Prefix string }
 	_ = json.Unmarshal(ReadPointer(w.DataDir).Config["workspaces"], &remote) // Other backends have none.
+	if w.backend() == "remote" && len(remote.Name) > 1 {
+		return w.checkRemoteName(ctx, remote.Name)
+	}
 	return w.checkPrefix(remote.Prefix)
+}
+
+// checkRemoteName looks for the one workspace of a remote backend, which lists workspaces only by a prefix.
+func (w Workdir) checkRemoteName(ctx context.Context, name string) error {
+	prefix, last := name[:len(name)-1], name[len(name)-1:]
+	return w.withPointer(ReadPointer(w.DataDir).set("workspaces", fmt.Appendf(nil, `{"prefix": %q}`, prefix)), func(w Workdir) error {
+		listed, err := w.list(ctx)
+		if err != nil || slices.Contains(listed, last) {
+			return err
+		}
+		return &finding.Reason{
+			Code: finding.CodeNoState, Cause: fmt.Sprintf("the remote backend lists no workspace %q", name), At: finding.Location{File: w.Dir},
+			Remedy: "check its name, letter case included, and the credentials; if this is never applied, use --undeployed",
+		}
+	})
 }
 
 // checkPrefix refuses a name that the remote backend takes for a full one, and would so create.
@@ -78,24 +96,25 @@ func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (o
 	if !changed {
 		return w.reading(func() ([]byte, error) { return run(w) })
 	}
-	err = InScratch(func(scratch string) error {
-		private, err := w.withPointer(scratch, pointer)
-		if err != nil {
-			return err
-		}
+	err = w.withPointer(pointer, func(private Workdir) error {
 		output, err = w.reading(func() ([]byte, error) { return run(private) })
 		return err
 	})
 	return output, err
 }
 
-// withPointer makes a private data folder that has the same providers and modules, and another backend.
-func (w Workdir) withPointer(dataDir string, pointer Pointer) (Workdir, error) {
-	for _, name := range []string{"providers", "modules"} {
-		_ = os.Symlink(filepath.Join(w.DataDir, name), filepath.Join(dataDir, name)) // The engine says what it misses.
-	}
-	w.DataDir = dataDir
-	return w, pointer.write(dataDir)
+// withPointer runs do with a private data folder that has the same providers and modules, and another backend.
+func (w Workdir) withPointer(pointer Pointer, do func(Workdir) error) error {
+	return InScratch(func(dataDir string) error {
+		for _, name := range []string{"providers", "modules"} {
+			_ = os.Symlink(filepath.Join(w.DataDir, name), filepath.Join(dataDir, name)) // The engine says what it misses.
+		}
+		if err := pointer.write(dataDir); err != nil {
+			return err
+		}
+		w.DataDir = dataDir
+		return do(w)
+	})
 }
 
 // workspaceToInit picks the workspace that init opens, which is never one that it would create.

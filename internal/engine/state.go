@@ -15,7 +15,18 @@ import (
 )
 
 // Workspaces lists the workspaces of an initialised root, or of a unit.
-func (w Workdir) Workspaces(ctx context.Context) (names []string, err error) {
+func (w Workdir) Workspaces(ctx context.Context) ([]string, error) {
+	names, err := w.list(ctx)
+	if err == nil && len(names) == 0 { // Terraform also prints none if it could not get them.
+		return nil, &finding.Reason{
+			Code: finding.CodeEngine, Cause: nothingRead + "`" + w.Name() + " workspace list` shows no workspace", At: finding.Location{File: w.Dir},
+			Remedy: "check the backend's settings and the credentials; if this is never applied, use --undeployed",
+		}
+	}
+	return names, err
+}
+
+func (w Workdir) list(ctx context.Context) ([]string, error) {
 	switch {
 	case w.Terragrunt != "":
 	case w.backend() == "cloud": // It may take its one workspace from TF_WORKSPACE.
@@ -30,13 +41,7 @@ func (w Workdir) Workspaces(ctx context.Context) (names []string, err error) {
 	if reason, ok := errors.AsType[*finding.Reason](err); ok && strings.Contains(reason.Cause, "workspaces not supported") {
 		return []string{DefaultWorkspace}, nil
 	}
-	if names = workspaceNames(string(output)); err == nil && len(names) == 0 { // Terraform also prints none if it could not get them.
-		return nil, &finding.Reason{
-			Code: finding.CodeEngine, Cause: nothingRead + "`" + w.Name() + " workspace list` shows no workspace", At: finding.Location{File: w.Dir},
-			Remedy: "check the backend's settings and the credentials; if this is never applied, use --undeployed",
-		}
-	}
-	return names, err
+	return workspaceNames(string(output)), err
 }
 
 // reading lends the lock file to a command. It undoes the engine's update of the recorded backend, which that makes if only the block's text has changed.
