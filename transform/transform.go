@@ -112,7 +112,20 @@ func (r *run) verify(ctx context.Context, result *Result) error {
 	if progress == nil {
 		progress = func(string) {}
 	}
-	verifications, err := verify.Run(ctx, r.project.Roots, result.Top, result.Changes, result.Destroys, progress)
+	rewrite := verify.Rewrite{Changes: result.Changes, Destroys: result.Destroys, Scripts: map[[2]string]verify.Script{}}
+	for _, root := range r.roots {
+		if root.outcome == nil || len(root.outcome.Scripts) == 0 {
+			continue
+		}
+		for _, move := range root.outcome.StateMoves {
+			of := [2]string{root.Dir, move.Environment}
+			if rewrite.Scripts[of] == nil {
+				rewrite.Scripts[of] = verify.Script{}
+			}
+			rewrite.Scripts[of][move.From] = move.To
+		}
+	}
+	verifications, err := verify.Run(ctx, r.project.Roots, result.Top, rewrite, progress)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

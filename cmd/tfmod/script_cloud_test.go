@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -22,10 +24,11 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// cloud is as much of S3, GCS, Consul and HCP Terraform as the engines need in order to keep state. It records each write.
+// cloud is as much of S3, GCS, Consul, Kubernetes and HCP Terraform as the engines need in order to keep state. It records each write.
 type cloud struct {
 	workspaces string // The folder with a NAME.tfstate for each workspace of HCP Terraform.
 	keys       string // The folder with a file for each key of Consul.
+	secrets    string // The folder with a file for each workspace in Kubernetes.
 
 	mu      sync.Mutex
 	objects map[string][]byte
@@ -35,7 +38,7 @@ type cloud struct {
 var clouds sync.Map // By script.
 
 func cloudCommand(ts *testscript.TestScript, files []string) {
-	c := &cloud{workspaces: ts.MkAbs("hcp"), keys: ts.MkAbs("consul"), objects: map[string][]byte{}}
+	c := &cloud{workspaces: ts.MkAbs("hcp"), keys: ts.MkAbs("consul"), secrets: ts.MkAbs("secrets"), objects: map[string][]byte{}}
 	server := httptest.NewServer(c)
 	clouds.Store(ts, c)
 	ts.Defer(server.Close)
@@ -91,6 +94,9 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		serve = c.hcp
 	case strings.HasPrefix(r.URL.Path, "/v1/"):
 		serve = c.consul
+	case strings.HasPrefix(r.URL.Path, "/k8s/"):
+		w.Header().Set("Content-Type", "application/json")
+		serve = c.kubernetes
 	}
 	w.Header().Set("X-Consul-Index", "1")
 	w.Header().Set("X-Consul-LastContact", "0")
@@ -173,6 +179,37 @@ func (c *cloud) consul(r *http.Request) (string, bool) {
 	}
 	value, err := os.ReadFile(filepath.Join(c.keys, name))
 	return fmt.Sprintf(`[{"Key": %q, "Value": %q}]`, name, base64.StdEncoding.EncodeToString(value)), err == nil
+}
+
+// kubernetes can only be read. Its secrets have the suffix "app", and no labels but the backend's own.
+func (c *cloud) kubernetes(r *http.Request) (string, bool) {
+	var items []string
+	workspaces, _ := fs.Glob(os.DirFS(c.secrets), "*")
+	for _, workspace := range workspaces {
+		labels := map[string]string{"tfstate": "true", "tfstateSecretSuffix": "app", "tfstateWorkspace": workspace, "app.kubernetes.io/managed-by": "terraform"}
+		var packed bytes.Buffer
+		state, _ := os.ReadFile(filepath.Join(c.secrets, workspace))
+		writer := gzip.NewWriter(&packed)
+		_, _ = writer.Write(state)
+		_ = writer.Close()
+		labelsText, _ := json.Marshal(labels)
+		name := "tfstate-" + workspace + "-app"
+		secret := fmt.Sprintf(`{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": %q, "labels": %s}, "data": {"tfstate": %q}}`,
+			name, labelsText, base64.StdEncoding.EncodeToString(packed.Bytes()))
+		if r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/secrets/"+name) {
+			return secret, true
+		}
+		if !slices.ContainsFunc(strings.Split(r.FormValue("labelSelector"), ","), func(term string) bool {
+			label, value, _ := strings.Cut(term, "=")
+			return labels[label] != value
+		}) {
+			items = append(items, secret)
+		}
+	}
+	if r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/secrets") {
+		return `{"apiVersion": "v1", "kind": "SecretList", "items": [` + strings.Join(items, ",") + "]}", true
+	}
+	return "", false
 }
 
 var hcpWorkspace = regexp.MustCompile(`^/hcp/(?:organizations/acme/workspaces/|workspaces/ws-)([\w-]+)(.*)`)

@@ -31,14 +31,6 @@ const (
 
 var engineNames = []string{"tofu", "terraform"}
 
-// uncheckedFlag stops an engine that a hook starts past the stand-in, as by its path. It gets the flag
-// through TF_CLI_ARGS, for the commands that may write or open a state. The stand-in drops those variables.
-const uncheckedFlag = "-tfmod-has-not-checked-this"
-
-var guardedCommands = strings.Fields(`apply console destroy force_unlock graph import init output plan providers providers_schema query refresh show taint test test_cleanup untaint
-	env_delete env_new env_select workspace_delete workspace_new workspace_select
-	state_identities state_list state_ls state_move state_mv state_pull state_push state_remove state_replace_provider state_rm state_show`)
-
 // Units is what is known of a repository's units. Once all are added, it is safe for concurrent use.
 type Units struct {
 	folders []UnitFolder
@@ -57,14 +49,20 @@ type UnitFolder struct {
 	Selected       string // By `terragrunt workspace select`, or "".
 	// WorkingDirs are those in which the user's terragrunt has run an engine, the last one first.
 	WorkingDirs []string
+	// EnvVars names the variables that its extra_arguments set. One whose name is not known is "*".
+	EnvVars []string
 	// NextDir is the one of them in which the user's next plan runs, or "". Add sets it.
 	NextDir string
+}
+
+func (u UnitFolder) maySet(prefix string) bool {
+	return slices.ContainsFunc(u.EnvVars, func(name string) bool { return name == "*" || strings.HasPrefix(name, prefix) })
 }
 
 // records has what the user's own init has left in each working folder.
 func (u UnitFolder) records() (records []record) {
 	for _, dir := range u.WorkingDirs {
-		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(paths.Resolve(dir, u.DataDir)), Selected: u.Selected})
+		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(paths.Resolve(dir, u.DataDir)), Selected: u.Selected, KubeVariables: u.maySet("KUBE_")})
 	}
 	return records
 }
@@ -79,6 +77,16 @@ func (u *Units) Add(unit UnitFolder) {
 	for _, r := range unit.records() {
 		u.add(r)
 	}
+}
+
+// Dirs lists their folders. There are none outside a unit, where u is nil.
+func (u *Units) Dirs() (dirs []string) {
+	if u != nil {
+		for _, unit := range u.folders {
+			dirs = append(dirs, unit.Dir)
+		}
+	}
+	return dirs
 }
 
 func (u *Units) add(r record) {
@@ -142,8 +150,10 @@ func (w Workdir) withStandIn(ctx context.Context, env map[string]string, do func
 				env["PATH"] = dir + string(filepath.ListSeparator) + env["PATH"]
 			}
 		}
-		for _, command := range guardedCommands {
-			env["TF_CLI_ARGS_"+command] += " " + uncheckedFlag
+		guard(env, "")
+		// A unit may replace those. This one stops harmless commands too.
+		if slices.ContainsFunc(w.Units.folders, func(u UnitFolder) bool { return u.maySet("TF_CLI_ARGS_") }) {
+			env["TF_CLI_ARGS"] = uncheckedFlag
 		}
 		err = do()
 		answers, _ := os.ReadDir(dir) // Without them, err says enough.

@@ -17,6 +17,8 @@ const (
 	WorkspaceDir     = "terraform.tfstate.d"
 
 	selectionFile = "environment"
+	// namedInitFile says that tfmod's init has opened another workspace than the default.
+	namedInitFile = "tfmod-named-init"
 )
 
 // IsWorkspaceName is Terraform's own rule, which also keeps a name from being a path.
@@ -60,30 +62,4 @@ func createDataDir(dir string) error {
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
-}
-
-// reuseModules copies the manifest, which init rewrites, and links to the modules.
-func reuseModules(from, to string) error {
-	entries, err := os.ReadDir(from)
-	if err != nil {
-		return nil // Nothing is installed, so init downloads what it needs.
-	}
-	if err := os.MkdirAll(to, 0o700); err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		source, target := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
-		if !entry.Type().IsRegular() {
-			_ = os.Symlink(source, target) // Without links, init downloads the module.
-			continue
-		}
-		content, err := os.ReadFile(source)
-		if err != nil {
-			return err
-		}
-		if err := os.WriteFile(target, content, 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
 }

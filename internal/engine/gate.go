@@ -6,16 +6,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/suggest"
 )
 
 // The engines have no read-only mode: a command that opens a missing state may lock and create it.
-// So each command that opens one first passes a check in this file. Those of terragrunt do so in the stand-in.
+// So each command that opens one first passes a check in this file, or in gate_init.go. Those of terragrunt do so in the stand-in.
 
 // backend is the type that a command other than init will reach.
 func (w Workdir) backend() string { return cmp.Or(ReadPointer(w.DataDir).Type, "local") }
@@ -42,17 +44,11 @@ func (w Workdir) mayOpen(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	switch unvouched := !w.isNamed() && traitsOf(w.backend()).createsDefault && !w.isDeployed(); {
-	case !slices.Contains(listed, w.workspace()):
+	if !slices.Contains(listed, w.workspace()) {
 		return NoSuchWorkspace(w.Dir, w.workspace(), listed)
-	// Init has opened some workspace. If no other is listed or selected, that was the default.
-	case unvouched && (len(listed) > 1 || w.selection() != DefaultWorkspace):
-		return w.wouldWrite(
-			fmt.Sprintf("the %q backend does not tell whether the default workspace has state, and asking for that state would create it", w.backend()),
-			"if it is not deployed, pass --absent default; if it is, run tfmod on this root alone with --env default")
-	case unvouched && w.mayLeadElsewhere(ReadPointer(w.DataDir)):
-		return w.wouldWrite("the cluster or the namespace comes from a variable or a kubeconfig that may have changed since init, and elsewhere asking for the state would create it",
-			"check the current context, and pass --env default; or set config_context and namespace in the backend")
+	}
+	if !w.isNamed() && traitsOf(w.backend()).createsDefault && !w.isDeployed() {
+		return w.checkInitOpenedDefault(listed)
 	}
 	var remote struct{ Name, Prefix string }
 	_ = json.Unmarshal(ReadPointer(w.DataDir).Config["workspaces"], &remote) // Other backends have none.
@@ -62,10 +58,27 @@ func (w Workdir) mayOpen(ctx context.Context) (err error) {
 	return w.checkPrefix(remote.Prefix)
 }
 
+// checkInitOpenedDefault goes by the init, which has opened some workspace. If no other can have been meant, that was the default.
+func (w Workdir) checkInitOpenedDefault(listed []string) error {
+	pointer := ReadPointer(w.DataDir)
+	prefix := strings.TrimSuffix(strings.TrimLeft(pointer.Text("prefix"), "/"), "/")
+	hidesOthers := pointer.Type == "gcs" && prefix != "" && prefix != path.Clean(prefix) // It stores them under the clean prefix, and lists the other.
+	switch {
+	case len(listed) > 1 || hidesOthers || w.selection() != DefaultWorkspace || paths.Exists(filepath.Join(w.DataDir, namedInitFile)):
+		return w.wouldWrite(
+			fmt.Sprintf("the %q backend does not tell whether the default workspace has state, and asking for that state would create it", w.backend()),
+			"if it is not deployed, pass --absent default; if it is, run tfmod on this root alone with --env default")
+	case pointer.Type == "kubernetes" && w.mayLeadElsewhere(pointer):
+		return w.wouldWrite("the cluster or the namespace comes from a variable or a kubeconfig that may have changed since init, and elsewhere asking for the state would create it",
+			"check the current context, and pass --env default; or set config_context and namespace in the backend")
+	}
+	return nil
+}
+
 // checkRemoteName looks for the one workspace of a remote backend, which lists workspaces only by a prefix.
 func (w Workdir) checkRemoteName(ctx context.Context, name string) error {
 	prefix, last := name[:len(name)-1], name[len(name)-1:]
-	return w.withPointer(ReadPointer(w.DataDir).set("workspaces", fmt.Appendf(nil, `{"prefix": %q}`, prefix)), func(w Workdir) error {
+	return w.withPointer(ctx, ReadPointer(w.DataDir).set("workspaces", fmt.Appendf(nil, `{"prefix": %q}`, prefix)), func(w Workdir) error {
 		listed, err := w.list(ctx)
 		if err != nil || slices.Contains(listed, last) {
 			return err
@@ -92,19 +105,51 @@ func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (o
 	if err := w.mayOpen(ctx); err != nil {
 		return nil, err
 	}
-	pointer, changed := ReadPointer(w.DataDir).forReading(w.Workspace)
+	if err := w.checkWrapper(ctx, w.Workspace); err != nil {
+		return nil, err
+	}
+	pointer, changed, err := w.forReading(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if !changed {
 		return w.reading(func() ([]byte, error) { return run(w) })
 	}
-	err = w.withPointer(pointer, func(private Workdir) error {
+	err = w.withPointer(ctx, pointer, func(private Workdir) error {
 		output, err = w.reading(func() ([]byte, error) { return run(private) })
 		return err
 	})
+	if err != nil && strings.Contains(err.Error(), unwritableSuffix) {
+		return nil, &finding.Reason{
+			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf(nothingRead+"Terraform finds no secret with the labels and the data of the workspace %q, and would write an empty state", w.Workspace),
+			Remedy: "check the labels of that secret before you run Terraform; if the workspace is not deployed, name it with --absent", At: finding.Location{File: w.Dir},
+		}
+	}
 	return output, err
 }
 
+// forReading gives the settings that keep the backend from writing when the workspace is opened, if it needs any.
+// The engines take a pointer as it is while the block has its hash.
+func (w Workdir) forReading(ctx context.Context) (_ Pointer, changed bool, err error) {
+	p := ReadPointer(w.DataDir)
+	var cloud struct{ Tags json.RawMessage }
+	_ = json.Unmarshal(p.Config["workspaces"], &cloud) // Other backends have none.
+	switch {
+	case p.Type == "consul" && w.isNamed(): // It would take the lock.
+		return p.set("lock", json.RawMessage("false")), true, nil
+	case p.Type == "cloud" && cloud.Tags != nil && string(cloud.Tags) != "null": // It would add tags and their bindings.
+		return p.set("workspaces", fmt.Appendf(nil, `{"name": %q}`, w.Workspace)), true, nil
+	case p.Type == "kubernetes":
+		return w.unwritable(ctx, p)
+	}
+	return p, false, nil
+}
+
 // withPointer runs do with a private data folder that has the same providers and modules, and another backend.
-func (w Workdir) withPointer(pointer Pointer, do func(Workdir) error) error {
+func (w Workdir) withPointer(ctx context.Context, pointer Pointer, do func(Workdir) error) error {
+	if err := w.checkWrapper(ctx, ""); err != nil {
+		return err
+	}
 	return InScratch(func(dataDir string) error {
 		for _, name := range []string{"providers", "modules"} {
 			_ = os.Symlink(filepath.Join(w.DataDir, name), filepath.Join(dataDir, name)) // The engine says what it misses.
@@ -115,43 +160,6 @@ func (w Workdir) withPointer(pointer Pointer, do func(Workdir) error) error {
 		w.DataDir = dataDir
 		return do(w)
 	})
-}
-
-// workspaceToInit picks the workspace that init opens, which is never one that it would create.
-// Init makes sure that a named one exists.
-func (w Workdir) workspaceToInit(block backendBlock, backendConfig []string) (string, error) {
-	if err := checkNoLocalState(block, w.Dir); err != nil && block.movesState(backendConfig) {
-		return "", err
-	}
-	named := slices.IndexFunc(w.Deployed, func(name string) bool { return name != DefaultWorkspace })
-	_, tagged := block.cloudWorkspaces()["tags"]
-	_, settings, _ := block.settings(backendConfig) // Init fails on a file that cannot be read.
-	_, prefixed := settings["prefix"]
-	yourself := fmt.Sprintf("run `%s init` yourself", w.Name())
-	switch {
-	case !InitMayCreate(block.kind):
-		return DefaultWorkspace, nil
-	case block.cloudWorkspace() != "":
-		return block.cloudWorkspace(), nil
-	case tagged && w.Name() != "tofu":
-		return "", w.wouldWrite("init may add tag bindings to a workspace that a cloud block finds by its tags", yourself)
-	case w.isNamed() && (w.isDeployed() || !traitsOf(block.kind).createsOnInit):
-		return w.Workspace, nil
-	case named >= 0:
-		return w.Deployed[named], nil
-	case block.kind == "cloud":
-		return "", w.wouldWrite("init would create the workspace of this cloud block if that is missing", yourself+", or name that workspace with --workspace")
-	case w.isDeployed() && block.isComputed():
-		return "", w.wouldWrite(fmt.Sprintf("expressions configure the %q backend, and with other values than yours init would create a state", block.kind), yourself)
-	case w.isDeployed() && (w.InClone || w.MayLackSettings && len(backendConfig) == 0 || block.kind == "gcs" && !prefixed):
-		return "", w.wouldWrite(fmt.Sprintf("the %q backend seems to take further settings, without which init would create another state", block.kind),
-			yourself+", or give them as in --env default:backend-config=FILE")
-	case w.isDeployed():
-		return DefaultWorkspace, nil
-	}
-	return "", w.wouldWrite(
-		fmt.Sprintf("init would create a state in the %q backend if this root has none", block.kind),
-		yourself+", or run tfmod on this root alone and name a workspace that is deployed, as in --workspace default")
 }
 
 const (

@@ -2,16 +2,13 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 
-	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/project/variables"
@@ -24,8 +21,7 @@ type InitOptions struct {
 	BackendConfig []string // Files, or KEY=VALUE pairs.
 	// Likely names the workspace that is probably meant by the default one, if the backend has it.
 	Likely string
-	// Reuse is the data folder of an earlier init, whose providers and modules save a download.
-	Reuse string
+	Reuse  Installation // It may be zero.
 
 	flags []string // Further ones, none of which concerns the backend.
 }
@@ -36,16 +32,15 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 	if err := createDataDir(w.DataDir); err != nil {
 		return FileError(w.DataDir, err)
 	}
-	if options.Reuse != "" {
-		if err := w.lendLock(options.Reuse); err != nil {
+	if err := w.checkWrapper(ctx, ""); err != nil {
+		return err
+	}
+	if options.Reuse.DataDir != "" {
+		flags, err := w.reuse(options.Reuse)
+		if err != nil {
 			return err
 		}
-		if providers := filepath.Join(options.Reuse, "providers"); paths.IsDir(providers) {
-			args = append(args, "-plugin-dir="+providers)
-		}
-		if err := reuseModules(filepath.Join(options.Reuse, "modules"), filepath.Join(w.DataDir, "modules")); err != nil {
-			return FileError(w.DataDir, err)
-		}
+		args = append(args, flags...)
 	}
 	if w.State != nil {
 		return w.initOnCopy(ctx, args)
@@ -88,7 +83,7 @@ func (w Workdir) install(ctx context.Context, args []string) error {
 	return err
 }
 
-// Get installs the modules that are missing, or installed from another source or version. It reaches no backend.
+// Get installs the modules that are missing, or installed from another source or version. It opens no state.
 func (w Workdir) Get(ctx context.Context) error {
 	if w.Terragrunt != "" {
 		w.noAutoInit = true
@@ -128,9 +123,6 @@ func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) 
 		}
 		return err
 	}
-	if !w.isNamed() {
-		return init()
-	}
 	// If the backend lists one workspace and not this one, init selects the listed one, and
 	// then creates this one all the same. A folder in place of the selection makes it fail instead.
 	selection := filepath.Join(w.DataDir, selectionFile)
@@ -152,6 +144,10 @@ func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) 
 		Remedy: "name one that exists, with --workspace or as in --env NAME:workspace=WORKSPACE", At: finding.Location{File: w.Dir},
 	}
 	switch err = init(); {
+	case err == nil && w.isNamed():
+		if err = os.WriteFile(filepath.Join(w.DataDir, namedInitFile), nil, 0o600); err != nil {
+			err = FileError(w.DataDir, err)
+		}
 	case err == nil:
 	case missingWorkspace.MatchString(err.Error()):
 		err = missing
@@ -162,30 +158,4 @@ func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) 
 		return FileError(selection, failure)
 	}
 	return err
-}
-
-// checkNoLocalState refuses a first init beside local state: it would open the backend to copy that state there, and might erase it.
-func checkNoLocalState(block backendBlock, dir string) error {
-	for _, file := range DefaultFiles(dir) {
-		info, err := os.Stat(file)
-		if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && (info.Size() == 0 || isEmptyState(file)) {
-			continue
-		}
-		return &finding.Reason{
-			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf(nothingRead+"init would start to migrate this local state to the %q backend", block.kind),
-			Remedy: "migrate or remove it, or " + exportState, At: finding.Location{File: file},
-		}
-	}
-	return nil
-}
-
-// isEmptyState is the engines' own test, in which an output counts too.
-func isEmptyState(file string) bool {
-	var s struct {
-		Version            int
-		Outputs            map[string]json.RawMessage
-		Resources, Modules []json.RawMessage
-	}
-	src, err := config.ReadFile(file)
-	return err == nil && json.Unmarshal(src, &s) == nil && s.Version > 0 && len(s.Outputs)+len(s.Resources)+len(s.Modules) == 0
 }

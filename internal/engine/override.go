@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -73,33 +72,34 @@ func (w Workdir) withSnapshots(plan func() ([]byte, error)) ([]byte, error) {
 
 // overrides gives the text of an override file by folder, and the names of the data sources in them.
 func (w Workdir) overrides() (texts map[string]string, names []string, err error) {
-	root, err := new(config.Loader).Tree(w.Dir, w.DataDir)
-	if err != nil {
-		return nil, nil, err
+	// The engine's own record tells which folders it loads, whatever links and expressions lead there.
+	dirs := []string{w.Dir}
+	for _, installed := range config.InstalledModules(w.Dir, w.DataDir) {
+		dirs = append(dirs, paths.Resolve("", installed.Dir))
 	}
-	texts = map[string]string{}
-	for tree := range root.All() {
-		blocks, err := w.toOverride(tree)
-		module := tree.Module
-		switch {
-		case err != nil:
+	slices.Sort(dirs)
+	loader, texts := new(config.Loader), map[string]string{}
+	for _, dir := range slices.Compact(dirs) {
+		module, err := loader.Module(dir)
+		if err != nil {
 			return nil, nil, err
-		case len(blocks) == 0 || texts[module.Dir] != "":
-			continue
-		case w.Scratch == "" || !paths.Within(w.Scratch, module.Dir):
-			if err := w.copyPackage(module.Dir); err != nil {
-				return nil, nil, err
-			}
-			return w.overrides()
+		}
+		blocks, err := w.toOverride(module)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(blocks) > 0 && !paths.Within(w.Scratch, dir) {
+			return nil, nil, w.noPlan(fmt.Sprintf("a %s in %s, which is outside tfmod's copy, might create a state", remoteState, dir))
 		}
 		for _, block := range blocks {
 			names = append(names, block.Addr.String())
-			texts[module.Dir] += fmt.Sprintf(override, addr.Quote(block.Addr.Name), addr.Quote(filepath.Join(w.Scratch, snapshotDir)),
+			texts[dir] += fmt.Sprintf(override, addr.Quote(block.Addr.Name), addr.Quote(filepath.Join(w.Scratch, snapshotDir)),
 				argument(module, block.Body, "backend"), argument(module, block.Body, "workspace"), argument(module, block.Body, "config"), addr.Quote(credential.String()))
 		}
 	}
-	if fallbacks := unencryptedFallbacks(root.Module); len(names) > 0 && fallbacks != "" {
-		texts[root.Module.Dir] += fmt.Sprintf(encryptionOverride, fallbacks)
+	root, _ := loader.Module(w.Dir) // It has loaded above.
+	if fallbacks := unencryptedFallbacks(root, w.getenv("TF_ENCRYPTION")); len(names) > 0 && fallbacks != "" {
+		texts[w.Dir] += fmt.Sprintf(encryptionOverride, fallbacks)
 	}
 	return texts, names, nil
 }
@@ -112,37 +112,41 @@ func argument(module *config.Module, body *hclsyntax.Body, name string) string {
 }
 
 // unencryptedFallbacks lets the data sources for which OpenTofu decrypts a state read a snapshot too.
-func unencryptedFallbacks(root *config.Module) (text string) {
-	for _, encryption := range root.AllSettings() {
-		for _, sources := range encryption.Body.Blocks {
+func unencryptedFallbacks(root *config.Module, fromEnvironment string) string {
+	fallbacks := map[string]string{}
+	add := func(encryption *hclsyntax.Body, textOf func(syntax.Expr) string) {
+		for _, sources := range encryption.Blocks {
 			for _, target := range sources.Body.Blocks {
 				if method := target.Body.Attributes["method"]; sources.Type == "remote_state_data_sources" && method != nil {
 					header := target.Type
 					for _, label := range target.Labels {
 						header += " " + addr.Quote(label)
 					}
-					text += fmt.Sprintf("%s {\nmethod = %s\nfallback { method = method.unencrypted.tfmod }\n}\n", header, root.Text(method.Expr))
+					fallbacks[header] = fmt.Sprintf("%s {\nmethod = %s\nfallback { method = method.unencrypted.tfmod }\n}\n", header, textOf(method.Expr))
 				}
 			}
 		}
 	}
-	return text
+	for _, encryption := range root.AllSettings() {
+		add(encryption.Body, root.Text)
+	}
+	if body, err := config.ParseBody("", []byte(fromEnvironment)); err == nil {
+		add(body, func(e syntax.Expr) string { return string(e.Range().SliceBytes([]byte(fromEnvironment))) })
+	}
+	return strings.Join(slices.Sorted(maps.Values(fallbacks)), "")
 }
 
 // toOverride lists a module's data sources whose backend or workspace is not plainly harmless.
-func (w Workdir) toOverride(tree *config.Tree) (blocks []*config.Block, err error) {
-	for _, file := range tree.Module.Files {
-		calls := slices.ContainsFunc(file.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "module" })
-		if file.Shadowed && w.Name() != "tofu" && (calls || bytes.Contains(file.Src, []byte(remoteState))) {
+func (w Workdir) toOverride(module *config.Module) (blocks []*config.Block, err error) {
+	for _, file := range module.Files {
+		if file.Shadowed && w.Name() != "tofu" && bytes.Contains(file.Src, []byte(remoteState)) {
 			return nil, w.noPlan(fmt.Sprintf("Terraform reads %s in place of its twin, and a %s there might create a state", file.Name, remoteState))
 		}
 	}
-	for _, address := range slices.SortedFunc(maps.Keys(tree.Module.Blocks), addr.Block.Compare) {
-		switch block := tree.Module.Blocks[address]; {
-		case address.Mode == addr.Module && tree.Child(address) == nil:
-			return nil, w.noPlan(fmt.Sprintf("%s could not be read, and a %s there might create a state", address, remoteState))
+	for _, address := range slices.SortedFunc(maps.Keys(module.Blocks), addr.Block.Compare) {
+		switch block := module.Blocks[address]; {
 		case !isRemoteState(address) || isHarmless(block):
-		case !slices.Contains(tree.Module.Ordered, block):
+		case !slices.Contains(module.Ordered, block):
 			return nil, w.noPlan(fmt.Sprintf("%s in a check block might create a state", address))
 		default:
 			blocks = append(blocks, block)
@@ -159,22 +163,6 @@ func isHarmless(block *config.Block) bool {
 		return otherwise
 	}
 	return !InitMayCreate(text("backend", "")) && text("workspace", DefaultWorkspace) == DefaultWorkspace
-}
-
-// copyPackage replaces the link to the user's installed package that holds a module by a copy.
-func (w Workdir) copyPackage(dir string) error {
-	modules := filepath.Join(w.DataDir, "modules")
-	entries, _ := os.ReadDir(modules) // Then it is in no package.
-	for _, entry := range entries {
-		link := filepath.Join(modules, entry.Name())
-		if original := paths.Resolve("", link); w.Scratch != "" && paths.Within(w.Scratch, link) && paths.Within(original, dir) {
-			if err := errors.Join(os.Remove(link), os.CopyFS(link, os.DirFS(original))); err != nil {
-				return FileError(link, err)
-			}
-			return nil
-		}
-	}
-	return w.noPlan(fmt.Sprintf("a %s in %s might create a state", remoteState, dir))
 }
 
 func (w Workdir) noPlan(why string) error {

@@ -33,8 +33,11 @@ func (w Workdir) plan(ctx context.Context, flags []string) ([]byte, error) {
 	switch {
 	case w.Terragrunt != "":
 		return run()
-	case !w.isOnCopy():
+	case w.State == nil || !w.isOnCopy():
 		return nil, w.wouldWrite("a plan of the real state would write that state if it were interrupted", "keep the hook or command that plans to apply")
+	}
+	if err := w.writeCopy(ctx); err != nil { // State may have changed since Init.
+		return nil, err
 	}
 	return w.withSnapshots(run)
 }
@@ -42,7 +45,7 @@ func (w Workdir) plan(ctx context.Context, flags []string) ([]byte, error) {
 // badReply quotes nothing, since the reply may hold secrets.
 func (w Workdir) badReply(what string) error {
 	return &finding.Reason{
-		Code: finding.CodeEngine, Cause: "`" + w.Name() + " " + what + "` did not print the JSON that tfmod expects",
+		Code: finding.CodeEngine, Cause: "`" + w.Name() + " " + what + "` did not print what tfmod expects",
 		Remedy: "check that no wrapper or hook prints to standard output", At: finding.Location{File: w.Dir},
 	}
 }

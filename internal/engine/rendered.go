@@ -14,8 +14,9 @@ type Unit struct {
 		ExtraArguments map[string]ExtraArguments `json:"extra_arguments"`
 	} `json:"terraform"`
 	RemoteState *struct {
-		Backend string                     `json:"backend"`
-		Config  map[string]json.RawMessage `json:"config"`
+		Backend  string                     `json:"backend"`
+		Config   map[string]json.RawMessage `json:"config"`
+		Generate struct{ Path string }      `json:"generate"`
 	} `json:"remote_state"`
 	Generate map[string]struct {
 		Path     string `json:"path"`

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/aes"
@@ -81,7 +80,7 @@ func (w Workdir) sealedState(ctx context.Context) ([]byte, error) {
 		return w.State, err
 	}
 	// Terraform ignores that variable, and .tofu files.
-	if version, err := w.run(ctx, w.readTimeout(), "version"); err != nil || !bytes.Contains(version, []byte("OpenTofu")) {
+	if isTofu, _, err := w.version(ctx); err != nil || !isTofu {
 		return w.State, err
 	}
 	if err := errors.Join(

@@ -34,7 +34,7 @@ type standIn struct {
 	brief
 	answers string // The folder of the brief.
 	line    commandLine
-	byName  bool // As by a hook.
+	byHook  bool // Or by another program that calls an engine by name.
 	checked bool // By the stand-in that has started this one.
 	// unit is the one that the call is for. It is zero for the temporary folder in which terragrunt reads a dependency.
 	unit, own UnitFolder
@@ -105,7 +105,7 @@ func (s *standIn) prepare() error {
 		}
 	}
 	called := filepath.Base(os.Args[0])
-	s.byName = slices.Contains(engineNames, called)
+	s.byHook = slices.Contains(engineNames, called) || os.Getenv("TG_CTX_HOOK_NAME") != ""
 	if s.w.Binary, err = s.findEngine(called); err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (s *standIn) prepare() error {
 
 func (s *standIn) findEngine(called string) (string, error) {
 	switch chosen := cmp.Or(s.Binary, s.unit.Binary, s.own.Binary); {
-	case s.byName:
+	case slices.Contains(engineNames, called):
 		return Find(called)
 	case chosen == "":
 		return Find(engineNames...)
@@ -128,13 +128,13 @@ func (s *standIn) findEngine(called string) (string, error) {
 // applyBrief takes what is known of the call's unit.
 func (s *standIn) applyBrief() (err error) {
 	// What the user says of the unit holds for terragrunt's own calls. A hook may mean another root.
-	forUnit := s.isOwn() && !s.byName && len(s.line.only("chdir")) == 0
+	forUnit := s.isOwn() && !s.byHook && len(s.line.only("chdir")) == 0
 	if forUnit {
 		s.w.Workspace, s.w.Deployed, s.w.Environ = s.Workspace, s.Deployed, slices.Concat(s.w.Environ, s.PlanEnviron)
 	} else if s.isOwn() && !s.checked {
 		s.w.Environ = slices.Concat(s.PlanEnviron, s.w.Environ)
 	}
-	if dataDir := s.w.getenv("TF_DATA_DIR"); dataDir != "" && !s.byName && s.unit.Dir != "" { // The unit has set it.
+	if dataDir := s.w.getenv("TF_DATA_DIR"); dataDir != "" && !s.byHook && s.unit.Dir != "" { // The unit has set it.
 		s.unit.DataDir, s.unit.Selected = dataDir, SelectedWorkspace(paths.Resolve(s.unit.WorkingDirs[0], dataDir))
 		s.Records = append(s.Records, s.unit.records()...)
 	}

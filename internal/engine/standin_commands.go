@@ -26,8 +26,14 @@ func (s *standIn) serve(ctx context.Context) ([]byte, error) {
 	}
 	s.w.DataDir = s.dataDir(command == "init" || command == "get" || s.w.State != nil)
 	switch command {
-	case "", "version", "get", "validate", "workspace show", "providers lock", "providers mirror": // None reaches a backend.
+	case "", "version", "get", "validate", "workspace show", "providers mirror": // None opens a state.
 		return s.w.run(ctx, installTimeout, s.arguments()...)
+	case "providers lock":
+		lock := func() error { _, err := s.w.run(ctx, installTimeout, s.arguments()...); return err }
+		if paths.Within(s.w.Scratch, s.w.Dir) {
+			return nil, lock()
+		}
+		return nil, KeepLockFiles([]string{s.w.Dir}, lock)
 	case "fmt":
 		return s.w.run(ctx, installTimeout, slices.Concat(words[:1], s.line.only("check", "diff", "list", "recursive"), []string{"-write=false"}, words[1:])...)
 	case "init":
@@ -87,7 +93,7 @@ func (s *standIn) init(ctx context.Context) error {
 		return s.w.Init(ctx, options)
 	}
 	backendConfig := slices.Concat(s.w.backendConfigFromEnvironment(), options.BackendConfig)
-	if s.unit.NextDir != "" && !s.byName && block.kind != "local" && len(s.line.only("reconfigure")) == 0 {
+	if s.unit.NextDir != "" && !s.byHook && block.kind != "local" && len(s.line.only("reconfigure")) == 0 {
 		if name := ReadPointer(paths.Resolve(s.unit.NextDir, s.unit.DataDir)).namesOtherState(block, backendConfig); name != "" {
 			return s.w.wouldWrite(fmt.Sprintf("the unit's cache is initialised with another %s than its files give, so it is not known which state is meant", name),
 				"run `terragrunt init -reconfigure`; if you give that further settings, put them in the unit, or "+exportState)
@@ -97,7 +103,7 @@ func (s *standIn) init(ctx context.Context) error {
 	if err := os.Remove(filepath.Join(s.w.DataDir, StateFile)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return FileError(s.w.DataDir, err)
 	}
-	if block.kind == "local" && block.movesState(options.BackendConfig) && paths.Within(s.DownloadDir, s.w.Dir) && !s.byName {
+	if block.kind == "local" && block.movesState(options.BackendConfig) && paths.Within(s.DownloadDir, s.w.Dir) && !s.byHook {
 		s.dropCopiedStates(block, options.BackendConfig)
 	}
 	if !InitMayCreate(block.kind) {
@@ -135,7 +141,8 @@ func (s *standIn) listWorkspaces(ctx context.Context) (output []byte, err error)
 func (s *standIn) linkPlan() {
 	names := s.line.values("out")
 	for _, name := range names {
-		if link := paths.Resolve(s.w.Dir, name); paths.Within(s.DownloadDir, link) {
+		if link := paths.Resolve(s.w.Dir, name); paths.Within(s.w.Scratch, link) && link != paths.Resolve(s.w.Dir, names[len(names)-1]) {
+			_ = os.Remove(link)                                            // It is the earlier plan.
 			_ = os.Link(paths.Resolve(s.w.Dir, names[len(names)-1]), link) // Such a hook says what it misses.
 		}
 	}
@@ -168,9 +175,10 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	known := knownOf(s.Records, pointer)
 	selected := cmp.Or(s.unit.Selected, known.Selected, DefaultWorkspace)
 	w.Workspace, w.Deployed, w.selected = w.workspace(), slices.Concat(w.Deployed, known.Deployed), cmp.Or(s.Exported, selected)
+	w.lacksKubeVariables = known.KubeVariables && !s.isOwn()
 	switch {
 	case s.Exported != "" || os.Getenv("TF_WORKSPACE") != s.Given || block.cloudWorkspace() != "": // It is not tfmod's choice.
-	case s.byName && !paths.Within(s.DownloadDir, w.Dir):
+	case s.byHook && !paths.Within(s.DownloadDir, w.Dir):
 		w.Workspace, w.selected = cmp.Or(SelectedWorkspace(w.DataDir), DefaultWorkspace), ""
 	case forOutputs && !s.isOwn():
 		w.Workspace = s.workspaceOfDependency(ctx, w, block, selected)

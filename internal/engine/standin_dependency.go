@@ -55,7 +55,7 @@ func (s *standIn) followMark() {
 
 // localStates lists, by workspace, the files of a local backend in the unit's own cache, which a private cache lacks.
 func (s *standIn) localStates(block backendBlock) map[string]string {
-	if block.kind != "local" || s.byName {
+	if block.kind != "local" || s.byHook {
 		return nil
 	}
 	pointer := ReadPointer(s.w.DataDir)

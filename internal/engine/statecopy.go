@@ -34,20 +34,29 @@ func (w Workdir) initOnCopy(ctx context.Context, args []string) error {
 	if w.Scratch == "" || !paths.Within(w.Scratch, w.Dir) || !paths.Within(w.Scratch, w.DataDir) {
 		return w.noPlan("a plan outside tfmod's copy would write its state if it were interrupted")
 	}
+	if err := w.writeCopy(ctx); err != nil {
+		return err
+	}
+	defaultFile := filepath.Join(w.copyDir(), DefaultWorkspace, StateFile)
+	if err := os.WriteFile(filepath.Join(w.Dir, overrideFile), fmt.Appendf(nil, backendOverride, addr.Quote(defaultFile), addr.Quote(w.copyDir())), 0o600); err != nil {
+		return FileError(w.Dir, err)
+	}
+	if err := (Pointer{Type: "local"}).setText("path", defaultFile).setText("workspace_dir", w.copyDir()).write(w.DataDir); err != nil {
+		return err
+	}
+	// The backend is recorded already, so init migrates nothing. It installs the providers that only the state still needs too.
+	_, err := w.run(ctx, w.longTimeout(), w.early(args...)...)
+	return err
+}
+
+func (w Workdir) writeCopy(ctx context.Context) error {
 	text, err := w.sealedState(ctx)
 	if err != nil {
 		return err
 	}
-	_ = os.Remove(filepath.Join(w.DataDir, StateFile)) // Terragrunt may run init again.
-	defaultFile, file := filepath.Join(w.copyDir(), DefaultWorkspace, StateFile), filepath.Join(w.copyDir(), w.workspace(), StateFile)
-	if err := errors.Join(
-		os.WriteFile(filepath.Join(w.Dir, overrideFile), fmt.Appendf(nil, backendOverride, addr.Quote(defaultFile), addr.Quote(w.copyDir())), 0o600),
-		os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, text, 0o600),
-	); err != nil {
+	file := filepath.Join(w.copyDir(), w.workspace(), StateFile)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, text, 0o600)); err != nil {
 		return FileError(w.Scratch, err)
 	}
-	if err := w.install(ctx, args); err != nil {
-		return err
-	}
-	return Pointer{Type: "local"}.setText("path", defaultFile).setText("workspace_dir", w.copyDir()).write(w.DataDir)
+	return nil
 }

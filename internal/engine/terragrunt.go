@@ -19,6 +19,7 @@ var mockWarning = regexp.MustCompile(`Config (.+) is a dependency of .+ that has
 
 // Render asks terragrunt for the unit's configuration.
 func (w Workdir) Render(ctx context.Context) (*Unit, error) {
+	w.Deployed = nil // Only dependencies are read.
 	output, log, err := w.terragrunt(ctx, w.readTimeout(), "render --json", []string{"render", "--json"})
 	if err != nil {
 		return nil, err
@@ -65,7 +66,8 @@ func (w Workdir) GenerateStack(ctx context.Context) error {
 
 // Terragrunt's settings that would make it do more than it was asked, or something else.
 var droppedSettings = []string{
-	"ALL", "GRAPH", "FILTER", "WORKING_DIR", "DOWNLOAD", "BACKEND_BOOTSTRAP", "NO_AUTO_INIT", "INPUTS_DEBUG", "SOURCE", "SOURCE_UPDATE", "OUT_DIR", "JSON_OUT_DIR", "REPORT_FILE", "TFPATH",
+	"ALL", "GRAPH", "FILTER", "FILTER_AFFECTED", "FILTERS_FILE", "WORKING_DIR", "DOWNLOAD", "BACKEND_BOOTSTRAP", "NO_AUTO_INIT", "SOURCE", "SOURCE_UPDATE", "TFPATH",
+	"DEBUG", "INPUTS_DEBUG", "OUT_DIR", "JSON_OUT", "JSON_OUT_DIR", "WRITE", "REPORT_FILE", "REPORT_SCHEMA_FILE",
 }
 
 // terragrunt runs it out of the user's cache, with the stand-in as its engine, and keeps it from prompting or creating a backend.
@@ -89,7 +91,7 @@ func (w Workdir) terragrunt(ctx context.Context, limit time.Duration, what strin
 	}
 	env["TF_CLI_ARGS_init"] = w.getenv("TF_CLI_ARGS_init") // The stand-in picks the harmless flags.
 	env["TG_DOWNLOAD_DIR"] = w.DownloadDir
-	for _, name := range []string{"NON_INTERACTIVE", "NO_COLOR", "NO_ENGINE", "DISABLE_BUCKET_UPDATE", "BACKEND_REQUIRE_BOOTSTRAP", "TF_FORWARD_STDOUT", "LOG_SHOW_ABS_PATHS"} {
+	for _, name := range []string{"NON_INTERACTIVE", "NO_COLOR", "NO_ENGINE", "NO_FILTERS_FILE", "DISABLE_BUCKET_UPDATE", "BACKEND_REQUIRE_BOOTSTRAP", "TF_FORWARD_STDOUT", "LOG_SHOW_ABS_PATHS"} {
 		env["TG_"+name] = "true"
 	}
 	if w.noAutoInit {

@@ -193,6 +193,9 @@ func (r *Root) ensureEnvironment(store store) error {
 	if len(s.environments) > 0 {
 		return nil
 	}
+	if len(s.idle) == 0 && store.err != nil {
+		return store.err
+	}
 	if len(s.idle) == 0 {
 		return &finding.Reason{
 			Code: finding.CodeEnvironment, Cause: "every workspace is declared absent: " + strings.Join(store.workspaces, ", "),

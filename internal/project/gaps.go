@@ -134,9 +134,11 @@ func (s *gapSearch) findStacks() {
 	}
 	for _, unit := range s.terragrunt.Ungenerated {
 		dir := filepath.Dir(unit.Stack)
-		remedy := "run `terragrunt stack generate` there or add --init"
+		remedy := "run `terragrunt stack generate` there"
 		if unit.Leftover {
 			remedy = "remove its folder if it is destroyed"
+		} else if s.mayGenerate(unit.Stack) {
+			remedy += " or add --init"
 		}
 		reason := s.reason(finding.CodeStack, "", fmt.Sprintf("in the stack %s, %s", s.name(unit.Stack), unit.What), remedy, dir)
 		reason.At = unit.At

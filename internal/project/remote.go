@@ -147,7 +147,7 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 		return read()
 	}
 	return engine.InScratch(func(scratch string) error {
-		options := engine.InitOptions{BackendConfig: e.BackendConfig, Reuse: w.DataDir}
+		options := engine.InitOptions{BackendConfig: e.BackendConfig, Reuse: engine.Installation{Dir: w.Dir, DataDir: w.DataDir}}
 		if d.Workspace == "" && engine.InitMayCreate(r.backendType()) && e.Name != e.Workspace {
 			if options.Likely = e.Name; !engine.IsWorkspaceName(e.Name) { // Any name shows whether the backend has others than the default.
 				options.Likely = "of-this-environment"

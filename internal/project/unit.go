@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -30,13 +31,7 @@ func (p *Project) generateStacks(ctx context.Context) (tried bool) {
 	}
 	var stacks []string
 	for _, unit := range p.terragrunt.Ungenerated {
-		// Such a stack writes its units among the user's files, and over their edits. One below is generated too.
-		if slices.ContainsFunc(p.files.Stacks, func(file string) bool {
-			src, _ := p.readConfined(file) // Terragrunt says why it cannot be read.
-			return paths.Within(filepath.Dir(unit.Stack), file) && bytes.Contains(src, []byte("no_dot_terragrunt_stack"))
-		}) {
-			p.note(unit.Stack, "--init does not generate this stack, since no_dot_terragrunt_stack would change the checkout")
-		} else if !unit.Leftover {
+		if !unit.Leftover && p.mayGenerate(unit.Stack) {
 			stacks = append(stacks, filepath.Dir(unit.Stack))
 		}
 	}
@@ -53,6 +48,19 @@ func (p *Project) generateStacks(ctx context.Context) (tried bool) {
 		}
 	}
 	return len(stacks) > 0
+}
+
+// mayGenerate reports whether a stack, and each below it, has only a new folder to fill. Terragrunt writes over what it finds:
+// the local state and the cache of a generated unit, and with no_dot_terragrunt_stack the user's files.
+func (p *Project) mayGenerate(stack string) bool {
+	return !slices.ContainsFunc(p.files.Stacks, func(file string) bool {
+		if !paths.Within(filepath.Dir(stack), file) {
+			return false
+		}
+		src, _ := p.readConfined(file)                                                     // Terragrunt says why it cannot be read.
+		generated, _ := os.ReadDir(filepath.Join(filepath.Dir(file), ".terragrunt-stack")) // It need not exist.
+		return slices.ContainsFunc(generated, func(e os.DirEntry) bool { return !e.Type().IsRegular() }) || bytes.Contains(src, []byte("no_dot_terragrunt_stack"))
+	})
 }
 
 // resolveUnits asks terragrunt for the sources that could not be worked out, where they may matter.
@@ -102,7 +110,7 @@ func (p *Project) describeUnits() *engine.Units {
 	for _, dir := range slices.Sorted(maps.Keys(p.terragrunt.Units)) {
 		u := p.terragrunt.Units[dir]
 		units.Add(engine.UnitFolder{
-			Dir: dir, Name: p.name(dir), Source: u.Copied, Binary: u.Binary, HasRemoteState: u.HasRemoteState,
+			Dir: dir, Name: p.name(dir), Source: u.Copied, Binary: u.Binary, HasRemoteState: u.HasRemoteState, EnvVars: u.EnvVars,
 			WorkingDirs: u.WorkingDirs(), DataDir: p.unitDataDir(), Selected: u.SelectedWorkspace(p.unitDataDir()),
 		})
 	}

@@ -52,9 +52,10 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 		}
 	}
 	// In a clone, or reached through a link, a unit may compute the name of another state than the user speaks of.
-	if p := r.project; r.unit != nil && (p.options.Confined || slices.ContainsFunc(p.files.FolderLinks, func(link string) bool { return paths.Within(paths.Resolve("", link), r.Dir) })) {
+	if p := r.project; r.unit != nil && (p.options.Confined || e.unit.MayNameOtherState() || slices.ContainsFunc(p.files.FolderLinks, func(link string) bool { return paths.Within(paths.Resolve("", link), r.Dir) })) {
 		w.Deployed = nil
 	}
+	w.Deployed = slices.DeleteFunc(w.Deployed, r.isAbsent)
 	w.Workspace, w.EarlyVariables, w.Secrets = e.Workspace, early, e.secrets()
 	return w, nil
 }

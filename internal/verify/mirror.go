@@ -12,28 +12,35 @@ import (
 	"github.com/tfmod/tfmod/internal/edit"
 )
 
-const stateName = "terraform.tfstate"
-
 // mirror is a scratch copy of some folders in their surroundings. The rest of the repository is
 // linked, so that file("../../x") works and a large repository costs little.
 type mirror struct {
-	from, to      string
-	root, dataDir string
-	copied        []string
+	from, to, dataDir string
+	copied            []string
+	// units holds the folders of which only the files are copied. Through a link, terragrunt would see the user's paths, and write there.
+	units, aboveUnits map[string]bool
 }
 
-func newMirror(scratch, top, root, dataDir string, folders []string) (*mirror, error) {
+func newMirror(scratch, top, dataDir string, folders, units []string) (*mirror, error) {
 	for _, folder := range folders {
 		for !edit.Within(top, folder) && top != filepath.Dir(top) {
 			top = filepath.Dir(top)
 		}
 	}
-	m := &mirror{from: top, to: filepath.Join(scratch, filepath.Base(top)), root: root, dataDir: dataDir, copied: folders}
+	m := &mirror{from: top, to: filepath.Join(scratch, filepath.Base(top)), dataDir: dataDir, copied: folders, units: map[string]bool{}, aboveUnits: map[string]bool{}}
+	for _, dir := range units {
+		for m.units[dir] = true; !m.aboveUnits[dir]; dir = filepath.Dir(dir) {
+			m.aboveUnits[dir] = true
+		}
+	}
 	return m, m.fill(top, scratch)
 }
 
-// path is where the mirror has something that lies within from.
+// path is where the mirror has something. What lies outside from stays where it is.
 func (m *mirror) path(original string) string {
+	if !edit.Within(m.from, original) {
+		return original
+	}
 	return filepath.Join(m.to, strings.TrimPrefix(original, m.from))
 }
 
@@ -58,12 +65,11 @@ func (m *mirror) fill(dir, scratch string) error {
 		isState := strings.Contains(name, ".tfstate")
 		switch {
 		case name == ".terraform" || name == ".terragrunt-cache" || path == m.dataDir || path == filepath.Dir(scratch):
-		case dir == m.root && strings.HasPrefix(name, stateName): // The plan gets a copy.
 		case entry.Type()&fs.ModeSymlink != 0:
 			err = m.relink(path)
-		case entry.IsDir() && (m.leadsToCopy(path) || m.isCopied(path) && name != ".git" && name != "node_modules"):
+		case entry.IsDir() && (m.leadsToCopy(path) || m.aboveUnits[path] || m.isCopied(path) && name != ".git" && name != "node_modules"):
 			err = m.fill(path, scratch)
-		case entry.Type().IsRegular() && !isState && (m.isCopied(path) || filepath.Ext(name) == ".hcl"):
+		case entry.Type().IsRegular() && !isState && (m.isCopied(path) || m.units[dir] || filepath.Ext(name) == ".hcl"):
 			err = copyFile(path, m.path(path))
 		default:
 			err = os.Symlink(path, m.path(path))
@@ -81,10 +87,7 @@ func (m *mirror) relink(link string) error {
 	if err != nil {
 		return nil // A dangling link is of no use to a plan.
 	}
-	if edit.Within(m.from, target) {
-		target = m.path(target)
-	}
-	return os.Symlink(target, m.path(link))
+	return os.Symlink(m.path(target), m.path(link))
 }
 
 // apply makes the changes that lie in copied folders. Any other would reach the user's files through a link.

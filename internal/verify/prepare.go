@@ -14,7 +14,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/tfmod/tfmod/internal/addr"
-	"github.com/tfmod/tfmod/internal/edit"
 	"github.com/tfmod/tfmod/internal/engine"
 	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/state"
@@ -33,13 +32,13 @@ func (t *trial) prepare(ctx context.Context) error {
 		}
 	}
 	var err error
-	if t.mirror, err = newMirror(filepath.Join(t.scratch, "tree"), t.top, t.root.Dir, installed, folders); err != nil {
+	if t.mirror, err = newMirror(filepath.Join(t.scratch, "tree"), t.top, installed, folders, w.Units.Dirs()); err != nil {
 		return engine.FileError(t.scratch, err)
 	}
 	w.Scratch, w.Dir, w.Copied = t.scratch, t.mirror.path(t.root.Dir), t.mirror.path
 	w.DataDir, w.DownloadDir = filepath.Join(w.Dir, ".terraform"), filepath.Join(t.scratch, "terragrunt")
 	for i, flag := range w.Variables { // The rewrite may add pins to a var file.
-		if file, isFile := strings.CutPrefix(flag, "-var-file="); isFile && edit.Within(t.mirror.from, file) && paths.Exists(t.mirror.path(file)) {
+		if file, isFile := strings.CutPrefix(flag, "-var-file="); isFile && paths.Exists(t.mirror.path(file)) {
 			w.Variables[i] = "-var-file=" + t.mirror.path(file)
 		}
 	}
@@ -49,7 +48,7 @@ func (t *trial) prepare(ctx context.Context) error {
 	if w.State, err = t.stateText(); err != nil || t.root.Terragrunt { // That initialises by itself.
 		return err
 	}
-	return w.Init(ctx, engine.InitOptions{Reuse: installed})
+	return w.Init(ctx, engine.InitOptions{Reuse: engine.Installation{Dir: t.root.Dir, DataDir: installed}})
 }
 
 // stateText is the state that tfmod read, as UTF-8.

@@ -15,19 +15,27 @@ import (
 	"github.com/tfmod/tfmod/internal/project"
 )
 
+// Rewrite is what a run would do.
+type Rewrite struct {
+	Changes  []edit.Change
+	Destroys []finding.Destroy
+	// Scripts stand in for moved blocks, by the folder of their root and the name of their environment.
+	Scripts map[[2]string]Script
+}
+
 // Run verifies every environment of each deployed root that the changes touch. It works on scratch
 // copies outside the tree. Progress, which may be nil, is told of each plan before it starts.
 //
 // An expected destroy counts as pending if the original destroys as much.
 // A rewrite that does not plan is a change that it Caused;
 // the error is for what keeps the comparison from being made, such as an original that does not plan.
-func Run(ctx context.Context, roots []*project.Root, top string, changes []edit.Change, expected []finding.Destroy, progress func(string)) ([]finding.Verification, error) {
+func Run(ctx context.Context, roots []*project.Root, top string, rewrite Rewrite, progress func(string)) ([]finding.Verification, error) {
 	if progress == nil {
 		progress = func(string) {}
 	}
 	var verifications []finding.Verification
 	for _, root := range roots {
-		if root.Err != nil || root.Undeployed || !touches(changes, root) {
+		if root.Err != nil || root.Undeployed || !touches(rewrite.Changes, root) {
 			continue
 		}
 		environments, err := root.Environments(ctx)
@@ -38,8 +46,8 @@ func Run(ctx context.Context, roots []*project.Root, top string, changes []edit.
 			if root.Library && env.StateErr != nil {
 				continue // A published module has nothing to plan against.
 			}
-			t := &trial{root: root, env: env, top: top, changes: root.AsGenerated(changes), progress: progress}
-			verification, err := t.run(ctx, expected)
+			t := &trial{root: root, env: env, top: top, changes: root.AsGenerated(rewrite.Changes), script: rewrite.Scripts[[2]string{root.Dir, env.Name}], progress: progress}
+			verification, err := t.run(ctx, rewrite.Destroys)
 			if err != nil {
 				return verifications, err
 			}
@@ -76,6 +84,7 @@ type trial struct {
 	env      *project.Environment
 	top      string
 	changes  []edit.Change
+	script   Script
 	progress func(string)
 
 	scratch string
@@ -128,12 +137,18 @@ func (t *trial) planBoth(ctx context.Context, v *finding.Verification, destroys 
 	if err := errors.Join(t.mirror.apply(t.changes), os.RemoveAll(t.workdir.DownloadDir)); err != nil {
 		return engine.FileError(t.scratch, err)
 	}
+	if len(t.script) > 0 {
+		if t.workdir.State, err = t.script.apply(t.workdir.State); err != nil {
+			return t.refuse("the moves of the script cannot be made in this form of state", "pass the output of `state pull`")
+		}
+	}
 	rewrite, err := t.plan(ctx)
 	if reason, ok := errors.AsType[*finding.Reason](err); ok && reason.Code == finding.CodeEngine {
 		v.Caused = []string{"error: " + reason.Cause}
 		return nil
 	}
 	if err == nil {
+		t.script.show(rewrite)
 		compare(v, original, rewrite, destroys)
 	}
 	return err

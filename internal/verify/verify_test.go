@@ -61,7 +61,7 @@ func verifyIn(t *testing.T, top string, options project.Options, files map[strin
 		expected = append(expected, finding.Destroy{Root: top, Environment: "default", Address: address})
 	}
 	steps := 0
-	verifications, err := Run(t.Context(), p.Roots, p.Top, changes, expected, func(string) { steps++ })
+	verifications, err := Run(t.Context(), p.Roots, p.Top, Rewrite{Changes: changes, Destroys: expected}, func(string) { steps++ })
 	if err == nil && steps != 2*len(verifications) {
 		t.Errorf("progress was reported %d times for %d environments", steps, len(verifications))
 	}

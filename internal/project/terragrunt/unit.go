@@ -35,6 +35,9 @@ type Unit struct {
 	// Binary is its terraform_binary, if that is known without terragrunt.
 	Binary string
 
+	// EnvVars names the variables that its extra_arguments set. One whose name is not known is "*".
+	EnvVars []string
+
 	// HasRemoteState says that it has such a block, and that terragrunt can read its outputs by it, without a download.
 	HasRemoteState bool
 
@@ -137,6 +140,16 @@ func (u *Unit) take(part *file) {
 			value, _ := syntax.Literal(a.Expr)
 			return syntax.Uses(a.Expr, "dependency") || a.Name == "disable_dependency_optimization" && !value.RawEquals(cty.False)
 		})
+		if generate := block.Body.Attributes["generate"]; generate != nil && fieldsOf(generate.Expr)["path"] != nil {
+			u.generatedPaths = append(u.generatedPaths, text(&hclsyntax.Attribute{Expr: fieldsOf(generate.Expr)["path"]}))
+		}
+	}
+	for _, terraform := range part.blocks("terraform") {
+		for _, block := range terraform.Body.Blocks {
+			if envVars := block.Body.Attributes["env_vars"]; envVars != nil {
+				u.EnvVars = slices.AppendSeq(u.EnvVars, maps.Keys(fieldsOf(envVars.Expr)))
+			}
+		}
 	}
 	u.downloadDir = cmp.Or(part.DownloadDir, text(part.body.Attributes["download_dir"]), u.downloadDir)
 	for _, block := range part.blocks("generate") {
@@ -144,11 +157,45 @@ func (u *Unit) take(part *file) {
 	}
 }
 
+// fieldsOf takes an object apart. What has no plain name stands under "*".
+func fieldsOf(e syntax.Expr) map[string]syntax.Expr {
+	object, isObject := e.(*hclsyntax.ObjectConsExpr)
+	if !isObject {
+		return map[string]syntax.Expr{"*": e}
+	}
+	fields := map[string]syntax.Expr{}
+	for _, item := range object.Items {
+		if name, diagnostics := item.KeyExpr.Value(nil); !diagnostics.HasErrors() && name.Type() == cty.String && !name.IsNull() {
+			fields[name.AsString()] = item.ValueExpr
+		} else {
+			fields["*"] = item.ValueExpr
+		}
+	}
+	return fields
+}
+
+// MayNameOtherState reports whether a call in the unit's folder may be about another state than the user's own terragrunt takes:
+// a mock may have entered the backend's settings, or a dependency lies in that folder too.
+func (u *Unit) MayNameOtherState() bool {
+	for _, dependency := range u.rendered().Dependencies {
+		if path := paths.Resolve(u.Dir, dependency.ConfigPath); filepath.Dir(path) == u.Dir && !paths.IsDir(path) {
+			return true
+		}
+	}
+	readsDependency := func(block *hclsyntax.Block) bool {
+		return slices.ContainsFunc(syntax.Arguments(block.Body), func(a syntax.Argument) bool { return syntax.Uses(a.Expr, "dependency") })
+	}
+	return len(u.rendered().Mocked) > 0 && (len(u.bodies) == 0 || slices.ContainsFunc(u.bodies, func(body *hclsyntax.Body) bool { return slices.ContainsFunc(body.Blocks, readsDependency) }))
+}
+
 // GeneratedInPlace lists the files that terragrunt writes outside its cache.
 func (u *Unit) GeneratedInPlace() []string {
 	files := slices.Clone(u.generatedPaths)
 	for _, block := range u.rendered().Generate {
 		files = append(files, block.Path)
+	}
+	if remote := u.rendered().RemoteState; remote != nil {
+		files = append(files, remote.Generate.Path)
 	}
 	return slices.DeleteFunc(files, func(file string) bool { return !filepath.IsAbs(file) })
 }

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
+)
+
+// workspaceToInit picks the workspace that init opens, which is never one that it would create.
+// Init makes sure that a named one exists.
+func (w Workdir) workspaceToInit(block backendBlock, backendConfig []string) (string, error) {
+	if err := checkNoLocalState(block, w.Dir); err != nil && block.movesState(backendConfig) {
+		return "", err
+	}
+	_, settings, _ := block.settings(backendConfig) // Init fails on a file that cannot be read.
+	yourself := fmt.Sprintf("run `%s init` yourself", w.Name())
+	if cause := w.whyInitWrites(block, settings); cause != "" {
+		return "", w.wouldWrite(cause, yourself)
+	}
+	named := slices.IndexFunc(w.Deployed, func(name string) bool { return name != DefaultWorkspace })
+	_, prefixed := settings["prefix"]
+	switch {
+	case !InitMayCreate(block.kind):
+		return DefaultWorkspace, nil
+	case block.cloudWorkspace() != "":
+		return block.cloudWorkspace(), nil
+	case w.isNamed() && (w.isDeployed() || !traitsOf(block.kind).createsOnInit):
+		return w.Workspace, nil
+	case named >= 0:
+		return w.Deployed[named], nil
+	case block.kind == "cloud":
+		return "", w.wouldWrite("init would create the workspace of this cloud block if that is missing", yourself+", or name that workspace with --workspace")
+	case w.isDeployed() && block.isComputed():
+		return "", w.wouldWrite(fmt.Sprintf("expressions configure the %q backend, and with other values than yours init would create a state", block.kind), yourself)
+	case w.isDeployed() && (w.InClone || w.MayLackSettings && len(backendConfig) == 0 || block.kind == "gcs" && !prefixed):
+		return "", w.wouldWrite(fmt.Sprintf("the %q backend seems to take further settings, without which init would create another state", block.kind),
+			yourself+", or give them as in --env default:backend-config=FILE")
+	case w.isDeployed():
+		return DefaultWorkspace, nil
+	}
+	return "", w.wouldWrite(
+		fmt.Sprintf("init would create a state in the %q backend if this root has none", block.kind),
+		yourself+", or run tfmod on this root alone and name a workspace that is deployed, as in --workspace default")
+}
+
+// whyInitWrites says how init may write even if its workspace exists, or is "".
+func (w Workdir) whyInitWrites(block backendBlock, settings map[string]setting) string {
+	_, tagged := block.cloudWorkspaces()["tags"]
+	prefix, prefixed := workspacesIn(block.body)["prefix"]
+	creates := func(name string) bool { s, set := settings[name]; return set && s.text != "true" }
+	switch {
+	case tagged:
+		return "init may add tag bindings to a workspace that a cloud block finds by its tags"
+	case block.kind == "kubernetes" && w.Name() != "tofu":
+		return "Terraform's init overwrites a state in the kubernetes backend if that lacks one of today's labels"
+	case prefixed && !prefix.known:
+		return "an expression gives the backend's prefix, and init would create a workspace whose name starts with it"
+	case block.kind == "pg" && slices.ContainsFunc([]string{"skip_schema_creation", "skip_table_creation", "skip_index_creation"}, creates):
+		return "the backend's settings tell init to create its table"
+	}
+	return ""
+}
+
+// checkNoLocalState refuses a first init beside local state: it would open the backend to copy that state there, and might erase it.
+func checkNoLocalState(block backendBlock, dir string) error {
+	for _, file := range DefaultFiles(dir) {
+		info, err := os.Stat(file)
+		if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && (info.Size() == 0 || isEmptyState(file)) {
+			continue
+		}
+		return &finding.Reason{
+			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf(nothingRead+"init would start to migrate this local state to the %q backend", block.kind),
+			Remedy: "migrate or remove it, or " + exportState, At: finding.Location{File: file},
+		}
+	}
+	return nil
+}
+
+// isEmptyState is the engines' own test, in which an output counts too.
+func isEmptyState(file string) bool {
+	var s struct {
+		Version            int
+		Outputs            map[string]json.RawMessage
+		Resources, Modules []json.RawMessage
+	}
+	src, err := config.ReadFile(file)
+	return err == nil && json.Unmarshal(src, &s) == nil && s.Version > 0 && len(s.Outputs)+len(s.Resources)+len(s.Modules) == 0
+}

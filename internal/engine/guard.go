@@ -1,0 +1,19 @@
+package engine
+
+import "strings"
+
+// uncheckedFlag stops an engine that a hook or a provider starts past tfmod's checks. It gets the flag through
+// TF_CLI_ARGS, for the commands that may write or open a state. The stand-in drops those variables.
+const uncheckedFlag = "-tfmod-has-not-checked-this"
+
+var guardedCommands = strings.Fields(`apply console destroy force_unlock graph import init output plan providers providers_schema query refresh show taint test test_cleanup untaint
+	env_delete env_new env_select workspace_delete workspace_new workspace_select
+	state_identities state_list state_ls state_move state_mv state_pull state_push state_remove state_replace_provider state_rm state_show`)
+
+func guard(env map[string]string, except string) {
+	for _, command := range guardedCommands {
+		if command != except {
+			env["TF_CLI_ARGS_"+command] += " " + uncheckedFlag
+		}
+	}
+}
