@@ -11,10 +11,10 @@ import (
 
 // Plan plans against State, and saves the plan, which holds state, in file. Outside a unit, Init comes first.
 func (w Workdir) Plan(ctx context.Context, file string) (*tfjson.Plan, error) {
-	if _, err := w.plan(ctx, slices.Concat([]string{"-out=" + file}, w.Variables)); err != nil {
-		return nil, err
+	output, err := w.plan(ctx, slices.Concat([]string{"-out=" + file}, w.Variables))
+	if err == nil && w.Terragrunt == "" { // In a unit, the stand-in has done it.
+		output, err = w.show(ctx, file)
 	}
-	output, err := w.run(ctx, w.longTimeout(), append(w.early("show", "-json", "-no-color"), file)...)
 	if err != nil {
 		return nil, err
 	}
@@ -24,6 +24,10 @@ func (w Workdir) Plan(ctx context.Context, file string) (*tfjson.Plan, error) {
 		return nil, w.badReply("show -json")
 	}
 	return plan, nil
+}
+
+func (w Workdir) show(ctx context.Context, file string) ([]byte, error) {
+	return w.run(ctx, w.longTimeout(), append(w.early("show", "-json", "-no-color"), file)...)
 }
 
 func (w Workdir) plan(ctx context.Context, flags []string) ([]byte, error) {

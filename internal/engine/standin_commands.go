@@ -138,12 +138,11 @@ func (s *standIn) listWorkspaces(ctx context.Context) (output []byte, err error)
 }
 
 // linkPlan gives the plan the names that the unit's extra_arguments wanted too, since its hooks may read it.
-func (s *standIn) linkPlan() {
-	names := s.line.values("out")
-	for _, name := range names {
-		if link := paths.Resolve(s.w.Dir, name); paths.Within(s.w.Scratch, link) && link != paths.Resolve(s.w.Dir, names[len(names)-1]) {
-			_ = os.Remove(link)                                            // It is the earlier plan.
-			_ = os.Link(paths.Resolve(s.w.Dir, names[len(names)-1]), link) // Such a hook says what it misses.
+func (s *standIn) linkPlan(file string) {
+	for _, name := range s.line.values("out") {
+		if link := paths.Resolve(s.w.Dir, name); paths.Within(s.w.Scratch, link) && link != file {
+			_ = os.Remove(link)     // It is the earlier plan.
+			_ = os.Link(file, link) // Such a hook says what it misses.
 		}
 	}
 }
@@ -158,8 +157,15 @@ func (s *standIn) openCopy(ctx context.Context, args []string) ([]byte, error) {
 	if args[0] != "plan" {
 		return s.w.run(ctx, installTimeout, args...)
 	}
-	defer s.linkPlan()
-	return s.w.plan(ctx, args[1:])
+	output, err := s.w.plan(ctx, args[1:])
+	names := s.line.values("out")
+	if err != nil || s.byHook || len(names) == 0 {
+		return output, err
+	}
+	// A call of its own would get no mock outputs that are allowed for a plan alone.
+	file := paths.Resolve(s.w.Dir, names[len(names)-1])
+	s.linkPlan(file)
+	return s.w.show(ctx, file)
 }
 
 // open runs a command that opens the state.
