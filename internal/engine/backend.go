@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -53,17 +54,20 @@ type backendBlock struct {
 }
 
 // readBackendBlock goes by the disk, since that is what init will see.
-func readBackendBlock(dir string) (backendBlock, error) {
-	module, err := new(config.Loader).Module(dir)
+func (w Workdir) readBackendBlock(ctx context.Context) (backendBlock, error) {
+	module, err := new(config.Loader).Module(w.Dir)
 	if err != nil {
 		return backendBlock{}, err
 	}
 	block := blockIn(module, func(f *config.File) bool { return !f.Shadowed })
-	switch other := blockIn(module, func(f *config.File) bool { return !f.IsTofu() }); {
-	case block.kind == "local":
-		block = other
-	case other.kind != "local" && other.kind != block.kind: // The engines differ, and a wrapper may be either.
-		block.kind += " or " + other.kind
+	if other := blockIn(module, func(f *config.File) bool { return !f.IsTofu() }); other.body.SrcRange != block.body.SrcRange {
+		isTofu, _, err := w.version(ctx)
+		if err != nil {
+			return backendBlock{}, err
+		}
+		if !isTofu {
+			block = other
+		}
 	}
 	block.earlyVariables = module.HasEarlyVariables() || module.HasComputedSource()
 	return block, nil

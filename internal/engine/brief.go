@@ -49,20 +49,16 @@ type UnitFolder struct {
 	Selected       string // By `terragrunt workspace select`, or "".
 	// WorkingDirs are those in which the user's terragrunt has run an engine, the last one first.
 	WorkingDirs []string
-	// EnvVars names the variables that its extra_arguments set. One whose name is not known is "*".
-	EnvVars []string
+	// These say that its files name a KUBE_ or a TF_CLI_ARGS_ variable, which it may set.
+	NamesKubeVariable, NamesCLIArgs bool
 	// NextDir is the one of them in which the user's next plan runs, or "". Add sets it.
 	NextDir string
-}
-
-func (u UnitFolder) maySet(prefix string) bool {
-	return slices.ContainsFunc(u.EnvVars, func(name string) bool { return name == "*" || strings.HasPrefix(name, prefix) })
 }
 
 // records has what the user's own init has left in each working folder.
 func (u UnitFolder) records() (records []record) {
 	for _, dir := range u.WorkingDirs {
-		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(paths.Resolve(dir, u.DataDir)), Selected: u.Selected, KubeVariables: u.maySet("KUBE_")})
+		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(paths.Resolve(dir, u.DataDir)), Selected: u.Selected, KubeVariables: u.NamesKubeVariable})
 	}
 	return records
 }
@@ -152,7 +148,7 @@ func (w Workdir) withStandIn(ctx context.Context, env map[string]string, do func
 		}
 		guard(env, "")
 		// A unit may replace those. This one stops harmless commands too.
-		if slices.ContainsFunc(w.Units.folders, func(u UnitFolder) bool { return u.maySet("TF_CLI_ARGS_") }) {
+		if slices.ContainsFunc(w.Units.folders, func(u UnitFolder) bool { return u.NamesCLIArgs }) {
 			env["TF_CLI_ARGS"] = uncheckedFlag
 		}
 		err = do()

@@ -61,10 +61,8 @@ func (w Workdir) mayOpen(ctx context.Context) (err error) {
 // checkInitOpenedDefault goes by the init, which has opened some workspace. If no other can have been meant, that was the default.
 func (w Workdir) checkInitOpenedDefault(listed []string) error {
 	pointer := ReadPointer(w.DataDir)
-	prefix := strings.TrimSuffix(strings.TrimLeft(pointer.Text("prefix"), "/"), "/")
-	hidesOthers := pointer.Type == "gcs" && prefix != "" && prefix != path.Clean(prefix) // It stores them under the clean prefix, and lists the other.
 	switch {
-	case len(listed) > 1 || hidesOthers || w.selection() != DefaultWorkspace || paths.Exists(filepath.Join(w.DataDir, namedInitFile)):
+	case len(listed) > 1 || hidesWorkspaces(pointer.Type, pointer.Text("prefix")) || w.selection() != DefaultWorkspace || paths.Exists(filepath.Join(w.DataDir, namedInitFile)):
 		return w.wouldWrite(
 			fmt.Sprintf("the %q backend does not tell whether the default workspace has state, and asking for that state would create it", w.backend()),
 			"if it is not deployed, pass --absent default; if it is, run tfmod on this root alone with --env default")
@@ -73,6 +71,12 @@ func (w Workdir) checkInitOpenedDefault(listed []string) error {
 			"check the current context, and pass --env default; or set config_context and namespace in the backend")
 	}
 	return nil
+}
+
+// hidesWorkspaces recognises a gcs backend that stores its states under the clean prefix, and lists the other.
+func hidesWorkspaces(backend, prefix string) bool {
+	prefix = strings.TrimSuffix(strings.TrimLeft(prefix, "/"), "/")
+	return backend == "gcs" && prefix != "" && prefix != path.Clean(prefix)
 }
 
 // checkRemoteName looks for the one workspace of a remote backend, which lists workspaces only by a prefix.
@@ -105,8 +109,8 @@ func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (o
 	if err := w.mayOpen(ctx); err != nil {
 		return nil, err
 	}
-	if err := w.checkWrapper(ctx, w.Workspace); err != nil {
-		return nil, err
+	if !w.heedsEnvironment(ctx) && !w.mayBeIn(ctx, w.Workspace) {
+		return nil, w.wrapperInterferes()
 	}
 	pointer, changed, err := w.forReading(ctx)
 	if err != nil {
@@ -116,7 +120,7 @@ func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (o
 		return w.reading(func() ([]byte, error) { return run(w) })
 	}
 	err = w.withPointer(ctx, pointer, func(private Workdir) error {
-		output, err = w.reading(func() ([]byte, error) { return run(private) })
+		output, err = run(private)
 		return err
 	})
 	if err != nil && strings.Contains(err.Error(), unwritableSuffix) {
@@ -147,19 +151,22 @@ func (w Workdir) forReading(ctx context.Context) (_ Pointer, changed bool, err e
 
 // withPointer runs do with a private data folder that has the same providers and modules, and another backend.
 func (w Workdir) withPointer(ctx context.Context, pointer Pointer, do func(Workdir) error) error {
-	if err := w.checkWrapper(ctx, ""); err != nil {
-		return err
+	if !w.heedsEnvironment(ctx) {
+		return w.wrapperInterferes()
 	}
-	return InScratch(func(dataDir string) error {
-		for _, name := range []string{"providers", "modules"} {
-			_ = os.Symlink(filepath.Join(w.DataDir, name), filepath.Join(dataDir, name)) // The engine says what it misses.
-		}
-		if err := pointer.write(dataDir); err != nil {
-			return err
-		}
-		w.DataDir = dataDir
-		return do(w)
+	_, err := w.reading(func() ([]byte, error) {
+		return nil, InScratch(func(dataDir string) error {
+			for _, name := range []string{"providers", "modules"} {
+				_ = os.Symlink(filepath.Join(w.DataDir, name), filepath.Join(dataDir, name)) // The engine says what it misses.
+			}
+			if err := pointer.write(dataDir); err != nil {
+				return err
+			}
+			w.DataDir = dataDir
+			return do(w)
+		})
 	})
+	return err
 }
 
 const (

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,14 +15,14 @@ import (
 
 // workspaceToInit picks the workspace that init opens, which is never one that it would create.
 // Init makes sure that a named one exists.
-func (w Workdir) workspaceToInit(block backendBlock, backendConfig []string) (string, error) {
+func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock, backendConfig []string) (string, error) {
 	if err := checkNoLocalState(block, w.Dir); err != nil && block.movesState(backendConfig) {
 		return "", err
 	}
 	_, settings, _ := block.settings(backendConfig) // Init fails on a file that cannot be read.
 	yourself := fmt.Sprintf("run `%s init` yourself", w.Name())
-	if cause := w.whyInitWrites(block, settings); cause != "" {
-		return "", w.wouldWrite(cause, yourself)
+	if cause := w.whyInitWrites(ctx, block, settings); cause != "" {
+		return "", w.wouldWrite(cause, yourself+", or "+exportState)
 	}
 	named := slices.IndexFunc(w.Deployed, func(name string) bool { return name != DefaultWorkspace })
 	_, prefixed := settings["prefix"]
@@ -50,14 +51,18 @@ func (w Workdir) workspaceToInit(block backendBlock, backendConfig []string) (st
 }
 
 // whyInitWrites says how init may write even if its workspace exists, or is "".
-func (w Workdir) whyInitWrites(block backendBlock, settings map[string]setting) string {
+func (w Workdir) whyInitWrites(ctx context.Context, block backendBlock, settings map[string]setting) string {
 	_, tagged := block.cloudWorkspaces()["tags"]
 	prefix, prefixed := workspacesIn(block.body)["prefix"]
 	creates := func(name string) bool { s, set := settings[name]; return set && s.text != "true" }
+	_, labelled := settings["labels"]
+	isTofu := func() bool { is, _, _ := w.version(ctx); return is }
 	switch {
+	case hidesWorkspaces(block.kind, settings["prefix"].text):
+		return "with this prefix the backend lists no named workspace, and init would create the default one if that is missing"
 	case tagged:
 		return "init may add tag bindings to a workspace that a cloud block finds by its tags"
-	case block.kind == "kubernetes" && w.Name() != "tofu":
+	case block.kind == "kubernetes" && labelled && !isTofu():
 		return "Terraform's init overwrites a state in the kubernetes backend if that lacks one of today's labels"
 	case prefixed && !prefix.known:
 		return "an expression gives the backend's prefix, and init would create a workspace whose name starts with it"

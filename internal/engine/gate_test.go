@@ -11,25 +11,49 @@ import (
 
 	"github.com/tfmod/tfmod/internal/engine/enginetest"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/testenv"
 )
 
 func TestBackendIsThatOfTheDisk(t *testing.T) {
 	backend := func(kind string) string { return "terraform {\n backend \"" + kind + "\" {}\n}\n" }
-	for want, files := range map[string]map[string]string{
-		"local":       {"main.tf": "", "x.tftest.hcl": backend("gcs")},
-		"gcs":         {"a_override.tf": backend("gcs"), "b.tf": backend("s3")},
-		"azurerm":     {"b.tf.json": `{"terraform": {"backend": {"azurerm": {}}}}`},
-		"kubernetes":  {"b.tf": backend("kubernetes"), "b.tofu": ""},
-		"s3 or gcs":   {"b.tf": backend("gcs"), "b.tofu": backend("s3")},
-		"state_store": {"b.tf": "terraform {\n state_store \"x_y\" {}\n}\n"},
+	twins := map[string]string{"b.tf": backend("gcs"), "b.tofu": backend("s3")}
+	for _, test := range []struct {
+		program, want string
+		files         map[string]string
+	}{
+		{"tofu", "local", map[string]string{"main.tf": "", "x.tftest.hcl": backend("gcs")}},
+		{"tofu", "gcs", map[string]string{"a_override.tf": backend("gcs"), "b.tf": backend("s3")}},
+		{"tofu", "azurerm", map[string]string{"b.tf.json": `{"terraform": {"backend": {"azurerm": {}}}}`}},
+		{"terraform", "kubernetes", map[string]string{"b.tf": backend("kubernetes"), "b.tofu": ""}},
+		{"tofu", "s3", twins},
+		{"terraform", "gcs", twins},
+		{"terraform", "state_store", map[string]string{"b.tf": "terraform {\n state_store \"x_y\" {}\n}\n"}},
 	} {
-		dir := t.TempDir()
-		enginetest.Write(t, dir, files)
-		block, err := readBackendBlock(dir)
-		if err != nil || block.kind != want || InitMayCreate(block.kind) == (want == "local") {
-			t.Errorf("got %q, %v; want %q", block.kind, err, want)
+		w := Workdir{Dir: t.TempDir(), Binary: testenv.Tool(t, test.program), Environ: enginetest.Environ()}
+		enginetest.Write(t, w.Dir, test.files)
+		if block, err := w.readBackendBlock(t.Context()); err != nil || block.kind != test.want {
+			t.Errorf("got %q, %v; want %q", block.kind, err, test.want)
 		}
 	}
+}
+
+// The engine would take the state for one to migrate, and erase it.
+func TestFirstInitBesideLocalStateIsRefused(t *testing.T) {
+	const state = `{"version": 4, "outputs": {"a": {"value": 1, "type": "number"}}}`
+	dir := t.TempDir()
+	enginetest.Write(t, dir, map[string]string{StateFile: state, "b.tofu": "terraform {\n backend \"local\" { path = \"./terraform.tfstate\" }\n}\n"})
+	before := enginetest.Snapshot(t, dir)
+	w := Workdir{Dir: dir, DataDir: t.TempDir(), Binary: testenv.Tool(t, "tofu"), Environ: enginetest.Environ()}
+	if err := w.Init(t.Context(), InitOptions{}); err == nil || finding.AsReason(err).Code != finding.CodeWouldWrite {
+		t.Errorf("got %v", err)
+	}
+	// Nor is it lost if it lies where the pointer belongs.
+	w.Dir, w.DataDir = t.TempDir(), dir
+	enginetest.Write(t, w.Dir, map[string]string{"b.tf": "terraform {\n backend \"http\" {}\n}\n"})
+	if w.Init(t.Context(), InitOptions{}) == nil {
+		t.Error("init has taken a state for a pointer")
+	}
+	enginetest.Unchanged(t, dir, before)
 }
 
 func TestPointerAgreesOnlyWithItsOwnState(t *testing.T) {

@@ -1,10 +1,16 @@
 package engine
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
-// uncheckedFlag stops an engine that a hook or a provider starts past tfmod's checks. It gets the flag through
+// uncheckedFlag stops an engine that a hook, a wrapper or a provider starts past tfmod's checks. It gets the flag through
 // TF_CLI_ARGS, for the commands that may write or open a state. The stand-in drops those variables.
 const uncheckedFlag = "-tfmod-has-not-checked-this"
+
+// stopped is what such an engine says. For two commands, OpenTofu does not name the flag.
+var stopped = regexp.MustCompile(uncheckedFlag + `|Usage: tofu \[global options\] (init|import)`)
 
 var guardedCommands = strings.Fields(`apply console destroy force_unlock graph import init output plan providers providers_schema query refresh show taint test test_cleanup untaint
 	env_delete env_new env_select workspace_delete workspace_new workspace_select
@@ -12,7 +18,7 @@ var guardedCommands = strings.Fields(`apply console destroy force_unlock graph i
 
 func guard(env map[string]string, except string) {
 	for _, command := range guardedCommands {
-		if command != except {
+		if command != strings.ReplaceAll(except, " ", "_") {
 			env["TF_CLI_ARGS_"+command] += " " + uncheckedFlag
 		}
 	}

@@ -32,8 +32,8 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 	if err := createDataDir(w.DataDir); err != nil {
 		return FileError(w.DataDir, err)
 	}
-	if err := w.checkWrapper(ctx, ""); err != nil {
-		return err
+	if !w.heedsEnvironment(ctx) {
+		return w.wrapperInterferes()
 	}
 	if options.Reuse.DataDir != "" {
 		flags, err := w.reuse(options.Reuse)
@@ -102,38 +102,39 @@ var (
 )
 
 func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) error {
-	block, err := readBackendBlock(w.Dir)
+	block, err := w.readBackendBlock(ctx)
 	if err != nil {
 		return err
 	}
-	if w.Workspace, err = w.workspaceToInit(block, backendConfig); err != nil {
+	if w.Workspace, err = w.workspaceToInit(ctx, block, backendConfig); err != nil {
 		return err
 	}
 	if err := w.checkPrefix(block.remotePrefix(backendConfig)); err != nil {
 		return err
 	}
 	init := func() error {
-		args := slices.Clone(args)
+		args, pointer := slices.Clone(args), filepath.Join(w.DataDir, StateFile)
+		isNew := !paths.Exists(pointer)
 		for _, item := range backendConfig {
 			args = append(args, "-backend-config="+item)
 		}
 		_, err := w.run(ctx, w.longTimeout(), w.early(args...)...)
-		if err != nil { // A pointer would pass for evidence that the state exists.
-			_ = os.Remove(filepath.Join(w.DataDir, StateFile))
+		if err != nil && isNew { // It would pass for evidence that the state exists.
+			_ = os.Remove(pointer)
 		}
 		return err
 	}
 	// If the backend lists one workspace and not this one, init selects the listed one, and
 	// then creates this one all the same. A folder in place of the selection makes it fail instead.
 	selection := filepath.Join(w.DataDir, selectionFile)
-	selected := SelectedWorkspace(w.DataDir)
+	aside := selection + ".tfmod"
 	restore, err := onAbort(func() error {
-		if err := os.RemoveAll(selection); err != nil || selected == "" {
+		if err := os.RemoveAll(selection); err != nil || !paths.Exists(aside) {
 			return err
 		}
-		return os.WriteFile(selection, []byte(selected), 0o644)
+		return os.Rename(aside, selection)
 	}, func() error {
-		_ = os.Remove(selection) // If it stays, the next step fails.
+		_ = os.Rename(selection, aside) // If it stays, the next step fails.
 		return os.Mkdir(selection, 0o700)
 	})
 	if err != nil {
@@ -156,6 +157,9 @@ func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) 
 	}
 	if failure := restore(); failure != nil && err == nil {
 		return FileError(selection, failure)
+	}
+	if err == nil && block.cloudWorkspace() != "" && !paths.Exists(selection) {
+		_ = os.WriteFile(selection, []byte(w.Workspace), 0o644) // As the user's own init would, or their next command asks for one.
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // KeepLockFiles runs do, and then undoes what init has done to the dependency lock files in the folders.
@@ -21,8 +22,8 @@ func KeepLockFiles(dirs []string, do func() error) error {
 // KeepFiles runs do, and then gives the files their old content, or removes those that are new.
 func KeepFiles(paths []string, do func() error) error {
 	before := map[string][]byte{} // Nil for a file that does not exist.
-	links, modes := map[string]string{}, map[string]fs.FileMode{}
-	restore, _ := onAbort(func() error { return cmp.Or(restoreLinks(links), restoreFiles(before, modes)) }, func() error {
+	links, infos := map[string]string{}, map[string]fs.FileInfo{}
+	restore, _ := onAbort(func() error { return cmp.Or(restoreLinks(links), restoreFiles(before, infos)) }, func() error {
 		for _, path := range paths {
 			if target, err := os.Readlink(path); err == nil {
 				links[path] = target
@@ -31,7 +32,7 @@ func KeepFiles(paths []string, do func() error) error {
 				before[path] = nil
 			} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 				if content, err := os.ReadFile(path); err == nil {
-					before[path], modes[path] = content, info.Mode()
+					before[path], infos[path] = content, info
 				}
 			}
 		}
@@ -57,16 +58,16 @@ func restoreLinks(links map[string]string) (failure error) {
 	return failure
 }
 
-func restoreFiles(before map[string][]byte, modes map[string]fs.FileMode) (failure error) {
+func restoreFiles(before map[string][]byte, infos map[string]fs.FileInfo) (failure error) {
 	for path, old := range before {
 		now, err := os.ReadFile(path)
 		switch {
-		case err != nil:
+		case err != nil && (old == nil || !errors.Is(err, fs.ErrNotExist)):
 			continue
 		case old == nil:
 			err = os.Remove(path)
-		case !bytes.Equal(old, now):
-			err = errors.Join(os.WriteFile(path, old, 0o644), os.Chmod(path, modes[path]))
+		case err != nil || !bytes.Equal(old, now):
+			err = errors.Join(os.WriteFile(path, old, 0o644), os.Chmod(path, infos[path].Mode()), os.Chtimes(path, time.Time{}, infos[path].ModTime()))
 		}
 		if err != nil && failure == nil {
 			failure = FileError(path, err)

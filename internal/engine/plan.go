@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -8,6 +9,9 @@ import (
 
 	"github.com/tfmod/tfmod/internal/finding"
 )
+
+// planMarker parts the plan from what a unit's hooks have printed.
+const planMarker = "\ntfmod-plan\n"
 
 // Plan plans against State, and saves the plan, which holds state, in file. Outside a unit, Init comes first.
 func (w Workdir) Plan(ctx context.Context, file string) (*tfjson.Plan, error) {
@@ -17,6 +21,9 @@ func (w Workdir) Plan(ctx context.Context, file string) (*tfjson.Plan, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if _, shown, marked := bytes.Cut(output, []byte(planMarker)); marked {
+		output = shown
 	}
 	plan := &tfjson.Plan{}
 	plan.UseJSONNumber(true)
@@ -40,7 +47,11 @@ func (w Workdir) plan(ctx context.Context, flags []string) ([]byte, error) {
 	case w.State == nil || !w.isOnCopy():
 		return nil, w.wouldWrite("a plan of the real state would write that state if it were interrupted", "keep the hook or command that plans to apply")
 	}
-	if err := w.writeCopy(ctx); err != nil { // State may have changed since Init.
+	text, err := w.sealedState(ctx) // State may have changed since Init.
+	if err == nil {
+		err = w.writeCopy(text)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return w.withSnapshots(run)

@@ -65,7 +65,7 @@ func standInMain(dir string) int {
 	}
 	reason := finding.AsReason(err)
 	if reason.Code != finding.CodeEngine && ctx.Err() == nil {
-		answer(filepath.Join(dir, refusalFile), s.reword(*reason))
+		answer(filepath.Join(dir, refusalFile), s.reword(ctx, *reason))
 	}
 	if reason.Code != finding.CodeEngine || s.heard.Len() == 0 {
 		fmt.Fprintln(os.Stderr, reason.Cause)
@@ -163,7 +163,7 @@ func fingerprint(args []string, dir, dataDir string) string {
 func (s *standIn) isOwn() bool { return s.unit.Dir == s.Dir }
 
 // reword names a unit in place of the temporary folder.
-func (s *standIn) reword(reason finding.Reason) finding.Reason {
+func (s *standIn) reword(ctx context.Context, reason finding.Reason) finding.Reason {
 	file := paths.Relative(s.w.Dir, reason.At.File)
 	reason.At = finding.Location{File: s.Dir}
 	if s.unit.Dir != "" && paths.Exists(filepath.Join(s.unit.Dir, file)) {
@@ -171,7 +171,7 @@ func (s *standIn) reword(reason finding.Reason) finding.Reason {
 	}
 	reason.Remedy = strings.Replace(reason.Remedy, "`"+s.w.Name()+" init`", "`terragrunt init`", 1)
 	if cause, refused := strings.CutPrefix(reason.Cause, nothingRead); refused && !s.isOwn() {
-		reason.Cause = fmt.Sprintf(nothingRead+"terragrunt asks for the outputs of the dependency %s, where %s", s.dependencyName(), cause)
+		reason.Cause = fmt.Sprintf(nothingRead+"terragrunt asks for the outputs of the dependency %s, where %s", s.dependencyName(ctx), cause)
 		if file == "." {
 			reason.At.File, reason.Remedy = s.Dir, "deploy that dependency; if it is deployed, run `terragrunt init` there, or select its workspace with TF_WORKSPACE"
 		}
@@ -179,8 +179,8 @@ func (s *standIn) reword(reason finding.Reason) finding.Reason {
 	return reason
 }
 
-func (s *standIn) dependencyName() string {
-	block, err := readBackendBlock(s.w.Dir)
+func (s *standIn) dependencyName(ctx context.Context) string {
+	block, err := s.w.readBackendBlock(ctx)
 	if s.unit.Name != "" || err != nil {
 		return s.unit.Name
 	}

@@ -19,9 +19,9 @@ import (
 func (s *standIn) serve(ctx context.Context) ([]byte, error) {
 	words, command := s.line.words, s.line.command()
 	if given, passedOn := strings.CutPrefix(os.Getenv(checkedWorkspace), CacheName(s.w.Dir)); passedOn && command != "" && given != os.Getenv("TF_WORKSPACE") {
-		return nil, s.w.wouldWrite("a wrapper of the engine sets TF_WORKSPACE, so no check would be about the state that is opened", "name the real engine with --engine, and the workspace with --workspace")
+		return nil, s.w.wrapperInterferes()
 	}
-	if s.checked {
+	if s.w.behindWrapper = s.checked; s.checked {
 		return s.w.run(ctx, installTimeout, s.arguments()...)
 	}
 	s.w.DataDir = s.dataDir(command == "init" || command == "get" || s.w.State != nil)
@@ -74,8 +74,8 @@ func (s *standIn) dataDir(changes bool) string {
 }
 
 // readBlock also applies what the block says of the call.
-func (s *standIn) readBlock() (backendBlock, error) {
-	block, err := readBackendBlock(s.w.Dir)
+func (s *standIn) readBlock(ctx context.Context) (backendBlock, error) {
+	block, err := s.w.readBackendBlock(ctx)
 	if err == nil {
 		s.w.EarlyVariables, s.w.Workspace = block.earlyVariables, cmp.Or(block.cloudWorkspace(), s.w.Workspace)
 	}
@@ -83,7 +83,7 @@ func (s *standIn) readBlock() (backendBlock, error) {
 }
 
 func (s *standIn) init(ctx context.Context) error {
-	block, err := s.readBlock()
+	block, err := s.readBlock(ctx)
 	if err != nil {
 		return err
 	}
@@ -127,9 +127,11 @@ func (s *standIn) dropCopiedStates(block backendBlock, backendConfig []string) {
 }
 
 func (s *standIn) listWorkspaces(ctx context.Context) (output []byte, err error) {
-	if _, err := s.readBlock(); err != nil {
+	block, err := s.readBlock(ctx)
+	if err != nil {
 		return nil, err
 	}
+	s.copyLocalStates(block)
 	names, err := s.w.Workspaces(ctx)
 	for _, name := range names {
 		output = fmt.Appendf(output, "  %s\n", name)
@@ -165,18 +167,20 @@ func (s *standIn) openCopy(ctx context.Context, args []string) ([]byte, error) {
 	// A call of its own would get no mock outputs that are allowed for a plan alone.
 	file := paths.Resolve(s.w.Dir, names[len(names)-1])
 	s.linkPlan(file)
-	return s.w.show(ctx, file)
+	output, err = s.w.show(ctx, file)
+	return append([]byte(planMarker), output...), err
 }
 
 // open runs a command that opens the state.
 func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
-	block, err := s.readBlock()
+	block, err := s.readBlock(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if s.w.State != nil {
 		return s.openCopy(ctx, args)
 	}
+	s.copyLocalStates(block)
 	w, pointer, forOutputs := s.w, ReadPointer(s.w.DataDir), args[0] == "output"
 	known := knownOf(s.Records, pointer)
 	selected := cmp.Or(s.unit.Selected, known.Selected, DefaultWorkspace)
@@ -189,7 +193,7 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	case forOutputs && !s.isOwn():
 		w.Workspace = s.workspaceOfDependency(ctx, w, block, selected)
 	}
-	if file := s.localStates(block)[w.Workspace]; forOutputs && file != "" && len(s.line.only("state")) == 0 {
+	if file := s.localStates(block)[w.Workspace]; forOutputs && !s.byHook && file != "" && len(s.line.only("state")) == 0 {
 		w.Workspace, args = DefaultWorkspace, slices.Insert(args, 1, "-state="+file)
 	}
 	if args[0] == "plan" {

@@ -55,7 +55,7 @@ func (s *standIn) followMark() {
 
 // localStates lists, by workspace, the files of a local backend in the unit's own cache, which a private cache lacks.
 func (s *standIn) localStates(block backendBlock) map[string]string {
-	if block.kind != "local" || s.byHook {
+	if block.kind != "local" || s.byHook && !paths.Exists(filepath.Join(s.w.Dir, ".terragrunt-module-manifest")) { // A hook may run in another root.
 		return nil
 	}
 	pointer := ReadPointer(s.w.DataDir)
@@ -66,6 +66,21 @@ func (s *standIn) localStates(block backendBlock) map[string]string {
 		}
 	}
 	return nil
+}
+
+// copyLocalStates gives the private cache those files.
+func (s *standIn) copyLocalStates(block backendBlock) {
+	pointer := ReadPointer(s.w.DataDir)
+	for workspace, file := range s.localStates(block) {
+		copied := cmp.Or(pointer.Text("path"), StateFile)
+		if workspace != DefaultWorkspace {
+			copied = filepath.Join(cmp.Or(pointer.Text("workspace_dir"), WorkspaceDir), workspace, StateFile)
+		}
+		if text, err := os.ReadFile(file); err == nil && paths.Within(s.DownloadDir, paths.Resolve(s.w.Dir, copied)) {
+			copied = paths.Resolve(s.w.Dir, copied)
+			_ = errors.Join(os.MkdirAll(filepath.Dir(copied), 0o700), os.WriteFile(copied, text, 0o600)) // Then it has no state, which is reported.
+		}
+	}
 }
 
 // workspaceOfDependency follows terragrunt, which without TF_WORKSPACE reads the one that is selected in the dependency.

@@ -87,12 +87,12 @@ func (w Workdir) Pull(ctx context.Context) (text []byte, err error) {
 }
 
 func (w Workdir) pull(ctx context.Context) ([]byte, error) {
-	// terraform-exec passes no variables, and reaches another workspace only by selecting it in the user's root.
+	// terraform-exec passes no variables and no guard, and reaches another workspace only by selecting it in the user's root.
 	selected := SelectedWorkspace(w.DataDir)
 	if !paths.Exists(filepath.Join(w.DataDir, selectionFile)) {
 		selected = DefaultWorkspace
 	}
-	if w.EarlyVariables || w.backend() == "cloud" || w.Workspace != selected {
+	if w.EarlyVariables || w.backend() == "cloud" || w.Workspace != selected || isScript(w.Binary) || !w.heedsEnvironment(ctx) {
 		output, err := w.run(ctx, w.readTimeout(), w.early("state", "pull")...)
 		return document(output), err
 	}

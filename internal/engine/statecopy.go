@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,8 @@ func (w Workdir) initOnCopy(ctx context.Context, args []string) error {
 	if w.Scratch == "" || !paths.Within(w.Scratch, w.Dir) || !paths.Within(w.Scratch, w.DataDir) {
 		return w.noPlan("a plan outside tfmod's copy would write its state if it were interrupted")
 	}
-	if err := w.writeCopy(ctx); err != nil {
+	text, err := w.sealedState(ctx)
+	if err != nil {
 		return err
 	}
 	defaultFile := filepath.Join(w.copyDir(), DefaultWorkspace, StateFile)
@@ -44,16 +46,21 @@ func (w Workdir) initOnCopy(ctx context.Context, args []string) error {
 	if err := (Pointer{Type: "local"}).setText("path", defaultFile).setText("workspace_dir", w.copyDir()).write(w.DataDir); err != nil {
 		return err
 	}
-	// The backend is recorded already, so init migrates nothing. It installs the providers that only the state still needs too.
-	_, err := w.run(ctx, w.longTimeout(), w.early(args...)...)
-	return err
-}
-
-func (w Workdir) writeCopy(ctx context.Context) error {
-	text, err := w.sealedState(ctx)
-	if err != nil {
+	// Without a backend, init migrates nothing, whatever flags a wrapper adds. It reads the recorded one all the same,
+	// for the providers that only the state still needs, but it cannot decrypt.
+	_ = os.RemoveAll(w.copyDir()) // Terragrunt may run init again.
+	if bytes.Equal(text, w.State) {
+		if err := w.writeCopy(text); err != nil {
+			return err
+		}
+	}
+	if _, err := w.run(ctx, w.longTimeout(), w.early(append(args, "-backend=false")...)...); err != nil {
 		return err
 	}
+	return w.writeCopy(text)
+}
+
+func (w Workdir) writeCopy(text []byte) error {
 	file := filepath.Join(w.copyDir(), w.workspace(), StateFile)
 	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, text, 0o600)); err != nil {
 		return FileError(w.Scratch, err)

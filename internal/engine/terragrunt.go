@@ -66,7 +66,7 @@ func (w Workdir) GenerateStack(ctx context.Context) error {
 
 // Terragrunt's settings that would make it do more than it was asked, or something else.
 var droppedSettings = []string{
-	"ALL", "GRAPH", "FILTER", "FILTER_AFFECTED", "FILTERS_FILE", "WORKING_DIR", "DOWNLOAD", "BACKEND_BOOTSTRAP", "NO_AUTO_INIT", "SOURCE", "SOURCE_UPDATE", "TFPATH",
+	"ALL", "GRAPH", "FILTER", "FILTER_AFFECTED", "FILTERS_FILE", "WORKING_DIR", "DOWNLOAD", "BACKEND_BOOTSTRAP", "AUTO_INIT", "NO_AUTO_INIT", "SOURCE", "SOURCE_UPDATE", "TFPATH",
 	"DEBUG", "INPUTS_DEBUG", "OUT_DIR", "JSON_OUT", "JSON_OUT_DIR", "WRITE", "REPORT_FILE", "REPORT_SCHEMA_FILE",
 }
 

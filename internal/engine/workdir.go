@@ -12,13 +12,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/hashicorp/go-version"
 
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
@@ -75,6 +72,8 @@ type Workdir struct {
 	State   []byte
 
 	noAutoInit bool
+	// behindWrapper says that another stand-in has started this call, and stops it.
+	behindWrapper bool
 	// lacksKubeVariables says that the user's init may have had some that Environ has not.
 	lacksKubeVariables bool
 	selected           string    // The user's workspace, if neither Environ nor DataDir is the user's.
@@ -96,22 +95,6 @@ func Find(names ...string) (string, error) {
 // Name is the program that the user would type.
 func (w Workdir) Name() string {
 	return strings.TrimSuffix(filepath.Base(cmp.Or(w.Terragrunt, w.Binary)), ".exe")
-}
-
-var versionLine = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v(\S+)`)
-
-// version asks the engine what it is, since a wrapper may have any name.
-func (w Workdir) version(ctx context.Context) (isTofu bool, number *version.Version, err error) {
-	output, err := w.run(ctx, w.readTimeout(), "version")
-	if err != nil {
-		return false, nil, err
-	}
-	if match := versionLine.FindSubmatch(output); match != nil {
-		if number, err := version.NewVersion(string(match[2])); err == nil {
-			return string(match[1]) == "OpenTofu", number, nil
-		}
-	}
-	return false, nil, w.badReply("version")
 }
 
 func (w Workdir) readTimeout() time.Duration { return cmp.Or(w.Timeout, defaultTimeout) }
@@ -168,9 +151,7 @@ func (w Workdir) run(ctx context.Context, limit time.Duration, args ...string) (
 	if env[standInVariable] != "" {
 		env[checkedVariable], env[checkedWorkspace] = fingerprint(args, w.Dir, env["TF_DATA_DIR"]), CacheName(w.Dir)+env["TF_WORKSPACE"]
 	}
-	if commandName(args) == "plan" { // A program of a data source inherits the data folder, from which an init would migrate the copy.
-		guard(env, "plan")
-	}
+	guard(env, parseCommandLine(args).command())
 	output, _, err := w.exec(ctx, limit, commandName(args), args, env)
 	return output, err
 }
@@ -187,7 +168,7 @@ func (w Workdir) exec(ctx context.Context, limit time.Duration, what string, arg
 	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	if what == "plan" && w.Terragrunt == "" {
+	if what == "plan" && w.Terragrunt == "" && !w.behindWrapper {
 		stopAbruptly(cmd)
 	} else if runtime.GOOS != "windows" {
 		cmd.Cancel = func() error {
@@ -198,9 +179,9 @@ func (w Workdir) exec(ctx context.Context, limit time.Duration, what string, arg
 		}
 	}
 	switch err := cmd.Run(); {
-	case strings.Contains(stderr.String(), uncheckedFlag): // Also if it has gone on, since an input may then be wrong.
-		return nil, "", w.wouldWrite("a hook or a data source's program starts an engine where tfmod cannot keep it from writing",
-			"let a hook call tofu or terraform from the PATH that it gets, or keep it to apply; for a data source, leave out --verify")
+	case stopped.Match(stderr.Bytes()): // Also if it has gone on, since an input may then be wrong.
+		return nil, "", w.wouldWrite("a hook, a wrapper or a data source's program starts an engine where tfmod cannot keep it from writing",
+			"let a hook call tofu or terraform from the PATH that it gets, or keep it to apply; name the real engine with --engine; for a data source, leave out --verify")
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return nil, "", w.failure(ctx, limit, what, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	}

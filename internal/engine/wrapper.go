@@ -1,37 +1,71 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/hashicorp/go-version"
+
+	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
-// checkWrapper refuses a script in place of the engine that picks the workspace or the data folder itself,
-// since no check would then be about the state that is opened. With no workspace, it checks the data folder.
-func (w Workdir) checkWrapper(ctx context.Context, workspace string) error {
-	if !isScript(w.Binary) {
-		return nil
+// What is called as the engine may be a wrapper or a version manager's shim. It may be either engine whatever its name,
+// and may pick the workspace, the data folder or the working folder itself. No check would then be about the state that is opened.
+
+const probeWorkspace = "tfmod-probe"
+
+var (
+	versionLine = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v(\S+)`)
+	// heeding holds each program and folder that has passed heedsEnvironment.
+	heeding sync.Map
+)
+
+func (w Workdir) version(ctx context.Context) (isTofu bool, number *version.Version, err error) {
+	output, err := w.run(ctx, w.readTimeout(), "version")
+	if err != nil {
+		return false, nil, err
 	}
-	return InScratch(func(dataDir string) error {
-		want := workspace
-		w.DataDir, w.Workspace, w.log = dataDir, workspace, nil
-		if workspace == "" {
-			want, w.Environ = "tfmod-probe", slices.Concat(w.Environ, []string{"TF_WORKSPACE="})
-			if err := os.WriteFile(filepath.Join(dataDir, selectionFile), []byte(want), 0o600); err != nil {
-				return FileError(dataDir, err)
-			}
+	if match := versionLine.FindSubmatch(output); match != nil {
+		if number, err := version.NewVersion(string(match[2])); err == nil {
+			return string(match[1]) == "OpenTofu", number, nil
 		}
-		output, _ := w.run(ctx, w.readTimeout(), "workspace", "show") // The next command fails likewise.
-		if shown := strings.TrimSpace(string(output)); IsWorkspaceName(shown) && shown != want {
-			return w.wouldWrite("a wrapper of the engine sets TF_WORKSPACE or TF_DATA_DIR, or does not pass them on, so no check would be about the state that is opened",
-				"name the real engine with --engine, and export those variables")
-		}
+	}
+	return false, nil, w.badReply("version")
+}
+
+// heedsEnvironment reports whether the engine finds a selection that only tfmod's folders and variables lead to.
+func (w Workdir) heedsEnvironment(ctx context.Context) (heeds bool) {
+	if _, heeds = heeding.Load([2]string{w.Binary, w.Dir}); heeds {
+		return true
+	}
+	_ = InScratch(func(dataDir string) error { // Without that folder, nothing is known.
+		w.DataDir, w.Workspace, w.Environ = paths.Relative(w.Dir, dataDir), "", slices.Concat(w.Environ, []string{"TF_WORKSPACE="})
+		heeds = os.WriteFile(filepath.Join(dataDir, selectionFile), []byte(probeWorkspace), 0o600) == nil && w.mayBeIn(ctx, probeWorkspace)
 		return nil
 	})
+	if heeds && ctx.Err() == nil {
+		heeding.Store([2]string{w.Binary, w.Dir}, true)
+	}
+	return heeds
+}
+
+// mayBeIn is false if the engine names another workspace. If it fails, so will the next command.
+func (w Workdir) mayBeIn(ctx context.Context, workspace string) bool {
+	w.log = nil
+	output, _ := w.run(ctx, w.readTimeout(), "workspace", "show")
+	shown := strings.TrimSpace(string(output))
+	return shown == workspace || !IsWorkspaceName(shown)
+}
+
+func (w Workdir) wrapperInterferes() error {
+	return w.wouldWrite("a wrapper of the engine sets TF_WORKSPACE or TF_DATA_DIR, drops them or changes the folder, so no check would be about the state that is opened",
+		"name the real engine with --engine, and export those variables")
 }
 
 func isScript(program string) bool {
@@ -41,5 +75,5 @@ func isScript(program string) bool {
 	}
 	defer func() { _ = file.Close() }() // It was only read.
 	start, _ := io.ReadAll(io.LimitReader(file, 2))
-	return bytes.Equal(start, []byte("#!"))
+	return string(start) == "#!"
 }

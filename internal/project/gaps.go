@@ -11,6 +11,7 @@ import (
 	"github.com/tfmod/tfmod/internal/inventory"
 	"github.com/tfmod/tfmod/internal/project/listing"
 	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/project/terragrunt"
 )
 
 // Gaps lists the callers that may exist and could not be read, but for those declared undeployed.
@@ -137,7 +138,7 @@ func (s *gapSearch) findStacks() {
 		remedy := "run `terragrunt stack generate` there"
 		if unit.Leftover {
 			remedy = "remove its folder if it is destroyed"
-		} else if s.mayGenerate(unit.Stack) {
+		} else if terragrunt.MayGenerate(unit.Stack) {
 			remedy += " or add --init"
 		}
 		reason := s.reason(finding.CodeStack, "", fmt.Sprintf("in the stack %s, %s", s.name(unit.Stack), unit.What), remedy, dir)

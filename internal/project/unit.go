@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -31,7 +30,7 @@ func (p *Project) generateStacks(ctx context.Context) (tried bool) {
 	}
 	var stacks []string
 	for _, unit := range p.terragrunt.Ungenerated {
-		if !unit.Leftover && p.mayGenerate(unit.Stack) {
+		if !unit.Leftover && terragrunt.MayGenerate(unit.Stack) {
 			stacks = append(stacks, filepath.Dir(unit.Stack))
 		}
 	}
@@ -48,19 +47,6 @@ func (p *Project) generateStacks(ctx context.Context) (tried bool) {
 		}
 	}
 	return len(stacks) > 0
-}
-
-// mayGenerate reports whether a stack, and each below it, has only a new folder to fill. Terragrunt writes over what it finds:
-// the local state and the cache of a generated unit, and with no_dot_terragrunt_stack the user's files.
-func (p *Project) mayGenerate(stack string) bool {
-	return !slices.ContainsFunc(p.files.Stacks, func(file string) bool {
-		if !paths.Within(filepath.Dir(stack), file) {
-			return false
-		}
-		src, _ := p.readConfined(file)                                                     // Terragrunt says why it cannot be read.
-		generated, _ := os.ReadDir(filepath.Join(filepath.Dir(file), ".terragrunt-stack")) // It need not exist.
-		return slices.ContainsFunc(generated, func(e os.DirEntry) bool { return !e.Type().IsRegular() }) || bytes.Contains(src, []byte("no_dot_terragrunt_stack"))
-	})
 }
 
 // resolveUnits asks terragrunt for the sources that could not be worked out, where they may matter.
@@ -106,11 +92,19 @@ func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir,
 
 // describeUnits lists what the user's own terragrunt has left in each unit, since any may turn out to be a dependency.
 func (p *Project) describeUnits() *engine.Units {
-	units := &engine.Units{}
+	units, texts := &engine.Units{}, map[string][]byte{}
+	names := func(u *terragrunt.Unit, word string) bool {
+		return slices.ContainsFunc(u.Files(), func(file string) bool {
+			if texts[file] == nil {
+				texts[file], _ = p.readConfined(file) // Terragrunt says why it cannot be read.
+			}
+			return bytes.Contains(texts[file], []byte(word))
+		})
+	}
 	for _, dir := range slices.Sorted(maps.Keys(p.terragrunt.Units)) {
 		u := p.terragrunt.Units[dir]
 		units.Add(engine.UnitFolder{
-			Dir: dir, Name: p.name(dir), Source: u.Copied, Binary: u.Binary, HasRemoteState: u.HasRemoteState, EnvVars: u.EnvVars,
+			Dir: dir, Name: p.name(dir), Source: u.Copied, Binary: u.Binary, HasRemoteState: u.HasRemoteState, NamesKubeVariable: names(u, "KUBE_"), NamesCLIArgs: names(u, "TF_CLI_ARGS_"),
 			WorkingDirs: u.WorkingDirs(), DataDir: p.unitDataDir(), Selected: u.SelectedWorkspace(p.unitDataDir()),
 		})
 	}

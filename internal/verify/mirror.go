@@ -62,14 +62,17 @@ func (m *mirror) fill(dir, scratch string) error {
 	}
 	for _, entry := range entries {
 		name, path := entry.Name(), filepath.Join(dir, entry.Name())
-		isState := strings.Contains(name, ".tfstate")
 		switch {
 		case name == ".terraform" || name == ".terragrunt-cache" || path == m.dataDir || path == filepath.Dir(scratch):
+		case strings.Contains(name, ".tfstate") && !entry.IsDir(): // Through a link, an engine or a hook could write the real one.
+			if info, failure := os.Stat(path); failure == nil && info.Mode().IsRegular() {
+				err = copyFile(path, m.path(path))
+			}
 		case entry.Type()&fs.ModeSymlink != 0:
 			err = m.relink(path)
 		case entry.IsDir() && (m.leadsToCopy(path) || m.aboveUnits[path] || m.isCopied(path) && name != ".git" && name != "node_modules"):
 			err = m.fill(path, scratch)
-		case entry.Type().IsRegular() && !isState && (m.isCopied(path) || m.units[dir] || filepath.Ext(name) == ".hcl"):
+		case entry.Type().IsRegular() && (m.isCopied(path) || m.units[dir] || filepath.Ext(name) == ".hcl"):
 			err = copyFile(path, m.path(path))
 		default:
 			err = os.Symlink(path, m.path(path))

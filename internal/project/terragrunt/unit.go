@@ -35,9 +35,6 @@ type Unit struct {
 	// Binary is its terraform_binary, if that is known without terragrunt.
 	Binary string
 
-	// EnvVars names the variables that its extra_arguments set. One whose name is not known is "*".
-	EnvVars []string
-
 	// HasRemoteState says that it has such a block, and that terragrunt can read its outputs by it, without a download.
 	HasRemoteState bool
 
@@ -140,15 +137,8 @@ func (u *Unit) take(part *file) {
 			value, _ := syntax.Literal(a.Expr)
 			return syntax.Uses(a.Expr, "dependency") || a.Name == "disable_dependency_optimization" && !value.RawEquals(cty.False)
 		})
-		if generate := block.Body.Attributes["generate"]; generate != nil && fieldsOf(generate.Expr)["path"] != nil {
-			u.generatedPaths = append(u.generatedPaths, text(&hclsyntax.Attribute{Expr: fieldsOf(generate.Expr)["path"]}))
-		}
-	}
-	for _, terraform := range part.blocks("terraform") {
-		for _, block := range terraform.Body.Blocks {
-			if envVars := block.Body.Attributes["env_vars"]; envVars != nil {
-				u.EnvVars = slices.AppendSeq(u.EnvVars, maps.Keys(fieldsOf(envVars.Expr)))
-			}
+		if generate := block.Body.Attributes["generate"]; generate != nil {
+			u.generatedPaths = append(u.generatedPaths, text(fieldOf(generate.Expr, "path")))
 		}
 	}
 	u.downloadDir = cmp.Or(part.DownloadDir, text(part.body.Attributes["download_dir"]), u.downloadDir)
@@ -157,22 +147,20 @@ func (u *Unit) take(part *file) {
 	}
 }
 
-// fieldsOf takes an object apart. What has no plain name stands under "*".
-func fieldsOf(e syntax.Expr) map[string]syntax.Expr {
-	object, isObject := e.(*hclsyntax.ObjectConsExpr)
-	if !isObject {
-		return map[string]syntax.Expr{"*": e}
-	}
-	fields := map[string]syntax.Expr{}
-	for _, item := range object.Items {
-		if name, diagnostics := item.KeyExpr.Value(nil); !diagnostics.HasErrors() && name.Type() == cty.String && !name.IsNull() {
-			fields[name.AsString()] = item.ValueExpr
-		} else {
-			fields["*"] = item.ValueExpr
+// fieldOf is nil unless e is an object that is written with that field.
+func fieldOf(e syntax.Expr, name string) *hclsyntax.Attribute {
+	if object, isObject := e.(*hclsyntax.ObjectConsExpr); isObject {
+		for _, item := range object.Items {
+			if key, _ := item.KeyExpr.Value(nil); key.RawEquals(cty.StringVal(name)) {
+				return &hclsyntax.Attribute{Name: name, Expr: item.ValueExpr}
+			}
 		}
 	}
-	return fields
+	return nil
 }
+
+// Files lists those that its configuration is known to read.
+func (u *Unit) Files() []string { return u.read }
 
 // MayNameOtherState reports whether a call in the unit's folder may be about another state than the user's own terragrunt takes:
 // a mock may have entered the backend's settings, or a dependency lies in that folder too.
