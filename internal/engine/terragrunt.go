@@ -67,7 +67,7 @@ func (w Workdir) GenerateStack(ctx context.Context) error {
 // Terragrunt's settings that would make it do more than it was asked, or something else.
 var droppedSettings = []string{
 	"ALL", "GRAPH", "FILTER", "FILTER_AFFECTED", "FILTERS_FILE", "WORKING_DIR", "DOWNLOAD", "BACKEND_BOOTSTRAP", "AUTO_INIT", "NO_AUTO_INIT", "SOURCE", "SOURCE_UPDATE", "TFPATH",
-	"DEBUG", "INPUTS_DEBUG", "OUT_DIR", "JSON_OUT", "JSON_OUT_DIR", "WRITE", "REPORT_FILE", "REPORT_SCHEMA_FILE",
+	"JSON_LOG", "TF_JSON_LOG", "DISABLE_LOG_FORMATTING", "DEBUG", "INPUTS_DEBUG", "OUT_DIR", "JSON_OUT", "JSON_OUT_DIR", "WRITE", "REPORT_FILE", "REPORT_SCHEMA_FILE",
 }
 
 // terragrunt runs it out of the user's cache, with the stand-in as its engine, and keeps it from prompting or creating a backend.
