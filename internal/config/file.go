@@ -137,7 +137,7 @@ func parseContent(path string, src []byte, json bool) (*Content, error) {
 	}
 	content := &Content{Path: path, Src: src, Text: src, JSON: json}
 	if json {
-		return content, content.parseJSON()
+		return content, content.parseJSON("")
 	}
 	file, diags := hclsyntax.ParseConfig(src, path, hcl.InitialPos)
 	if diags.HasErrors() {

@@ -67,14 +67,15 @@ type jsonParser struct {
 	diags hcl.Diagnostics
 }
 
-func (c *Content) parseJSON() error {
+// parseJSON reads the body of a block of this type, or with "" a whole configuration file.
+func (c *Content) parseJSON(blockType string) error {
 	root, diags := hcljson.ParseExpression(c.Src, c.Path)
 	if diags.HasErrors() {
 		return SyntaxError(c.Path, diags)
 	}
 	c.Text = slices.Clone(c.Src)
 	p := &jsonParser{Content: c}
-	c.Body = p.body(root, "")
+	c.Body = p.body(root, blockType)
 	return SyntaxError(c.Path, p.diags)
 }
 

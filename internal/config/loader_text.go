@@ -20,6 +20,19 @@ func ParseBody(path string, src []byte) (*hclsyntax.Body, error) {
 	return file.Body.(*hclsyntax.Body), nil
 }
 
+// ParseBackendConfig parses a file for -backend-config, which has the syntax of a backend block's body.
+func ParseBackendConfig(path string, src []byte) (*hclsyntax.Body, error) {
+	if !strings.HasSuffix(path, ".json") {
+		return ParseBody(path, src)
+	}
+	if err := checkText(path, src, true); err != nil {
+		return nil, err
+	}
+	content := &Content{Path: path, Src: src, JSON: true}
+	err := content.parseJSON("backend")
+	return content.Body, err
+}
+
 // IsAutomaticVarFile reports whether an engine loads a var file of this name unasked.
 func IsAutomaticVarFile(name string) bool {
 	name = strings.TrimSuffix(name, ".json")

@@ -33,16 +33,14 @@ func (w Workdir) selection() string {
 	return cmp.Or(w.selected, w.getenv("TF_WORKSPACE"), SelectedWorkspace(w.DataDir), DefaultWorkspace)
 }
 
-// mayOpen refuses a workspace whose state is not known to exist.
-func (w Workdir) mayOpen(ctx context.Context) (err error) {
+// mayOpen refuses a workspace whose state is not known to exist. It takes no earlier list, since one may have been deleted meanwhile.
+func (w Workdir) mayOpen(ctx context.Context) error {
 	if !w.isNamed() && !InitMayCreate(w.backend()) {
 		return nil
 	}
-	listed := w.Listed
-	if listed == nil {
-		if listed, err = w.Workspaces(ctx); err != nil {
-			return err
-		}
+	listed, err := w.Workspaces(ctx)
+	if err != nil {
+		return err
 	}
 	if !slices.Contains(listed, w.workspace()) {
 		return NoSuchWorkspace(w.Dir, w.workspace(), listed)
@@ -50,12 +48,11 @@ func (w Workdir) mayOpen(ctx context.Context) (err error) {
 	if !w.isNamed() && traitsOf(w.backend()).createsDefault && !w.isDeployed() {
 		return w.checkInitOpenedDefault(listed)
 	}
-	var remote struct{ Name, Prefix string }
-	_ = json.Unmarshal(ReadPointer(w.DataDir).Config["workspaces"], &remote) // Other backends have none.
-	if w.backend() == "remote" && len(remote.Name) > 1 {
-		return w.checkRemoteName(ctx, remote.Name)
+	name, prefix := ReadPointer(w.DataDir).RemoteWorkspaces()
+	if w.backend() == "remote" && len(name) > 1 {
+		return w.checkRemoteName(ctx, name)
 	}
-	return w.checkPrefix(remote.Prefix)
+	return w.checkPrefix(prefix)
 }
 
 // checkInitOpenedDefault goes by the init, which has opened some workspace. If no other can have been meant, that was the default.
@@ -75,8 +72,8 @@ func (w Workdir) checkInitOpenedDefault(listed []string) error {
 
 // hidesWorkspaces recognises a gcs backend that stores its states under the clean prefix, and lists the other.
 func hidesWorkspaces(backend, prefix string) bool {
-	prefix = strings.TrimSuffix(strings.TrimLeft(prefix, "/"), "/")
-	return backend == "gcs" && prefix != "" && prefix != path.Clean(prefix)
+	listed := strings.TrimSuffix(strings.TrimLeft(prefix, "/"), "/") + "/" + StateFile
+	return backend == "gcs" && listed != path.Clean(listed)
 }
 
 // checkRemoteName looks for the one workspace of a remote backend, which lists workspaces only by a prefix.
@@ -123,13 +120,7 @@ func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (o
 		output, err = run(private)
 		return err
 	})
-	if err != nil && strings.Contains(err.Error(), unwritableSuffix) {
-		return nil, &finding.Reason{
-			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf(nothingRead+"Terraform finds no secret with the labels and the data of the workspace %q, and would write an empty state", w.Workspace),
-			Remedy: "check the labels of that secret before you run Terraform; if the workspace is not deployed, name it with --absent", At: finding.Location{File: w.Dir},
-		}
-	}
-	return output, err
+	return output, w.explainUnwritable(err)
 }
 
 // forReading gives the settings that keep the backend from writing when the workspace is opened, if it needs any.

@@ -15,21 +15,20 @@ import (
 
 // workspaceToInit picks the workspace that init opens, which is never one that it would create.
 // Init makes sure that a named one exists.
-func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock, backendConfig []string) (string, error) {
-	if err := checkNoLocalState(block, w.Dir); err != nil && block.movesState(backendConfig) {
+func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (string, error) {
+	if err := checkNoLocalState(block, w.Dir); err != nil && block.movesState() {
 		return "", err
 	}
-	_, settings, _ := block.settings(backendConfig) // Init fails on a file that cannot be read.
 	yourself := fmt.Sprintf("run `%s init` yourself", w.Name())
-	if cause := w.whyInitWrites(ctx, block, settings); cause != "" {
+	if cause := w.whyInitWrites(ctx, block); cause != "" {
 		return "", w.wouldWrite(cause, yourself+", or "+exportState)
 	}
 	named := slices.IndexFunc(w.Deployed, func(name string) bool { return name != DefaultWorkspace })
-	_, prefixed := settings["prefix"]
+	_, prefixed := block.settings["prefix"]
 	switch {
 	case !InitMayCreate(block.kind):
 		return DefaultWorkspace, nil
-	case block.cloudWorkspace() != "":
+	case block.cloudWorkspace() != "": // The engines check that it exists, if TF_WORKSPACE names it.
 		return block.cloudWorkspace(), nil
 	case w.isNamed() && (w.isDeployed() || !traitsOf(block.kind).createsOnInit):
 		return w.Workspace, nil
@@ -37,9 +36,9 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock, backen
 		return w.Deployed[named], nil
 	case block.kind == "cloud":
 		return "", w.wouldWrite("init would create the workspace of this cloud block if that is missing", yourself+", or name that workspace with --workspace")
-	case w.isDeployed() && block.isComputed():
+	case w.isDeployed() && block.computed:
 		return "", w.wouldWrite(fmt.Sprintf("expressions configure the %q backend, and with other values than yours init would create a state", block.kind), yourself)
-	case w.isDeployed() && (w.InClone || w.MayLackSettings && len(backendConfig) == 0 || block.kind == "gcs" && !prefixed):
+	case w.isDeployed() && (w.InClone || w.MayLackSettings && len(block.backendConfig) == 0 || block.kind == "gcs" && !prefixed):
 		return "", w.wouldWrite(fmt.Sprintf("the %q backend seems to take further settings, without which init would create another state", block.kind),
 			yourself+", or give them as in --env default:backend-config=FILE")
 	case w.isDeployed():
@@ -51,14 +50,14 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock, backen
 }
 
 // whyInitWrites says how init may write even if its workspace exists, or is "".
-func (w Workdir) whyInitWrites(ctx context.Context, block backendBlock, settings map[string]setting) string {
-	_, tagged := block.cloudWorkspaces()["tags"]
-	prefix, prefixed := workspacesIn(block.body)["prefix"]
-	creates := func(name string) bool { s, set := settings[name]; return set && s.text != "true" }
-	_, labelled := settings["labels"]
+func (w Workdir) whyInitWrites(ctx context.Context, block backendBlock) string {
+	_, tagged := block.workspaces["tags"]
+	prefix, prefixed := block.workspaces["prefix"]
+	creates := func(name string) bool { s, set := block.settings[name]; return set && s.text != "true" }
+	_, labelled := block.settings["labels"]
 	isTofu := func() bool { is, _, _ := w.version(ctx); return is }
 	switch {
-	case hidesWorkspaces(block.kind, settings["prefix"].text):
+	case hidesWorkspaces(block.kind, block.settings["prefix"].text):
 		return "with this prefix the backend lists no named workspace, and init would create the default one if that is missing"
 	case tagged:
 		return "init may add tag bindings to a workspace that a cloud block finds by its tags"

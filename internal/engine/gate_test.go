@@ -78,10 +78,19 @@ func TestPointerAgreesOnlyWithItsOwnState(t *testing.T) {
 	}
 }
 
+func engineThatLists(t *testing.T, workspaces ...string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "engine")
+	if err := os.WriteFile(file, []byte("#!/bin/sh\nprintf '  %s\\n' "+strings.Join(workspaces, " ")+"\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
 func TestChangedKubeconfigVoidsAnInit(t *testing.T) {
 	dir := t.TempDir()
 	enginetest.Write(t, dir, map[string]string{"kubeconfig": "", StateFile: `{"backend": {"type": "kubernetes", "config": {"config_path": "~/kubeconfig"}}}`})
-	w := Workdir{Dir: t.TempDir(), DataDir: dir, Environ: []string{"HOME=" + dir}, Listed: []string{DefaultWorkspace}}
+	w := Workdir{Binary: engineThatLists(t, DefaultWorkspace), Dir: t.TempDir(), DataDir: dir, Environ: []string{"HOME=" + dir}}
 	for offset, refused := range map[time.Duration]bool{-time.Hour: false, time.Hour: true} {
 		if err := os.Chtimes(filepath.Join(dir, "kubeconfig"), time.Time{}, time.Now().Add(offset)); err != nil {
 			t.Fatal(err)
@@ -94,7 +103,7 @@ func TestChangedKubeconfigVoidsAnInit(t *testing.T) {
 			t.Error("a context from the environment is trusted")
 		}
 		vouched := w
-		if vouched.Deployed = w.Listed; vouched.mayOpen(t.Context()) != nil {
+		if vouched.Deployed = []string{DefaultWorkspace}; vouched.mayOpen(t.Context()) != nil {
 			t.Error("the user's word does not count")
 		}
 	}
@@ -116,12 +125,16 @@ func TestNameThatStartsWithThePrefixIsNotOpened(t *testing.T) {
 		StateFile:      `{"backend": {"type": "remote", "config": {"workspaces": {"prefix": "app-"}}}}`,
 		"root/main.tf": "terraform {\n backend \"remote\" {}\n}\n", "backend.hcl": `workspaces { prefix = "app-" }`,
 	})
-	w := Workdir{Dir: filepath.Join(dir, "root"), DataDir: dir, Workspace: "gw", Listed: []string{"gw", "app-gw"}}
+	w := Workdir{Dir: filepath.Join(dir, "root"), DataDir: dir, Workspace: "gw", Binary: engineThatLists(t, "gw", "app-gw")}
 	if err := w.mayOpen(t.Context()); err != nil {
 		t.Error(err)
 	}
-	w.Workspace, w.Deployed = "app-gw", w.Listed
-	for _, err := range []error{w.mayOpen(t.Context()), w.initBackend(t.Context(), nil, []string{filepath.Join(dir, "backend.hcl")})} {
+	w.Workspace, w.Deployed = "app-gw", []string{"gw", "app-gw"}
+	block, err := w.readBackendBlock(t.Context(), "../backend.hcl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, err := range []error{w.mayOpen(t.Context()), w.initBackend(t.Context(), nil, block)} {
 		if err == nil || finding.AsReason(err).Code != finding.CodeWouldWrite {
 			t.Errorf("got %v", err)
 		}
@@ -137,6 +150,14 @@ func TestFlagsFindTheirValues(t *testing.T) {
 	} {
 		if line := parseCommandLine(strings.Fields(args)); strings.Join(line.flags, " ") != want || !slices.Equal(line.words, []string{"init"}) {
 			t.Errorf("%s: got %q", args, line)
+		}
+	}
+}
+
+func TestPrefixThatHidesWorkspaces(t *testing.T) {
+	for prefix, want := range map[string]bool{"": false, "/": false, "a": false, "/a/b/": false, "../a": false, ".": true, "./": true, "./a": true, "a//b": true, "a//": true, "a/..": true} {
+		if hidesWorkspaces("gcs", prefix) != want {
+			t.Errorf("%q: want %v", prefix, want)
 		}
 	}
 }

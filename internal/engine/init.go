@@ -48,17 +48,21 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 	if options.NoBackend {
 		return w.install(ctx, args)
 	}
-	backendConfig := slices.Concat(w.backendConfigFromEnvironment(), options.BackendConfig)
+	block, err := w.readBackendBlock(ctx, w.backendConfig(options)...)
+	if err != nil {
+		return err
+	}
+	w.EarlyVariables = w.EarlyVariables || block.earlyVariables
 	if named := w; options.Likely != "" {
 		if named.Workspace, named.Deployed = options.Likely, nil; w.isDeployed() {
 			named.Deployed = []string{options.Likely}
 		}
 		// Only a backend with no named workspace shows that the default one is meant.
-		if err := named.initBackend(ctx, args, backendConfig); err == nil || !errors.Is(err, errOnlyDefault) && finding.AsReason(err).Code != finding.CodeWouldWrite {
+		if err := named.initBackend(ctx, args, block); err == nil || !errors.Is(err, errOnlyDefault) && finding.AsReason(err).Code != finding.CodeWouldWrite {
 			return err
 		}
 	}
-	return w.initBackend(ctx, args, backendConfig)
+	return w.initBackend(ctx, args, block)
 }
 
 // installFlags are those of init that do not concern the backend.
@@ -68,9 +72,12 @@ func (w Workdir) flagsIn(variable string) commandLine {
 	return parseCommandLine(variables.SplitWords(w.getenv(variable)))
 }
 
-// backendConfigFromEnvironment is what the user's own init gets besides its command line.
-func (w Workdir) backendConfigFromEnvironment() []string {
-	return slices.Concat(w.flagsIn("TF_CLI_ARGS_init").values("backend-config"), w.flagsIn("TF_CLI_ARGS").values("backend-config"))
+// backendConfig is what the user's own init would get. It is nil if this one opens no backend.
+func (w Workdir) backendConfig(options InitOptions) []string {
+	if options.NoBackend || w.State != nil {
+		return nil
+	}
+	return slices.Concat(w.flagsIn("TF_CLI_ARGS_init").values("backend-config"), w.flagsIn("TF_CLI_ARGS").values("backend-config"), options.BackendConfig)
 }
 
 // install gets modules and providers. Even `init -backend=false` opens the state of a recorded backend, so it must find none.
@@ -101,24 +108,32 @@ var (
 	errOnlyDefault   = errors.New("the backend has no named workspace")
 )
 
-func (w Workdir) initBackend(ctx context.Context, args, backendConfig []string) error {
-	block, err := w.readBackendBlock(ctx)
+func (w Workdir) runInit(ctx context.Context, args []string, block backendBlock) error {
+	byLabels, err := w.findsByLabels(ctx, block.kind)
 	if err != nil {
 		return err
 	}
-	if w.Workspace, err = w.workspaceToInit(ctx, block, backendConfig); err != nil {
+	if byLabels {
+		return w.initUnwritable(ctx, args, block)
+	}
+	_, err = w.run(ctx, w.longTimeout(), args...)
+	return err
+}
+
+func (w Workdir) initBackend(ctx context.Context, args []string, block backendBlock) (err error) {
+	if w.Workspace, err = w.workspaceToInit(ctx, block); err != nil {
 		return err
 	}
-	if err := w.checkPrefix(block.remotePrefix(backendConfig)); err != nil {
+	if err := w.checkPrefix(block.workspaces["prefix"].text); err != nil {
 		return err
 	}
 	init := func() error {
 		args, pointer := slices.Clone(args), filepath.Join(w.DataDir, StateFile)
 		isNew := !paths.Exists(pointer)
-		for _, item := range backendConfig {
+		for _, item := range block.backendConfig {
 			args = append(args, "-backend-config="+item)
 		}
-		_, err := w.run(ctx, w.longTimeout(), w.early(args...)...)
+		err := w.runInit(ctx, w.early(args...), block)
 		if err != nil && isNew { // It would pass for evidence that the state exists.
 			_ = os.Remove(pointer)
 		}

@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
@@ -21,10 +25,17 @@ var readsByLabels = version.Must(version.NewVersion("1.6.0"))
 // unwritableSuffix makes no valid name, so that no lease or secret can be asked for.
 const unwritableSuffix = "TFMOD_ONLY_READS"
 
+func (w Workdir) findsByLabels(ctx context.Context, backend string) (bool, error) {
+	if backend != "kubernetes" {
+		return false, nil
+	}
+	isTofu, number, err := w.version(ctx)
+	return err == nil && !isTofu && !number.Core().LessThan(readsByLabels), err
+}
+
 // unwritable gives the settings with which Terraform finds a state, whatever labels the user has added, and cannot write one.
 func (w Workdir) unwritable(ctx context.Context, p Pointer) (_ Pointer, changed bool, err error) {
-	isTofu, number, err := w.version(ctx)
-	if err != nil || isTofu || number.Core().LessThan(readsByLabels) {
+	if byLabels, err := w.findsByLabels(ctx, p.Type); !byLabels {
 		return p, false, err
 	}
 	var given map[string]string
@@ -36,6 +47,34 @@ func (w Workdir) unwritable(ctx context.Context, p Pointer) (_ Pointer, changed 
 	maps.Copy(labels, given)
 	text, _ := json.Marshal(labels) // Strings cannot fail.
 	return p.set("labels", text).setText("secret_suffix", unwritableSuffix), true, nil
+}
+
+// initUnwritable runs init with such settings, and then records the real ones. The block has no labels, but the state may have
+// been written with some. Under that suffix only the default workspace is listed, so a label leads to the one that is meant.
+func (w Workdir) initUnwritable(ctx context.Context, args []string, block backendBlock) error {
+	suffix := block.settings["secret_suffix"]
+	if !suffix.known {
+		return &finding.Reason{
+			Code: finding.CodeEnvironment, Cause: nothingRead + "the kubernetes backend has no constant secret_suffix", At: finding.Location{File: w.Dir},
+			Remedy: "give it as in --env NAME:backend-config=FILE, or run `" + w.Name() + " init` yourself",
+		}
+	}
+	labels := hclwrite.TokensForValue(cty.MapVal(map[string]cty.Value{"tfstateSecretSuffix": cty.StringVal(suffix.text), "tfstateWorkspace": cty.StringVal(w.workspace())}))
+	inDefault := w
+	inDefault.Workspace = DefaultWorkspace
+	if _, err := inDefault.run(ctx, w.longTimeout(), append(args, "-backend-config=secret_suffix="+unwritableSuffix, "-backend-config=labels="+string(labels.Bytes()))...); err != nil {
+		return w.explainUnwritable(err)
+	}
+	return ReadPointer(w.DataDir).setText("secret_suffix", suffix.text).set("labels", json.RawMessage("null")).write(w.DataDir)
+}
+
+// explainUnwritable rewords the error by which those settings have stopped a write.
+func (w Workdir) explainUnwritable(err error) error {
+	if err == nil || !strings.Contains(err.Error(), unwritableSuffix) {
+		return err
+	}
+	return w.wouldWrite(fmt.Sprintf("Terraform finds no secret with the labels and the data of the workspace %q, and would write an empty state", w.workspace()),
+		"check the labels of that secret before you run Terraform; if the workspace is not deployed, name it with --absent")
 }
 
 // kubernetesVariables fill in the settings that say where a state is.

@@ -57,6 +57,13 @@ func (p Pointer) Text(name string) (text string) {
 	return compact.String()
 }
 
+// RemoteWorkspaces gives the settings by which a remote backend finds its workspaces.
+func (p Pointer) RemoteWorkspaces() (name, prefix string) {
+	var block struct{ Name, Prefix string }
+	_ = json.Unmarshal(p.Config["workspaces"], &block) // Other backends have none.
+	return block.Name, block.Prefix
+}
+
 func (p Pointer) set(name string, value json.RawMessage) Pointer {
 	config := map[string]json.RawMessage{}
 	maps.Copy(config, p.Config)

@@ -56,14 +56,13 @@ func (p Pointer) identity() map[string]string {
 
 // adopt gives a private data folder the pointer of an earlier init with today's settings, if there was one,
 // so that no init has to open the backend.
-func (w Workdir) adopt(ctx context.Context, records []record, block backendBlock, backendConfig []string) bool {
-	given, all, err := block.settings(backendConfig)
-	if err != nil || slices.Contains(slices.Collect(maps.Values(given)), setting{}) {
+func (w Workdir) adopt(ctx context.Context, records []record, block backendBlock) bool {
+	if slices.Contains(slices.Collect(maps.Values(block.given)), setting{}) {
 		return false
 	}
 	w.log = nil
 	for _, r := range records {
-		if r.Pointer.Type != block.kind || !r.Pointer.agrees(all) || r.Pointer.with(all).write(w.DataDir) != nil {
+		if r.Pointer.Type != block.kind || !r.Pointer.agrees(block.settings) || r.Pointer.with(block.settings).write(w.DataDir) != nil {
 			continue
 		}
 		// What only the engine can compute, it compares itself: it lists nothing if the block has changed since.
@@ -96,10 +95,9 @@ var stateSettings = []string{
 }
 
 // namesOtherState gives a setting by which the pointer leads to another state than the block does, or "".
-func (p Pointer) namesOtherState(block backendBlock, backendConfig []string) string {
-	_, settings, err := block.settings(backendConfig)
+func (p Pointer) namesOtherState(block backendBlock) string {
 	for _, name := range stateSettings {
-		if s, set := settings[name]; err == nil && p.Type == block.kind && (s.known || !set) && s.text != p.Text(name) {
+		if s, set := block.settings[name]; p.Type == block.kind && (s.known || !set) && s.text != p.Text(name) {
 			return name
 		}
 	}

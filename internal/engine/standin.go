@@ -184,7 +184,7 @@ func (s *standIn) dependencyName(ctx context.Context) string {
 	if s.unit.Name != "" || err != nil {
 		return s.unit.Name
 	}
-	settings := literals(block.body)
+	settings := block.settings
 	return fmt.Sprintf("whose state is called %q", cmp.Or(settings["prefix"].text, settings["key"].text, settings["secret_suffix"].text, settings["schema_name"].text, block.kind))
 }
 

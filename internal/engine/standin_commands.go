@@ -74,8 +74,8 @@ func (s *standIn) dataDir(changes bool) string {
 }
 
 // readBlock also applies what the block says of the call.
-func (s *standIn) readBlock(ctx context.Context) (backendBlock, error) {
-	block, err := s.w.readBackendBlock(ctx)
+func (s *standIn) readBlock(ctx context.Context, backendConfig ...string) (backendBlock, error) {
+	block, err := s.w.readBackendBlock(ctx, backendConfig...)
 	if err == nil {
 		s.w.EarlyVariables, s.w.Workspace = block.earlyVariables, cmp.Or(block.cloudWorkspace(), s.w.Workspace)
 	}
@@ -83,18 +83,17 @@ func (s *standIn) readBlock(ctx context.Context) (backendBlock, error) {
 }
 
 func (s *standIn) init(ctx context.Context) error {
-	block, err := s.readBlock(ctx)
+	options := InitOptions{BackendConfig: s.line.values("backend-config"), flags: s.line.only(installFlags...)}
+	options.NoBackend = slices.Contains(slices.Concat(s.line.values("backend"), s.line.values("cloud")), "false")
+	block, err := s.readBlock(ctx, s.w.backendConfig(options)...)
 	if err != nil {
 		return err
 	}
-	options := InitOptions{BackendConfig: s.line.values("backend-config"), flags: s.line.only(installFlags...)}
-	options.NoBackend = slices.Contains(slices.Concat(s.line.values("backend"), s.line.values("cloud")), "false")
 	if options.NoBackend || s.w.State != nil {
 		return s.w.Init(ctx, options)
 	}
-	backendConfig := slices.Concat(s.w.backendConfigFromEnvironment(), options.BackendConfig)
 	if s.unit.NextDir != "" && !s.byHook && block.kind != "local" && len(s.line.only("reconfigure")) == 0 {
-		if name := ReadPointer(paths.Resolve(s.unit.NextDir, s.unit.DataDir)).namesOtherState(block, backendConfig); name != "" {
+		if name := ReadPointer(paths.Resolve(s.unit.NextDir, s.unit.DataDir)).namesOtherState(block); name != "" {
 			return s.w.wouldWrite(fmt.Sprintf("the unit's cache is initialised with another %s than its files give, so it is not known which state is meant", name),
 				"run `terragrunt init -reconfigure`; if you give that further settings, put them in the unit, or "+exportState)
 		}
@@ -103,8 +102,9 @@ func (s *standIn) init(ctx context.Context) error {
 	if err := os.Remove(filepath.Join(s.w.DataDir, StateFile)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return FileError(s.w.DataDir, err)
 	}
-	if block.kind == "local" && block.movesState(options.BackendConfig) && paths.Within(s.DownloadDir, s.w.Dir) && !s.byHook {
-		s.dropCopiedStates(block, options.BackendConfig)
+	// Terragrunt has copied the unit's state, where the backend reads the original.
+	if block.kind == "local" && filepath.IsAbs(block.settings["path"].text) && paths.Within(s.DownloadDir, s.w.Dir) && !s.byHook {
+		_ = os.Remove(filepath.Join(s.w.Dir, StateFile))
 	}
 	if !InitMayCreate(block.kind) {
 		return s.w.Init(ctx, options)
@@ -112,18 +112,10 @@ func (s *standIn) init(ctx context.Context) error {
 	if err := s.w.Init(ctx, InitOptions{NoBackend: true, flags: options.flags}); err != nil {
 		return err
 	}
-	if s.w.adopt(ctx, s.Records, block, backendConfig) {
+	if s.w.adopt(ctx, s.Records, block) {
 		return nil
 	}
 	return s.w.Init(ctx, options)
-}
-
-// dropCopiedStates removes the state that terragrunt has copied from the unit, where the backend reads the original.
-func (s *standIn) dropCopiedStates(block backendBlock, backendConfig []string) {
-	_, settings, _ := block.settings(backendConfig) // Then init is refused.
-	if filepath.IsAbs(settings["path"].text) {
-		_ = os.Remove(filepath.Join(s.w.Dir, StateFile))
-	}
 }
 
 func (s *standIn) listWorkspaces(ctx context.Context) (output []byte, err error) {

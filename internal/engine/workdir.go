@@ -56,8 +56,6 @@ type Workdir struct {
 	MayLackSettings bool
 	// InClone says that the files that git ignores may be missing, which can hold settings too.
 	InClone bool
-	// Listed is what Workspaces has returned, to save asking again. It may be nil.
-	Listed []string
 
 	// Variables holds -var and -var-file arguments. With EarlyVariables, the backend, a module's
 	// source or the encryption reads variables, as OpenTofu allows, so every command gets them.

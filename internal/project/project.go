@@ -34,6 +34,7 @@ type Project struct {
 	*repository
 	absent, undeployed []paths.Pattern
 	varFiles           *variables.Files
+	backendConfigs     sync.Map // The settings of each file.
 	closers            []func() error
 
 	runsOnce sync.Once

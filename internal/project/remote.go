@@ -88,13 +88,12 @@ func (r *Root) remoteWorkspaces(ctx context.Context) ([]string, error) {
 	return listed, err
 }
 
-// pullOwn reads the state from the backend that the root is initialised for, which has the listed workspaces.
-func (e *Environment) pullOwn(ctx context.Context, listed []string) error {
+// pullOwn reads the state from the backend that the root is initialised for.
+func (e *Environment) pullOwn(ctx context.Context) error {
 	w, err := e.Workdir()
 	if err != nil {
 		return err
 	}
-	w.Listed = listed
 	return e.pull(ctx, w)
 }
 
@@ -122,7 +121,7 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 	if r.Terragrunt {
 		return usage("remove it", "the environment %q has a backend configuration, but in a unit terragrunt configures the backend", e.Name)
 	}
-	settings, err := backend.ReadSettings(r.project.varFiles, e.BackendConfig...)
+	settings, err := backend.ReadSettings(r.project.varFiles.Read, e.BackendConfig...)
 	if files, local := r.localStates(settings); err == nil && local && !r.usesEncryption() {
 		if err := e.chooseWorkspace(d, slices.Sorted(maps.Keys(files))); err != nil {
 			return err
@@ -133,11 +132,12 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 	if err != nil {
 		return err
 	}
-	read := func() (err error) {
-		if w.Listed, err = w.Workspaces(ctx); err != nil {
+	read := func() error {
+		listed, err := w.Workspaces(ctx)
+		if err != nil {
 			return err
 		}
-		if err := e.chooseWorkspace(d, w.Listed); err != nil {
+		if err := e.chooseWorkspace(d, listed); err != nil {
 			return err
 		}
 		w.Workspace = e.Workspace

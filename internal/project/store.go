@@ -142,7 +142,7 @@ func (e *Environment) readState(ctx context.Context, d declaration, s store) {
 	case !listed:
 		err = engine.NoSuchWorkspace(r.Dir, e.Workspace, s.workspaces)
 	case s.files == nil:
-		err = e.pullOwn(ctx, s.workspaces)
+		err = e.pullOwn(ctx)
 	default:
 		err = e.readLocal(ctx, file)
 	}
@@ -201,7 +201,7 @@ func (e *Environment) readLocal(ctx context.Context, file string) error {
 	}
 	err = e.readFile()
 	if err != nil && reasonOf(err).Code == finding.CodeEncryptedState && e.root.project.options.allowsEngine() && len(e.BackendConfig) == 0 {
-		return e.pullOwn(ctx, []string{e.Workspace})
+		return e.pullOwn(ctx)
 	}
 	return err
 }

@@ -51,6 +51,10 @@ func (r *Root) backendFiles() []string {
 }
 
 func (p *Project) backendSettings(file string) backend.Settings {
-	settings, _ := backend.ReadSettings(p.varFiles, file) // A file that does not parse cannot configure a backend.
+	if known, found := p.backendConfigs.Load(file); found {
+		return known.(backend.Settings)
+	}
+	settings, _ := backend.ReadSettings(p.varFiles.Read, file) // A file that does not parse cannot configure a backend.
+	p.backendConfigs.Store(file, settings)
 	return settings
 }

@@ -115,7 +115,7 @@ func (e *Environment) secrets() []string {
 			}
 		}
 	}
-	given, _ := backend.ReadSettings(e.root.project.varFiles, e.BackendConfig...) // The engine cannot read the rest either.
+	given, _ := backend.ReadSettings(e.root.project.varFiles.Read, e.BackendConfig...) // The engine cannot read the rest either.
 	if e.unit != nil {
 		secrets = append(secrets, backend.Settings(e.unit.BackendSettings()).Secrets()...)
 	}

@@ -7,11 +7,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/engine"
-	"github.com/tfmod/tfmod/internal/project/variables"
 	"github.com/tfmod/tfmod/internal/secret"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
@@ -28,33 +26,57 @@ func Type(module *config.Module, recorded engine.Pointer) string {
 	}
 }
 
-// Settings are what -backend-config adds to a backend block.
+// Settings are the strings that -backend-config adds to a backend block. Those of its workspaces block are called workspaces.NAME.
 type Settings map[string]string
 
-// ReadSettings takes files, which have the syntax of var files, and KEY=VALUE pairs. It keeps the strings.
-func ReadSettings(files *variables.Files, items ...string) (Settings, error) {
+// computed stands for an expression, which OpenTofu allows there. It equals no setting.
+const computed = "\x00"
+
+// ReadSettings takes files and KEY=VALUE pairs. A file with other blocks than a backend's has no settings.
+func ReadSettings(read func(path string) ([]byte, error), items ...string) (Settings, error) {
 	settings := Settings{}
 	for _, item := range items {
 		if name, value, ok := strings.Cut(item, "="); ok {
 			settings[name] = value
 			continue
 		}
-		values, err := files.Values(item)
+		src, err := read(item)
 		if err != nil {
 			return settings, err
 		}
-		for name, value := range values {
-			if value.Type() == cty.String && !value.IsNull() {
-				settings[name] = value.AsString()
-			}
+		body, err := config.ParseBackendConfig(item, src)
+		if err != nil {
+			return settings, err
+		}
+		if slices.ContainsFunc(body.Blocks, func(b *hclsyntax.Block) bool { return b.Type != "workspaces" }) {
+			continue
+		}
+		settings.add("", body)
+		for _, block := range body.Blocks {
+			settings.add("workspaces.", block.Body)
 		}
 	}
 	return settings, nil
 }
 
+func (s Settings) add(prefix string, body *hclsyntax.Body) {
+	for name, attribute := range body.Attributes {
+		switch syntax.Bare(attribute.Expr).(type) {
+		case *hclsyntax.ObjectConsExpr, *hclsyntax.TupleConsExpr:
+		default:
+			if text, isString := syntax.String(attribute.Expr); isString {
+				s[prefix+name] = text
+			} else if _, constant := syntax.Literal(attribute.Expr); !constant {
+				s[prefix+name] = computed
+			}
+		}
+	}
+}
+
 // Recorded are the settings that init was given, with its variables applied.
 func Recorded(pointer engine.Pointer) Settings {
-	settings := Settings{}
+	name, prefix := pointer.RemoteWorkspaces()
+	settings := Settings{"workspaces.name": name, "workspaces.prefix": prefix}
 	for name := range pointer.Config {
 		settings[name] = pointer.Text(name)
 	}

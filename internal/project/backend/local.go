@@ -21,6 +21,7 @@ func LocalPaths(module *config.Module, settings Settings) (file, workspaceDir st
 	known = true
 	path := func(name, fallback string) string {
 		text := settings[name]
+		known = known && text != computed
 		if block := module.Backend; text == "" && block != nil && block.Body.Attributes[name] != nil {
 			var constant bool
 			text, constant = syntax.String(block.Body.Attributes[name].Expr)

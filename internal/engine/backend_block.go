@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/syntax"
+)
+
+// backendBlock is a backend as init will see it: the block, under the files and pairs of -backend-config.
+type backendBlock struct {
+	kind          string
+	backendConfig []string
+	// given holds those of the settings that come from backendConfig.
+	settings, given map[string]setting
+	workspaces      map[string]setting
+	// computed says that a variable or a function gives some setting.
+	computed bool
+	// earlyVariables says that OpenTofu needs variables before it can read state.
+	earlyVariables bool
+}
+
+// setting is one of a backend. Only a constant string, number or bool is known.
+type setting struct {
+	text  string
+	known bool
+}
+
+// readBackendBlock goes by the disk, since that is what init will see.
+func (w Workdir) readBackendBlock(ctx context.Context, backendConfig ...string) (backendBlock, error) {
+	module, err := new(config.Loader).Module(w.Dir)
+	if err != nil {
+		return backendBlock{}, err
+	}
+	kind, body := blockIn(module, func(f *config.File) bool { return !f.Shadowed })
+	if otherKind, other := blockIn(module, func(f *config.File) bool { return !f.IsTofu() }); other.SrcRange != body.SrcRange {
+		isTofu, _, err := w.version(ctx)
+		if err != nil {
+			return backendBlock{}, err
+		}
+		if !isTofu {
+			kind, body = otherKind, other
+		}
+	}
+	block := backendBlock{kind: kind, backendConfig: backendConfig, given: map[string]setting{}}
+	block.settings = block.read(body)
+	for _, item := range backendConfig {
+		if err := block.override(w.Dir, item); err != nil {
+			return backendBlock{}, err
+		}
+	}
+	maps.Copy(block.settings, block.given)
+	block.earlyVariables = block.computed || module.HasEarlyVariables() || module.HasComputedSource()
+	return block, nil
+}
+
+func blockIn(module *config.Module, loads func(*config.File) bool) (kind string, body *hclsyntax.Body) {
+	kind, body = "local", &hclsyntax.Body{}
+	for _, block := range module.Settings(loads) {
+		switch {
+		case block.Type == "backend" && len(block.Labels) == 1:
+			kind, body = block.Labels[0], block.Body
+		case block.Type == "cloud" || block.Type == "state_store":
+			kind, body = block.Type, block.Body
+		}
+	}
+	return kind, body
+}
+
+// override applies a KEY=VALUE pair or a file, which init looks for in the folder where it runs.
+func (b *backendBlock) override(dir, item string) error {
+	if name, value, isPair := strings.Cut(item, "="); isPair {
+		b.given[name] = setting{value, true}
+		return nil
+	}
+	if item == "" { // It stands for no settings.
+		return nil
+	}
+	if !filepath.IsAbs(item) {
+		item = filepath.Join(dir, item)
+	}
+	src, err := config.ReadFile(item)
+	if err != nil {
+		return err
+	}
+	body, err := config.ParseBackendConfig(item, src)
+	if err == nil {
+		maps.Copy(b.given, b.read(body))
+	}
+	return err
+}
+
+// read takes what a body says besides its settings, and returns those.
+func (b *backendBlock) read(body *hclsyntax.Body) map[string]setting {
+	for _, nested := range body.Blocks {
+		if nested.Type == "workspaces" {
+			b.workspaces = literals(nested.Body)
+		}
+	}
+	b.computed = b.computed || slices.ContainsFunc(syntax.Arguments(body), func(a syntax.Argument) bool {
+		return len(a.Expr.Variables()) > 0 || syntax.Contains(a.Expr, func(e syntax.Expr) bool { _, calls := e.(*hclsyntax.FunctionCallExpr); return calls })
+	})
+	return literals(body)
+}
+
+// movesState reports whether the state belongs elsewhere than with no backend at all.
+func (b backendBlock) movesState() bool { return b.kind != "local" || len(b.settings) > 0 }
+
+// cloudWorkspace is the one that a cloud block names, or "".
+func (b backendBlock) cloudWorkspace() string {
+	if b.kind != "cloud" {
+		return ""
+	}
+	return b.workspaces["name"].text
+}
+
+func literals(body *hclsyntax.Body) map[string]setting {
+	settings := map[string]setting{}
+	for _, nested := range body.Blocks {
+		settings[nested.Type] = setting{}
+	}
+	for name, attribute := range body.Attributes {
+		settings[name] = setting{}
+		if value, constant := syntax.Literal(attribute.Expr); constant {
+			if text, err := convert.Convert(value, cty.String); err == nil && !text.IsNull() {
+				settings[name] = setting{text.AsString(), true}
+			}
+		}
+	}
+	return settings
+}
