@@ -83,6 +83,12 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusForbidden)
 		return
 	}
+	if status, reply := refusal(r); status != 0 {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, reply)
+		return
+	}
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
 		c.writes = append(c.writes, r.Method+" "+r.URL.Path)
 	}
@@ -106,6 +112,24 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNotFound)
 	}
 	_, _ = io.WriteString(w, reply)
+}
+
+// invalidLabel finds a name that starts with an underscore, in protobuf.
+var invalidLabel = regexp.MustCompile(`\n.(_\w+)\x12`)
+
+// refusal denies a list of the bucket "unlisted", and rejects an object with an invalid label as Kubernetes does.
+func refusal(r *http.Request) (status int, reply string) {
+	if strings.TrimSuffix(r.URL.Path, "/") == "/s3/unlisted" {
+		return http.StatusForbidden, "<Error><Code>AccessDenied</Code></Error>"
+	}
+	if r.Method != http.MethodPost || !strings.HasPrefix(r.URL.Path, "/k8s/") {
+		return 0, ""
+	}
+	body, _ := io.ReadAll(r.Body)
+	if label := invalidLabel.FindSubmatch(body); label != nil {
+		return http.StatusUnprocessableEntity, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Status", "status": "Failure", "message": "invalid label %s"}`, label[1])
+	}
+	return 0, ""
 }
 
 // each joins the objects under a prefix.

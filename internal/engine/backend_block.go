@@ -122,6 +122,12 @@ func (b backendBlock) cloudWorkspace() string {
 	return b.workspaces["name"].text
 }
 
+// remoteName is that of a remote backend's one workspace.
+func (b backendBlock) remoteName() (name setting, set bool) {
+	name, set = b.workspaces["name"]
+	return name, set && b.kind == "remote"
+}
+
 func literals(body *hclsyntax.Body) map[string]setting {
 	settings := map[string]setting{}
 	for _, nested := range body.Blocks {

@@ -49,7 +49,7 @@ type UnitFolder struct {
 	Selected       string // By `terragrunt workspace select`, or "".
 	// WorkingDirs are those in which the user's terragrunt has run an engine, the last one first.
 	WorkingDirs []string
-	// These say that its files name a KUBE_ or a TF_CLI_ARGS_ variable, which it may set.
+	// These say that its files name a KUBE_ or a TF_CLI_ARGS_ variable, which it may set. Computed env_vars count for the first.
 	NamesKubeVariable, NamesCLIArgs bool
 	// NextDir is the one of them in which the user's next plan runs, or "". Add sets it.
 	NextDir string
@@ -99,18 +99,19 @@ type brief struct {
 	Binary                    string // Chosen by the user for all units, or "".
 	Workspace                 string
 	// Exported is the user's own TF_WORKSPACE, and Given the one that terragrunt gets.
-	Exported, Given string
-	PlanEnviron     []string
-	Deployed        []string
-	Units           []UnitFolder
-	Records         []record
+	Exported, Given   string
+	PlanEnviron       []string
+	Deployed          []string
+	ExpectsWorkspaces bool
+	Units             []UnitFolder
+	Records           []record
 }
 
 func (w Workdir) brief(env map[string]string) brief {
 	w.Units.mu.Lock()
 	defer w.Units.mu.Unlock()
 	b := brief{
-		Dir: w.Dir, DownloadDir: paths.Resolve(w.Dir, w.DownloadDir), Scratch: w.Scratch, Binary: w.Binary, Workspace: w.Workspace, Deployed: w.Deployed,
+		Dir: w.Dir, DownloadDir: paths.Resolve(w.Dir, w.DownloadDir), Scratch: w.Scratch, Binary: w.Binary, Workspace: w.Workspace, Deployed: w.Deployed, ExpectsWorkspaces: w.ExpectsWorkspaces,
 		PlanEnviron: w.PlanEnviron, Exported: w.getenv("TF_WORKSPACE"), Given: env["TF_WORKSPACE"], Units: slices.Clone(w.Units.folders), Records: slices.Clone(w.Units.records),
 	}
 	if w.Copied != nil {

@@ -28,6 +28,17 @@ func (w Workdir) isNamed() bool { return w.workspace() != DefaultWorkspace }
 
 func (w Workdir) isDeployed() bool { return slices.Contains(w.Deployed, w.workspace()) }
 
+// deployedName is a named workspace that is deployed, this one before others; or "".
+func (w Workdir) deployedName() string {
+	if w.isNamed() && w.isDeployed() {
+		return w.Workspace
+	}
+	if i := slices.IndexFunc(w.Deployed, func(name string) bool { return name != DefaultWorkspace }); i >= 0 {
+		return w.Deployed[i]
+	}
+	return ""
+}
+
 // selection is the workspace in which the user's own commands run.
 func (w Workdir) selection() string {
 	return cmp.Or(w.selected, w.getenv("TF_WORKSPACE"), SelectedWorkspace(w.DataDir), DefaultWorkspace)
@@ -49,7 +60,7 @@ func (w Workdir) mayOpen(ctx context.Context) error {
 		return w.checkInitOpenedDefault(listed)
 	}
 	name, prefix := ReadPointer(w.DataDir).RemoteWorkspaces()
-	if w.backend() == "remote" && len(name) > 1 {
+	if w.backend() == "remote" && name != "" {
 		return w.checkRemoteName(ctx, name)
 	}
 	return w.checkPrefix(prefix)
@@ -74,30 +85,6 @@ func (w Workdir) checkInitOpenedDefault(listed []string) error {
 func hidesWorkspaces(backend, prefix string) bool {
 	listed := strings.TrimSuffix(strings.TrimLeft(prefix, "/"), "/") + "/" + StateFile
 	return backend == "gcs" && listed != path.Clean(listed)
-}
-
-// checkRemoteName looks for the one workspace of a remote backend, which lists workspaces only by a prefix.
-func (w Workdir) checkRemoteName(ctx context.Context, name string) error {
-	prefix, last := name[:len(name)-1], name[len(name)-1:]
-	return w.withPointer(ctx, ReadPointer(w.DataDir).set("workspaces", fmt.Appendf(nil, `{"prefix": %q}`, prefix)), func(w Workdir) error {
-		listed, err := w.list(ctx)
-		if err != nil || slices.Contains(listed, last) {
-			return err
-		}
-		return &finding.Reason{
-			Code: finding.CodeNoState, Cause: fmt.Sprintf("the remote backend lists no workspace %q", name), At: finding.Location{File: w.Dir},
-			Remedy: "check its name, letter case included, and the credentials; if this is never applied, use --undeployed",
-		}
-	})
-}
-
-// checkPrefix refuses a name that the remote backend takes for a full one, and would so create.
-func (w Workdir) checkPrefix(prefix string) error {
-	if prefix == "" || !strings.HasPrefix(w.Workspace, prefix) {
-		return nil
-	}
-	return w.wouldWrite(fmt.Sprintf("the name %q starts with the backend's prefix, so the engine would create a workspace of that name", w.Workspace),
-		"if it belongs to another root, name it with --absent; or "+exportState)
 }
 
 // open runs a command that opens the workspace's state.
@@ -135,7 +122,8 @@ func (w Workdir) forReading(ctx context.Context) (_ Pointer, changed bool, err e
 	case p.Type == "cloud" && cloud.Tags != nil && string(cloud.Tags) != "null": // It would add tags and their bindings.
 		return p.set("workspaces", fmt.Appendf(nil, `{"name": %q}`, w.Workspace)), true, nil
 	case p.Type == "kubernetes":
-		return w.unwritable(ctx, p)
+		p, err = w.unwritable(ctx, p)
+		return p, true, err
 	}
 	return p, false, nil
 }

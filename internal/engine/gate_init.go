@@ -23,17 +23,17 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 	if cause := w.whyInitWrites(ctx, block); cause != "" {
 		return "", w.wouldWrite(cause, yourself+", or "+exportState)
 	}
-	named := slices.IndexFunc(w.Deployed, func(name string) bool { return name != DefaultWorkspace })
 	_, prefixed := block.settings["prefix"]
+	_, looksForName := block.remoteName()
 	switch {
-	case !InitMayCreate(block.kind):
+	case !InitMayCreate(block.kind) || looksForName:
 		return DefaultWorkspace, nil
 	case block.cloudWorkspace() != "": // The engines check that it exists, if TF_WORKSPACE names it.
 		return block.cloudWorkspace(), nil
-	case w.isNamed() && (w.isDeployed() || !traitsOf(block.kind).createsOnInit):
+	case w.isNamed() && !traitsOf(block.kind).createsOnInit:
 		return w.Workspace, nil
-	case named >= 0:
-		return w.Deployed[named], nil
+	case w.deployedName() != "":
+		return w.deployedName(), nil
 	case block.kind == "cloud":
 		return "", w.wouldWrite("init would create the workspace of this cloud block if that is missing", yourself+", or name that workspace with --workspace")
 	case w.isDeployed() && block.computed:

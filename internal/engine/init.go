@@ -103,20 +103,20 @@ func (w Workdir) Get(ctx context.Context) error {
 
 // What init says of a workspace that is missing from several, and from a backend that has one.
 var (
-	missingWorkspace = regexp.MustCompile(`selected workspace "[^"]*" does not exist`)
+	missingWorkspace = regexp.MustCompile(`selected workspace "[^"]*" does not exist|No existing workspaces`)
 	onlyOneWorkspace = regexp.MustCompile(selectionFile + `: is a directory|workspaces not supported`)
 	errOnlyDefault   = errors.New("the backend has no named workspace")
 )
 
+// runInit gives init other settings than the root's, where those keep it from writing.
 func (w Workdir) runInit(ctx context.Context, args []string, block backendBlock) error {
-	byLabels, err := w.findsByLabels(ctx, block.kind)
-	if err != nil {
-		return err
+	if name, set := block.remoteName(); set {
+		return w.initRemoteName(ctx, args, name.text)
 	}
-	if byLabels {
+	if _, labelled := block.settings["labels"]; block.kind == "kubernetes" && !labelled {
 		return w.initUnwritable(ctx, args, block)
 	}
-	_, err = w.run(ctx, w.longTimeout(), args...)
+	_, err := w.run(ctx, w.longTimeout(), args...)
 	return err
 }
 

@@ -11,9 +11,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-version"
-	"github.com/hashicorp/hcl/v2/hclwrite"
-	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
 )
@@ -22,21 +21,19 @@ import (
 // opening a listed workspace overwrites its state with an empty one.
 var readsByLabels = version.Must(version.NewVersion("1.6.0"))
 
-// unwritableSuffix makes no valid name, so that no lease or secret can be asked for.
-const unwritableSuffix = "TFMOD_ONLY_READS"
+// unwritableName is not valid for a lease or a secret, so that Terraform asks for none. Nor is it as a label, so that
+// the cluster creates none for OpenTofu, which reads by name.
+const unwritableName = "_TFMOD_ONLY_READS"
 
-func (w Workdir) findsByLabels(ctx context.Context, backend string) (bool, error) {
-	if backend != "kubernetes" {
-		return false, nil
-	}
+func (w Workdir) findsByLabels(ctx context.Context) (bool, error) {
 	isTofu, number, err := w.version(ctx)
 	return err == nil && !isTofu && !number.Core().LessThan(readsByLabels), err
 }
 
-// unwritable gives the settings with which Terraform finds a state, whatever labels the user has added, and cannot write one.
-func (w Workdir) unwritable(ctx context.Context, p Pointer) (_ Pointer, changed bool, err error) {
-	if byLabels, err := w.findsByLabels(ctx, p.Type); !byLabels {
-		return p, false, err
+// unwritable gives the settings with which the engine finds a state, whatever labels the user has added, and cannot create one.
+func (w Workdir) unwritable(ctx context.Context, p Pointer) (Pointer, error) {
+	if byLabels, err := w.findsByLabels(ctx); !byLabels {
+		return p.set("labels", fmt.Appendf(nil, `{%q: "true"}`, unwritableName)), err
 	}
 	var given map[string]string
 	_ = json.Unmarshal(p.Config["labels"], &given) // It need not be set.
@@ -46,35 +43,42 @@ func (w Workdir) unwritable(ctx context.Context, p Pointer) (_ Pointer, changed 
 	labels := map[string]string{"tfstateSecretSuffix": p.Text("secret_suffix")}
 	maps.Copy(labels, given)
 	text, _ := json.Marshal(labels) // Strings cannot fail.
-	return p.set("labels", text).setText("secret_suffix", unwritableSuffix), true, nil
+	return p.set("labels", text).setText("secret_suffix", unwritableName), nil
 }
 
-// initUnwritable runs init with such settings, and then records the real ones. The block has no labels, but the state may have
-// been written with some. Under that suffix only the default workspace is listed, so a label leads to the one that is meant.
+// initUnwritable runs init with such settings, and then records the real ones. The block has no labels, but the state may have some.
 func (w Workdir) initUnwritable(ctx context.Context, args []string, block backendBlock) error {
-	suffix := block.settings["secret_suffix"]
-	if !suffix.known {
+	byLabels, err := w.findsByLabels(ctx)
+	suffix, labels, opened := block.settings["secret_suffix"], fmt.Sprintf(`{%q = "true"}`, unwritableName), w
+	switch {
+	case err != nil:
+		return err
+	case byLabels && !suffix.known:
 		return &finding.Reason{
 			Code: finding.CodeEnvironment, Cause: nothingRead + "the kubernetes backend has no constant secret_suffix", At: finding.Location{File: w.Dir},
 			Remedy: "give it as in --env NAME:backend-config=FILE, or run `" + w.Name() + " init` yourself",
 		}
+	case byLabels: // Under another suffix only the default workspace is listed, so a label leads to the one that is meant.
+		labels = fmt.Sprintf("{tfstateSecretSuffix = %s, tfstateWorkspace = %s}", addr.Quote(suffix.text), addr.Quote(w.workspace()))
+		args, opened.Workspace = append(args, "-backend-config=secret_suffix="+unwritableName), DefaultWorkspace
 	}
-	labels := hclwrite.TokensForValue(cty.MapVal(map[string]cty.Value{"tfstateSecretSuffix": cty.StringVal(suffix.text), "tfstateWorkspace": cty.StringVal(w.workspace())}))
-	inDefault := w
-	inDefault.Workspace = DefaultWorkspace
-	if _, err := inDefault.run(ctx, w.longTimeout(), append(args, "-backend-config=secret_suffix="+unwritableSuffix, "-backend-config=labels="+string(labels.Bytes()))...); err != nil {
+	if _, err := opened.run(ctx, w.longTimeout(), append(args, "-backend-config=labels="+labels)...); err != nil {
 		return w.explainUnwritable(err)
 	}
-	return ReadPointer(w.DataDir).setText("secret_suffix", suffix.text).set("labels", json.RawMessage("null")).write(w.DataDir)
+	pointer := ReadPointer(w.DataDir).set("labels", json.RawMessage("null"))
+	if byLabels {
+		pointer = pointer.setText("secret_suffix", suffix.text)
+	}
+	return pointer.write(w.DataDir)
 }
 
 // explainUnwritable rewords the error by which those settings have stopped a write.
 func (w Workdir) explainUnwritable(err error) error {
-	if err == nil || !strings.Contains(err.Error(), unwritableSuffix) {
+	if err == nil || !strings.Contains(err.Error(), unwritableName) {
 		return err
 	}
-	return w.wouldWrite(fmt.Sprintf("Terraform finds no secret with the labels and the data of the workspace %q, and would write an empty state", w.workspace()),
-		"check the labels of that secret before you run Terraform; if the workspace is not deployed, name it with --absent")
+	return w.wouldWrite(fmt.Sprintf("the engine finds no secret with the name, the labels and the data of the workspace %q, and would write an empty state", w.workspace()),
+		"check that secret before you run the engine; if the workspace is not deployed, name it with --absent")
 }
 
 // kubernetesVariables fill in the settings that say where a state is.

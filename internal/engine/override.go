@@ -139,8 +139,12 @@ func unencryptedFallbacks(root *config.Module, fromEnvironment string) string {
 // toOverride lists a module's data sources whose backend or workspace is not plainly harmless.
 func (w Workdir) toOverride(module *config.Module) (blocks []*config.Block, err error) {
 	for _, file := range module.Files {
-		if file.Shadowed && w.Name() != "tofu" && bytes.Contains(file.Src, []byte(remoteState)) {
-			return nil, w.noPlan(fmt.Sprintf("Terraform reads %s in place of its twin, and a %s there might create a state", file.Name, remoteState))
+		switch {
+		case !bytes.Contains(file.Src, []byte(remoteState)):
+		case w.Name() != "tofu" && (file.Shadowed || file.Override && file.IsTofu()):
+			return nil, w.noPlan(fmt.Sprintf("only one of the engines reads %s, and a %s there might create a state", file.Name, remoteState))
+		case file.Override && file.Name > snapshotFile:
+			return nil, w.noPlan(fmt.Sprintf("%s would override tfmod's own file, and a %s there might create a state", file.Name, remoteState))
 		}
 	}
 	for _, address := range slices.SortedFunc(maps.Keys(module.Blocks), addr.Block.Compare) {

@@ -131,6 +131,7 @@ func (s *standIn) applyBrief() (err error) {
 	forUnit := s.isOwn() && !s.byHook && len(s.line.only("chdir")) == 0
 	if forUnit {
 		s.w.Workspace, s.w.Deployed, s.w.Environ = s.Workspace, s.Deployed, slices.Concat(s.w.Environ, s.PlanEnviron)
+		s.w.ExpectsWorkspaces = s.ExpectsWorkspaces
 	} else if s.isOwn() && !s.checked {
 		s.w.Environ = slices.Concat(s.PlanEnviron, s.w.Environ)
 	}

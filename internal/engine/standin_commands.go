@@ -177,7 +177,9 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	known := knownOf(s.Records, pointer)
 	selected := cmp.Or(s.unit.Selected, known.Selected, DefaultWorkspace)
 	w.Workspace, w.Deployed, w.selected = w.workspace(), slices.Concat(w.Deployed, known.Deployed), cmp.Or(s.Exported, selected)
-	w.lacksKubeVariables = known.KubeVariables && !s.isOwn()
+	if w.lacksKubeVariables = known.KubeVariables && !s.isOwn(); w.lacksKubeVariables && pointer.Type == "kubernetes" {
+		w.Deployed = nil // That was read with them.
+	}
 	switch {
 	case s.Exported != "" || os.Getenv("TF_WORKSPACE") != s.Given || block.cloudWorkspace() != "": // It is not tfmod's choice.
 	case s.byHook && !paths.Within(s.DownloadDir, w.Dir):
@@ -196,7 +198,7 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 		return []byte("{}\n"), nil // As the engine would answer, had it created the state.
 	}
 	if err == nil {
-		answer(filepath.Join(s.answers, openedPrefix+strconv.Itoa(os.Getpid())), record{Unit: s.unit.Name, Pointer: pointer, Deployed: []string{w.Workspace}})
+		answer(filepath.Join(s.answers, openedPrefix+strconv.Itoa(os.Getpid())), record{Unit: s.unit.Name, Pointer: pointer, Deployed: []string{w.Workspace}, KubeVariables: s.unit.NamesKubeVariable})
 	}
 	return output, err
 }

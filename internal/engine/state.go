@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
@@ -23,14 +24,32 @@ func (w Workdir) Workspaces(ctx context.Context) ([]string, error) {
 			Remedy: "check the backend's settings and the credentials; if this is never applied, use --undeployed",
 		}
 	}
+	if err == nil && len(names) == 1 && w.ExpectsWorkspaces && w.Terragrunt == "" && w.backend() == "s3" && w.isDeniedList(ctx) {
+		return nil, &finding.Reason{
+			Code: finding.CodeEngine, Cause: nothingRead + "this root seems to have further workspaces, and the credentials may not list them", At: finding.Location{File: w.Dir},
+			Remedy: "allow s3:ListBucket, or declare each environment with its exported state; if it has only the default one, select that and pass --workspace default",
+		}
+	}
 	return names, err
+}
+
+var deniedList = regexp.MustCompile(`(?m)^.*status_code\D+403.*ListObjectsV2.*$`)
+
+// isDeniedList goes by the engine's log, since the s3 backend takes a denial for a list of the default workspace alone.
+func (w Workdir) isDeniedList(ctx context.Context) bool {
+	var log bytes.Buffer
+	w.log, w.logLevel = &log, "JSON"
+	_, _ = w.list(ctx) // It has worked just now, and its error would quote the log.
+	return deniedList.Match(log.Bytes())
 }
 
 func (w Workdir) list(ctx context.Context) ([]string, error) {
 	switch {
 	case w.Terragrunt != "":
-	case w.backend() == "cloud": // It may take its one workspace from TF_WORKSPACE.
-		w.Workspace = ""
+	case w.backend() == "cloud": // With no workspaces block, it takes its one workspace from TF_WORKSPACE.
+		if w.Workspace = ""; ReadPointer(w.DataDir).Text("workspaces") == "" && w.getenv("TF_WORKSPACE") == "" {
+			w.Workspace = w.deployedName()
+		}
 	default:
 		w.Workspace = DefaultWorkspace
 	}

@@ -99,10 +99,21 @@ func (w Workdir) terragrunt(ctx context.Context, limit time.Duration, what strin
 	}
 	w.linkVersionFiles()
 	err = w.withStandIn(ctx, env, func() (err error) {
-		output, log, err = w.exec(ctx, limit, what, args, env)
+		output, log, err = w.exec(ctx, limit, what, w.withFlags(args, env["TG_TF_PATH"]), env)
 		return err
 	})
 	return output, log, err
+}
+
+// withFlags repeats the settings that matter most, since a shim such as mise's sets the repository's variables over tfmod's.
+func (w Workdir) withFlags(args []string, standIn string) []string {
+	end := slices.Index(args, "--")
+	if end < 0 {
+		end = len(args)
+	}
+	return slices.Concat(args[:end], []string{
+		"--tf-path=" + standIn, "--download-dir=" + w.DownloadDir, "--working-dir=" + w.Dir, "--backend-bootstrap=false", "--source-update=false", "--inputs-debug=false", "--log-level=info",
+	}, args[end:])
 }
 
 // linkVersionFiles lets a version manager, which looks upwards from the cache, pick the engine that it picks in the unit.

@@ -54,6 +54,8 @@ type Workdir struct {
 	Deployed []string
 	// MayLackSettings says that the user's own init may be given a backend configuration that this one is not.
 	MayLackSettings bool
+	// ExpectsWorkspaces says that a named workspace is selected, or that the code asks for the name.
+	ExpectsWorkspaces bool
 	// InClone says that the files that git ignores may be missing, which can hold settings too.
 	InClone bool
 
@@ -74,7 +76,8 @@ type Workdir struct {
 	behindWrapper bool
 	// lacksKubeVariables says that the user's init may have had some that Environ has not.
 	lacksKubeVariables bool
-	selected           string    // The user's workspace, if neither Environ nor DataDir is the user's.
+	selected           string // The user's workspace, if neither Environ nor DataDir is the user's.
+	logLevel           string
 	log                io.Writer // It gets the engine's standard error. It may be nil.
 }
 
@@ -126,6 +129,9 @@ func (w Workdir) environment() map[string]string {
 		env["TF_WORKSPACE"] = w.Workspace
 	} else if env["TF_WORKSPACE"] == "" { // A cloud block would take that for a name.
 		delete(env, "TF_WORKSPACE")
+	}
+	if w.logLevel != "" {
+		env["TF_LOG"] = w.logLevel
 	}
 	if w.State != nil {
 		env[passphraseVariable] = passphrase()

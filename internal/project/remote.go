@@ -75,6 +75,7 @@ func (r *Root) remoteWorkspaces(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.ExpectsWorkspaces = w.Workspace != engine.DefaultWorkspace || len(r.wantedWorkspaces()) == 0 && backend.ReadsWorkspace(r.Tree)
 	listed, err := w.Workspaces(ctx)
 	if w.ForcesWorkspace { // The backend's others belong to other units.
 		listed = slices.DeleteFunc(listed, func(name string) bool { return name != w.Workspace })

@@ -18,10 +18,15 @@ const cacheDir = ".terragrunt-cache"
 
 var backendBlock = regexp.MustCompile(`\bbackend\s+\\?"(\w*)|\b(cloud)\s*\{`)
 
+// jsonBackendBlock is the same in JSON.
+var jsonBackendBlock = regexp.MustCompile(`(?s)"terraform"\s*:.*(?:"backend"\s*:[\s\[]*\{\s*"(\w*)|"(cloud)"\s*:[\s\[]*\{)`)
+
 // backendIn is the type of the backend block in a generated file, or "".
 func backendIn(text string) string {
-	if match := backendBlock.FindStringSubmatch(text); match != nil {
-		return cmp.Or(match[1], match[2], "computed")
+	for _, form := range []*regexp.Regexp{backendBlock, jsonBackendBlock} {
+		if match := form.FindStringSubmatch(text); match != nil {
+			return cmp.Or(match[1], match[2], "computed")
+		}
 	}
 	return ""
 }
