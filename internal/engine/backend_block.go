@@ -22,6 +22,8 @@ type backendBlock struct {
 	// given holds those of the settings that come from backendConfig.
 	settings, given map[string]setting
 	workspaces      map[string]setting
+	// overridden is a setting that the user's own init has got and this one lacks, or "".
+	overridden string
 	// computed says that a variable or a function gives some setting.
 	computed bool
 	// earlyVariables says that OpenTofu needs variables before it can read state.

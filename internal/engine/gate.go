@@ -39,9 +39,10 @@ func (w Workdir) deployedName() string {
 	return ""
 }
 
-// selection is the workspace in which the user's own commands run.
-func (w Workdir) selection() string {
-	return cmp.Or(w.selected, w.getenv("TF_WORKSPACE"), SelectedWorkspace(w.DataDir), DefaultWorkspace)
+// hasUsedOthers reports whether the user's own commands run or ran in a named workspace. No selection is recorded until it changes.
+func (w Workdir) hasUsedOthers() bool {
+	return w.hasSwitched || cmp.Or(w.selected, w.getenv("TF_WORKSPACE"), DefaultWorkspace) != DefaultWorkspace ||
+		paths.Exists(filepath.Join(w.DataDir, selectionFile)) || paths.Exists(filepath.Join(w.DataDir, namedInitFile))
 }
 
 // mayOpen refuses a workspace whose state is not known to exist. It takes no earlier list, since one may have been deleted meanwhile.
@@ -70,7 +71,7 @@ func (w Workdir) mayOpen(ctx context.Context) error {
 func (w Workdir) checkInitOpenedDefault(listed []string) error {
 	pointer := ReadPointer(w.DataDir)
 	switch {
-	case len(listed) > 1 || hidesWorkspaces(pointer.Type, pointer.Text("prefix")) || w.selection() != DefaultWorkspace || paths.Exists(filepath.Join(w.DataDir, namedInitFile)):
+	case len(listed) > 1 || hidesWorkspaces(pointer.Type, pointer.Text("prefix")) || w.hasUsedOthers():
 		return w.wouldWrite(
 			fmt.Sprintf("the %q backend does not tell whether the default workspace has state, and asking for that state would create it", w.backend()),
 			"if it is not deployed, pass --absent default; if it is, run tfmod on this root alone with --env default")
@@ -93,8 +94,10 @@ func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (o
 	if err := w.mayOpen(ctx); err != nil {
 		return nil, err
 	}
-	if !w.heedsEnvironment(ctx) && !w.mayBeIn(ctx, w.Workspace) {
-		return nil, w.wrapperInterferes()
+	if w.checkWrapper(ctx) != nil { // It may pick the same workspace.
+		if err := w.checkIsIn(ctx, w.Workspace); err != nil {
+			return nil, err
+		}
 	}
 	pointer, changed, err := w.forReading(ctx)
 	if err != nil {
@@ -130,8 +133,8 @@ func (w Workdir) forReading(ctx context.Context) (_ Pointer, changed bool, err e
 
 // withPointer runs do with a private data folder that has the same providers and modules, and another backend.
 func (w Workdir) withPointer(ctx context.Context, pointer Pointer, do func(Workdir) error) error {
-	if !w.heedsEnvironment(ctx) {
-		return w.wrapperInterferes()
+	if err := w.checkWrapper(ctx); err != nil {
+		return err
 	}
 	_, err := w.reading(func() ([]byte, error) {
 		return nil, InScratch(func(dataDir string) error {

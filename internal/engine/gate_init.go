@@ -41,6 +41,9 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 	case w.isDeployed() && (w.InClone || w.MayLackSettings && len(block.backendConfig) == 0 || block.kind == "gcs" && !prefixed):
 		return "", w.wouldWrite(fmt.Sprintf("the %q backend seems to take further settings, without which init would create another state", block.kind),
 			yourself+", or give them as in --env default:backend-config=FILE")
+	case w.isDeployed() && block.overridden != "":
+		return "", w.wouldWrite(fmt.Sprintf("this root is initialised with another %s than this environment gets, and with that init might create a state", block.overridden),
+			fmt.Sprintf("give it, as in --env NAME:backend-config=FILE,backend-config=%s=VALUE", block.overridden))
 	case w.isDeployed():
 		return DefaultWorkspace, nil
 	}

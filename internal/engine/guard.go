@@ -20,6 +20,8 @@ func guard(env map[string]string, except string) {
 	for _, command := range guardedCommands {
 		if command != strings.ReplaceAll(except, " ", "_") {
 			env["TF_CLI_ARGS_"+command] += " " + uncheckedFlag
+		} else if command == "init" { // For a wrapper's own init. The command line of tfmod's outranks it.
+			env["TF_CLI_ARGS_init"] = "-backend=false"
 		}
 	}
 }

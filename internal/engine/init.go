@@ -32,8 +32,8 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 	if err := createDataDir(w.DataDir); err != nil {
 		return FileError(w.DataDir, err)
 	}
-	if !w.heedsEnvironment(ctx) {
-		return w.wrapperInterferes()
+	if err := w.checkWrapper(ctx); err != nil {
+		return err
 	}
 	if options.Reuse.DataDir != "" {
 		flags, err := w.reuse(options.Reuse)
@@ -53,6 +53,9 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		return err
 	}
 	w.EarlyVariables = w.EarlyVariables || block.earlyVariables
+	if options.Reuse.DataDir != "" {
+		block.overridden = ReadPointer(options.Reuse.DataDir).overridesBeyond(block)
+	}
 	if named := w; options.Likely != "" {
 		if named.Workspace, named.Deployed = options.Likely, nil; w.isDeployed() {
 			named.Deployed = []string{options.Likely}
@@ -128,7 +131,7 @@ func (w Workdir) initBackend(ctx context.Context, args []string, block backendBl
 		return err
 	}
 	init := func() error {
-		args, pointer := slices.Clone(args), filepath.Join(w.DataDir, StateFile)
+		args, pointer := append(slices.Clone(args), "-backend=true"), filepath.Join(w.DataDir, StateFile)
 		isNew := !paths.Exists(pointer)
 		for _, item := range block.backendConfig {
 			args = append(args, "-backend-config="+item)

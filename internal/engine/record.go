@@ -104,6 +104,14 @@ func (p Pointer) namesOtherState(block backendBlock) string {
 	return ""
 }
 
+// overridesBeyond gives such a setting that the block's backend configuration leaves open.
+func (p Pointer) overridesBeyond(block backendBlock) string {
+	for name, s := range block.given {
+		p = p.setText(name, s.text)
+	}
+	return p.namesOtherState(block)
+}
+
 // with renews the credentials.
 func (p Pointer) with(settings map[string]setting) Pointer {
 	for name, s := range settings {

@@ -177,6 +177,7 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	known := knownOf(s.Records, pointer)
 	selected := cmp.Or(s.unit.Selected, known.Selected, DefaultWorkspace)
 	w.Workspace, w.Deployed, w.selected = w.workspace(), slices.Concat(w.Deployed, known.Deployed), cmp.Or(s.Exported, selected)
+	w.hasSwitched = known.Selected != ""
 	if w.lacksKubeVariables = known.KubeVariables && !s.isOwn(); w.lacksKubeVariables && pointer.Type == "kubernetes" {
 		w.Deployed = nil // That was read with them.
 	}

@@ -111,7 +111,7 @@ func (w Workdir) pull(ctx context.Context) ([]byte, error) {
 	if !paths.Exists(filepath.Join(w.DataDir, selectionFile)) {
 		selected = DefaultWorkspace
 	}
-	if w.EarlyVariables || w.backend() == "cloud" || w.Workspace != selected || isScript(w.Binary) || !w.heedsEnvironment(ctx) {
+	if w.EarlyVariables || w.backend() == "cloud" || w.Workspace != selected || isScript(w.Binary) || w.checkWrapper(ctx) != nil {
 		output, err := w.run(ctx, w.readTimeout(), w.early("state", "pull")...)
 		return document(output), err
 	}

@@ -77,6 +77,7 @@ type Workdir struct {
 	// lacksKubeVariables says that the user's init may have had some that Environ has not.
 	lacksKubeVariables bool
 	selected           string // The user's workspace, if neither Environ nor DataDir is the user's.
+	hasSwitched        bool   // The user's data folder, if that is not DataDir, records a selection.
 	logLevel           string
 	log                io.Writer // It gets the engine's standard error. It may be nil.
 }

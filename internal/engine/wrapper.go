@@ -22,7 +22,7 @@ const probeWorkspace = "tfmod-probe"
 
 var (
 	versionLine = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v(\S+)`)
-	// heeding holds each program and folder that has passed heedsEnvironment.
+	// heeding holds each program and folder that has passed checkWrapper.
 	heeding sync.Map
 )
 
@@ -39,28 +39,37 @@ func (w Workdir) version(ctx context.Context) (isTofu bool, number *version.Vers
 	return false, nil, w.badReply("version")
 }
 
-// heedsEnvironment reports whether the engine finds a selection that only tfmod's folders and variables lead to.
-func (w Workdir) heedsEnvironment(ctx context.Context) (heeds bool) {
-	if _, heeds = heeding.Load([2]string{w.Binary, w.Dir}); heeds {
-		return true
-	}
-	_ = InScratch(func(dataDir string) error { // Without that folder, nothing is known.
-		w.DataDir, w.Workspace, w.Environ = paths.Relative(w.Dir, dataDir), "", slices.Concat(w.Environ, []string{"TF_WORKSPACE="})
-		heeds = os.WriteFile(filepath.Join(dataDir, selectionFile), []byte(probeWorkspace), 0o600) == nil && w.mayBeIn(ctx, probeWorkspace)
+// checkWrapper makes sure that the engine finds a selection that only tfmod's folders and variables lead to.
+func (w Workdir) checkWrapper(ctx context.Context) error {
+	if _, passed := heeding.Load([2]string{w.Binary, w.Dir}); passed {
 		return nil
+	}
+	err := InScratch(func(dataDir string) error {
+		w.DataDir, w.Workspace, w.Environ = paths.Relative(w.Dir, dataDir), "", slices.Concat(w.Environ, []string{"TF_WORKSPACE="})
+		if err := os.WriteFile(filepath.Join(dataDir, selectionFile), []byte(probeWorkspace), 0o600); err != nil {
+			return FileError(dataDir, err)
+		}
+		return w.checkIsIn(ctx, probeWorkspace)
 	})
-	if heeds && ctx.Err() == nil {
+	if err == nil {
 		heeding.Store([2]string{w.Binary, w.Dir}, true)
 	}
-	return heeds
+	return err
 }
 
-// mayBeIn is false if the engine names another workspace. If it fails, so will the next command.
-func (w Workdir) mayBeIn(ctx context.Context, workspace string) bool {
+// checkIsIn looks for the workspace among the lines that the engine and its wrapper print.
+func (w Workdir) checkIsIn(ctx context.Context, workspace string) error {
 	w.log = nil
-	output, _ := w.run(ctx, w.readTimeout(), "workspace", "show")
-	shown := strings.TrimSpace(string(output))
-	return shown == workspace || !IsWorkspaceName(shown)
+	output, err := w.run(ctx, w.readTimeout(), "workspace", "show")
+	if err != nil {
+		return err
+	}
+	for line := range strings.Lines(colour.ReplaceAllString(string(output), "")) {
+		if strings.TrimSpace(line) == workspace {
+			return nil
+		}
+	}
+	return w.wrapperInterferes()
 }
 
 func (w Workdir) wrapperInterferes() error {
