@@ -58,7 +58,7 @@ type UnitFolder struct {
 // records has what the user's own init has left in each working folder.
 func (u UnitFolder) records() (records []record) {
 	for _, dir := range u.WorkingDirs {
-		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(paths.Resolve(dir, u.DataDir)), Selected: u.Selected, KubeVariables: u.NamesKubeVariable})
+		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(paths.Resolve(dir, u.DataDir)), ByUser: true, Selected: u.Selected, KubeVariables: u.NamesKubeVariable})
 	}
 	return records
 }

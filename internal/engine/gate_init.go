@@ -36,6 +36,8 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 		return w.deployedName(), nil
 	case block.kind == "cloud":
 		return "", w.wouldWrite("init would create the workspace of this cloud block if that is missing", yourself+", or name that workspace with --workspace")
+	case w.inUnit && traitsOf(block.kind).createsDefault:
+		return "", w.wouldWrite(fmt.Sprintf("init would create a state in the %q backend if these settings lead to none", block.kind), yourself+", or "+exportState)
 	case w.isDeployed() && block.computed:
 		return "", w.wouldWrite(fmt.Sprintf("expressions configure the %q backend, and with other values than yours init would create a state", block.kind), yourself)
 	case w.isDeployed() && (w.InClone || w.MayLackSettings && len(block.backendConfig) == 0 || block.kind == "gcs" && !prefixed):

@@ -18,6 +18,7 @@ type record struct {
 	Pointer  Pointer
 	Deployed []string
 	Selected string // By the user, in the folder of that init.
+	ByUser   bool   // It was the user's own init.
 	// KubeVariables says that the unit may set some. Terragrunt leaves them out when it reads a dependency.
 	KubeVariables bool
 }
@@ -37,7 +38,7 @@ func knownOf(records []record, p Pointer) (known record) {
 	for _, r := range records {
 		if r.Pointer.Type == p.Type && maps.Equal(r.Pointer.identity(), p.identity()) {
 			known.Deployed, known.Selected = append(known.Deployed, r.Deployed...), cmp.Or(known.Selected, r.Selected)
-			known.KubeVariables = known.KubeVariables || r.KubeVariables
+			known.KubeVariables, known.ByUser = known.KubeVariables || r.KubeVariables, known.ByUser || r.ByUser
 		}
 	}
 	return known

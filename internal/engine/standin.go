@@ -95,7 +95,7 @@ func (s *standIn) prepare() error {
 	if err := readJSON(filepath.Join(s.answers, briefFile), &s.brief); err != nil {
 		return FileError(s.answers, err)
 	}
-	s.w = Workdir{Dir: dir, Workspace: os.Getenv("TF_WORKSPACE"), Environ: environ, Timeout: installTimeout, Scratch: cmp.Or(s.Scratch, s.DownloadDir), Variables: s.line.only("var", "var-file"), log: io.MultiWriter(os.Stderr, &s.heard)}
+	s.w = Workdir{Dir: dir, Workspace: os.Getenv("TF_WORKSPACE"), Environ: environ, inUnit: true, Timeout: installTimeout, Scratch: cmp.Or(s.Scratch, s.DownloadDir), Variables: s.line.only("var", "var-file"), log: io.MultiWriter(os.Stderr, &s.heard)}
 	for _, unit := range s.Units {
 		if unit.Dir == s.Dir {
 			s.own = unit
@@ -171,7 +171,9 @@ func (s *standIn) reword(ctx context.Context, reason finding.Reason) finding.Rea
 		reason.At.File = filepath.Join(s.unit.Dir, file)
 	}
 	reason.Remedy = strings.Replace(reason.Remedy, "`"+s.w.Name()+" init`", "`terragrunt init`", 1)
-	if cause, refused := strings.CutPrefix(reason.Cause, nothingRead); refused && !s.isOwn() {
+	if cause, refused := strings.CutPrefix(reason.Cause, nothingRead); refused && s.byHook {
+		reason.Cause = nothingRead + "a hook of the unit runs the engine, and " + cause
+	} else if refused && !s.isOwn() {
 		reason.Cause = fmt.Sprintf(nothingRead+"terragrunt asks for the outputs of the dependency %s, where %s", s.dependencyName(ctx), cause)
 		if file == "." {
 			reason.At.File, reason.Remedy = s.Dir, "deploy that dependency; if it is deployed, run `terragrunt init` there, or select its workspace with TF_WORKSPACE"

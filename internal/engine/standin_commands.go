@@ -175,6 +175,9 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	s.copyLocalStates(block)
 	w, pointer, forOutputs := s.w, ReadPointer(s.w.DataDir), args[0] == "output"
 	known := knownOf(s.Records, pointer)
+	if !known.ByUser || forOutputs { // The user may speak of another state than these settings lead to.
+		w.Deployed = nil
+	}
 	selected := cmp.Or(s.unit.Selected, known.Selected, DefaultWorkspace)
 	w.Workspace, w.Deployed, w.selected = w.workspace(), slices.Concat(w.Deployed, known.Deployed), cmp.Or(s.Exported, selected)
 	w.hasSwitched = known.Selected != ""

@@ -72,6 +72,8 @@ type Workdir struct {
 	State   []byte
 
 	noAutoInit bool
+	// inUnit says that terragrunt has computed the backend, perhaps from other variables, mocks or paths than for the user.
+	inUnit bool
 	// behindWrapper says that another stand-in has started this call, and stops it.
 	behindWrapper bool
 	// lacksKubeVariables says that the user's init may have had some that Environ has not.

@@ -51,10 +51,6 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 			w.Variables = append(w.Variables, "-var="+v.Name+"="+v.Value)
 		}
 	}
-	// In a clone, or reached through a link, a unit may compute the name of another state than the user speaks of.
-	if p := r.project; r.unit != nil && (p.options.Confined || e.unit.MayNameOtherState() || slices.ContainsFunc(p.files.FolderLinks, func(link string) bool { return paths.Within(paths.Resolve("", link), r.Dir) })) {
-		w.Deployed = nil
-	}
 	w.Deployed = slices.DeleteFunc(w.Deployed, r.isAbsent)
 	w.Workspace, w.EarlyVariables, w.Secrets = e.Workspace, early, e.secrets()
 	return w, nil

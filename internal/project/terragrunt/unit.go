@@ -162,20 +162,6 @@ func fieldOf(e syntax.Expr, name string) *hclsyntax.Attribute {
 // Files lists those that its configuration is known to read.
 func (u *Unit) Files() []string { return u.read }
 
-// MayNameOtherState reports whether a call in the unit's folder may be about another state than the user's own terragrunt takes:
-// a mock may have entered the backend's settings, or a dependency lies in that folder too.
-func (u *Unit) MayNameOtherState() bool {
-	for _, dependency := range u.rendered().Dependencies {
-		if path := paths.Resolve(u.Dir, dependency.ConfigPath); filepath.Dir(path) == u.Dir && !paths.IsDir(path) {
-			return true
-		}
-	}
-	readsDependency := func(block *hclsyntax.Block) bool {
-		return slices.ContainsFunc(syntax.Arguments(block.Body), func(a syntax.Argument) bool { return syntax.Uses(a.Expr, "dependency") })
-	}
-	return len(u.rendered().Mocked) > 0 && (len(u.bodies) == 0 || slices.ContainsFunc(u.bodies, func(body *hclsyntax.Body) bool { return slices.ContainsFunc(body.Blocks, readsDependency) }))
-}
-
 // GeneratedInPlace lists the files that terragrunt writes outside its cache.
 func (u *Unit) GeneratedInPlace() []string {
 	files := slices.Clone(u.generatedPaths)
