@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/syntax"
 )
 
@@ -42,14 +43,23 @@ func (w Workdir) readBackendBlock(ctx context.Context, backendConfig ...string) 
 	if err != nil {
 		return backendBlock{}, err
 	}
-	kind, body := blockIn(module, func(f *config.File) bool { return !f.Shadowed })
-	if otherKind, other := blockIn(module, func(f *config.File) bool { return !f.IsTofu() }); other.SrcRange != body.SrcRange {
+	blocks := backendsIn(module, func(f *config.File) bool { return !f.Shadowed })
+	if others := backendsIn(module, func(f *config.File) bool { return !f.IsTofu() }); !slices.Equal(blocks, others) {
 		isTofu, _, err := w.version(ctx)
 		if err != nil {
 			return backendBlock{}, err
 		}
 		if !isTofu {
-			kind, body = otherKind, other
+			blocks = others
+		}
+	}
+	kind, body := "local", &hclsyntax.Body{}
+	if len(blocks) > 1 { // OpenTofu opens the first before it says so.
+		return backendBlock{}, &finding.Reason{Code: finding.CodeSyntax, Cause: "this is the root's second backend", Remedy: "keep one", At: finding.At(blocks[1].TypeRange)}
+	}
+	for _, found := range blocks {
+		if kind, body = found.Type, found.Body; kind == "backend" {
+			kind = found.Labels[0]
 		}
 	}
 	block := backendBlock{kind: kind, backendConfig: backendConfig, given: map[string]setting{}}
@@ -64,17 +74,19 @@ func (w Workdir) readBackendBlock(ctx context.Context, backendConfig ...string) 
 	return block, nil
 }
 
-func blockIn(module *config.Module, loads func(*config.File) bool) (kind string, body *hclsyntax.Body) {
-	kind, body = "local", &hclsyntax.Body{}
-	for _, block := range module.Settings(loads) {
-		switch {
-		case block.Type == "backend" && len(block.Labels) == 1:
-			kind, body = block.Labels[0], block.Body
-		case block.Type == "cloud" || block.Type == "state_store":
-			kind, body = block.Type, block.Body
+// backendsIn lists those of the last override file that has any, or else those of the other files.
+func backendsIn(module *config.Module, loads func(*config.File) bool) []*hclsyntax.Block {
+	in := func(chosen func(*config.File) bool) []*hclsyntax.Block {
+		return slices.DeleteFunc(module.Settings(func(f *config.File) bool { return loads(f) && chosen(f) }), func(b *hclsyntax.Block) bool {
+			return (b.Type != "backend" || len(b.Labels) != 1) && b.Type != "cloud" && b.Type != "state_store"
+		})
+	}
+	for _, file := range slices.Backward(module.Files) {
+		if blocks := in(func(f *config.File) bool { return f == file && f.Override }); len(blocks) > 0 {
+			return blocks
 		}
 	}
-	return kind, body
+	return in(func(f *config.File) bool { return !f.Override })
 }
 
 // override applies a KEY=VALUE pair or a file, which init looks for in the folder where it runs.

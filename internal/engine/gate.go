@@ -71,7 +71,7 @@ func (w Workdir) mayOpen(ctx context.Context) error {
 func (w Workdir) checkInitOpenedDefault(listed []string) error {
 	pointer := ReadPointer(w.DataDir)
 	switch {
-	case len(listed) > 1 || hidesWorkspaces(pointer.Type, pointer.Text("prefix")) || w.hasUsedOthers():
+	case len(listed) > 1 || hidesWorkspaces(pointer.Type, pointer.Text) || w.hasUsedOthers():
 		return w.wouldWrite(
 			fmt.Sprintf("the %q backend does not tell whether the default workspace has state, and asking for that state would create it", w.backend()),
 			"if it is not deployed, pass --absent default; if it is, run tfmod on this root alone with --env default")
@@ -82,22 +82,28 @@ func (w Workdir) checkInitOpenedDefault(listed []string) error {
 	return nil
 }
 
-// hidesWorkspaces recognises a gcs backend that stores its states under the clean prefix, and lists the other.
-func hidesWorkspaces(backend, prefix string) bool {
-	listed := strings.TrimSuffix(strings.TrimLeft(prefix, "/"), "/") + "/" + StateFile
-	return backend == "gcs" && listed != path.Clean(listed)
+// hidesWorkspaces recognises a backend that stores its states under a clean path, and lists them by the one that it was given.
+func hidesWorkspaces(backend string, setting func(name string) string) bool {
+	var listed string
+	switch backend {
+	case "gcs":
+		listed = strings.TrimSuffix(strings.TrimLeft(setting("prefix"), "/"), "/") + "/" + StateFile
+	case "s3":
+		listed = setting("workspace_key_prefix") + "/" + DefaultWorkspace + "/" + cmp.Or(setting("key"), StateFile)
+	default:
+		return false
+	}
+	return listed != path.Clean(listed)
 }
 
 // open runs a command that opens the workspace's state.
 func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (output []byte, err error) {
 	w.Workspace = w.workspace()
-	if err := w.mayOpen(ctx); err != nil {
+	if err := w.checkWrapperToOpen(ctx); err != nil {
 		return nil, err
 	}
-	if w.checkWrapper(ctx) != nil { // It may pick the same workspace.
-		if err := w.checkIsIn(ctx, w.Workspace); err != nil {
-			return nil, err
-		}
+	if err := w.mayOpen(ctx); err != nil {
+		return nil, err
 	}
 	pointer, changed, err := w.forReading(ctx)
 	if err != nil {
@@ -124,6 +130,8 @@ func (w Workdir) forReading(ctx context.Context) (_ Pointer, changed bool, err e
 		return p.set("lock", json.RawMessage("false")), true, nil
 	case p.Type == "cloud" && cloud.Tags != nil && string(cloud.Tags) != "null": // It would add tags and their bindings.
 		return p.set("workspaces", fmt.Appendf(nil, `{"name": %q}`, w.Workspace)), true, nil
+	case p.createsTable():
+		return p.skippingCreation(), true, nil
 	case p.Type == "kubernetes":
 		p, err = w.unwritable(ctx, p)
 		return p, true, err

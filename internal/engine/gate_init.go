@@ -62,7 +62,7 @@ func (w Workdir) whyInitWrites(ctx context.Context, block backendBlock) string {
 	_, labelled := block.settings["labels"]
 	isTofu := func() bool { is, _, _ := w.version(ctx); return is }
 	switch {
-	case hidesWorkspaces(block.kind, block.settings["prefix"].text):
+	case InitMayCreate(block.kind) && hidesWorkspaces(block.kind, func(name string) string { return block.settings[name].text }):
 		return "with this prefix the backend lists no named workspace, and init would create the default one if that is missing"
 	case tagged:
 		return "init may add tag bindings to a workspace that a cloud block finds by its tags"
@@ -70,7 +70,7 @@ func (w Workdir) whyInitWrites(ctx context.Context, block backendBlock) string {
 		return "Terraform's init overwrites a state in the kubernetes backend if that lacks one of today's labels"
 	case prefixed && !prefix.known:
 		return "an expression gives the backend's prefix, and init would create a workspace whose name starts with it"
-	case block.kind == "pg" && slices.ContainsFunc([]string{"skip_schema_creation", "skip_table_creation", "skip_index_creation"}, creates):
+	case block.kind == "pg" && slices.ContainsFunc(skipCreation, creates):
 		return "the backend's settings tell init to create its table"
 	}
 	return ""

@@ -156,8 +156,26 @@ func TestFlagsFindTheirValues(t *testing.T) {
 
 func TestPrefixThatHidesWorkspaces(t *testing.T) {
 	for prefix, want := range map[string]bool{"": false, "/": false, "a": false, "/a/b/": false, "../a": false, ".": true, "./": true, "./a": true, "a//b": true, "a//": true, "a/..": true} {
-		if hidesWorkspaces("gcs", prefix) != want {
+		if hidesWorkspaces("gcs", Pointer{}.setText("prefix", prefix).Text) != want {
 			t.Errorf("%q: want %v", prefix, want)
 		}
+	}
+	for key, want := range map[string]bool{"a/b.tfstate": false, "./b.tfstate": true, "a//b": true} {
+		if hidesWorkspaces("s3", Pointer{}.setText("key", key).Text) != want {
+			t.Errorf("the key %q: want %v", key, want)
+		}
+	}
+}
+
+func TestPgIsListedWithoutCreatingATable(t *testing.T) {
+	dir := t.TempDir()
+	enginetest.Write(t, dir, map[string]string{StateFile: `{"backend": {"type": "pg", "config": {"skip_table_creation": false}}}`})
+	script := "#!/bin/sh\nif [ $2 = show ]; then cat \"$TF_DATA_DIR/environment\"; else ! grep false \"$TF_DATA_DIR/terraform.tfstate\" && echo '* default'; fi\n"
+	w := Workdir{Dir: dir, DataDir: dir, Binary: filepath.Join(dir, "engine"), Environ: enginetest.Environ()}
+	if err := os.WriteFile(w.Binary, []byte(script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := w.Workspaces(t.Context()); err != nil {
+		t.Error(err)
 	}
 }

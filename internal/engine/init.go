@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
@@ -119,7 +120,15 @@ func (w Workdir) runInit(ctx context.Context, args []string, block backendBlock)
 	if _, labelled := block.settings["labels"]; block.kind == "kubernetes" && !labelled {
 		return w.initUnwritable(ctx, args, block)
 	}
-	_, err := w.run(ctx, w.longTimeout(), args...)
+	return w.runExactly(ctx, args)
+}
+
+// runExactly ends the flags, so that an engine fails on one that a wrapper appends. That would outrank those that were checked.
+func (w Workdir) runExactly(ctx context.Context, args []string) error {
+	_, err := w.run(ctx, w.longTimeout(), append(args, "--")...)
+	if err != nil && strings.Contains(err.Error(), "Too many command line arguments") {
+		return w.wouldWrite("a wrapper of the engine adds arguments to init, which might then open another state", "name the real engine with --engine, or run init yourself")
+	}
 	return err
 }
 

@@ -62,7 +62,7 @@ func (w Workdir) initUnwritable(ctx context.Context, args []string, block backen
 		labels = fmt.Sprintf("{tfstateSecretSuffix = %s, tfstateWorkspace = %s}", addr.Quote(suffix.text), addr.Quote(w.workspace()))
 		args, opened.Workspace = append(args, "-backend-config=secret_suffix="+unwritableName), DefaultWorkspace
 	}
-	if _, err := opened.run(ctx, w.longTimeout(), append(args, "-backend-config=labels="+labels)...); err != nil {
+	if err := opened.runExactly(ctx, append(args, "-backend-config=labels="+labels)); err != nil {
 		return w.explainUnwritable(err)
 	}
 	pointer := ReadPointer(w.DataDir).set("labels", json.RawMessage("null"))

@@ -50,7 +50,7 @@ func (w Workdir) initRemoteName(ctx context.Context, args []string, name string)
 			return FileError(file, err)
 		}
 		w.Workspace = last
-		switch _, err := w.run(ctx, w.longTimeout(), append(args, "-backend-config="+file)...); {
+		switch err := w.runExactly(ctx, append(args, "-backend-config="+file)); {
 		case err == nil:
 			return ReadPointer(w.DataDir).set("workspaces", fmt.Appendf(nil, `{"name": %q, "prefix": null}`, name)).write(w.DataDir)
 		case missingWorkspace.MatchString(err.Error()) || onlyOneWorkspace.MatchString(err.Error()):

@@ -24,13 +24,26 @@ func (w Workdir) Workspaces(ctx context.Context) ([]string, error) {
 			Remedy: "check the backend's settings and the credentials; if this is never applied, use --undeployed",
 		}
 	}
-	if err == nil && len(names) == 1 && w.ExpectsWorkspaces && w.Terragrunt == "" && w.backend() == "s3" && w.isDeniedList(ctx) {
-		return nil, &finding.Reason{
-			Code: finding.CodeEngine, Cause: nothingRead + "this root seems to have further workspaces, and the credentials may not list them", At: finding.Location{File: w.Dir},
-			Remedy: "allow s3:ListBucket, or declare each environment with its exported state; if it has only the default one, select that and pass --workspace default",
-		}
+	if err == nil && len(names) == 1 && w.ExpectsWorkspaces && w.Terragrunt == "" {
+		err = w.checkListIsWhole(ctx)
 	}
 	return names, err
+}
+
+func (w Workdir) checkListIsWhole(ctx context.Context) error {
+	unlisted := func(why, remedy string) error {
+		return &finding.Reason{
+			Code: finding.CodeEngine, Cause: nothingRead + "this root seems to have further workspaces, and " + why, At: finding.Location{File: w.Dir},
+			Remedy: remedy + "declare each environment with its exported state; if it has only the default one, select that and pass --workspace default",
+		}
+	}
+	switch pointer := ReadPointer(w.DataDir); {
+	case hidesWorkspaces(pointer.Type, pointer.Text):
+		return unlisted("the backend lists none under a path like ./a or a//b", "")
+	case pointer.Type == "s3" && w.isDeniedList(ctx):
+		return unlisted("the credentials may not list them", "allow s3:ListBucket, or ")
+	}
+	return nil
 }
 
 var deniedList = regexp.MustCompile(`(?m)^.*status_code\D+403.*ListObjectsV2.*$`)
@@ -43,11 +56,17 @@ func (w Workdir) isDeniedList(ctx context.Context) bool {
 	return deniedList.Match(log.Bytes())
 }
 
-func (w Workdir) list(ctx context.Context) ([]string, error) {
-	switch {
+func (w Workdir) list(ctx context.Context) (names []string, err error) {
+	switch pointer := ReadPointer(w.DataDir); {
 	case w.Terragrunt != "":
-	case w.backend() == "cloud": // With no workspaces block, it takes its one workspace from TF_WORKSPACE.
-		if w.Workspace = ""; ReadPointer(w.DataDir).Text("workspaces") == "" && w.getenv("TF_WORKSPACE") == "" {
+	case pointer.createsTable():
+		err = w.withPointer(ctx, pointer.skippingCreation(), func(private Workdir) error {
+			names, err = private.list(ctx)
+			return err
+		})
+		return names, err
+	case pointer.Type == "cloud": // With no workspaces block, it takes its one workspace from TF_WORKSPACE.
+		if w.Workspace = ""; pointer.Text("workspaces") == "" && w.getenv("TF_WORKSPACE") == "" {
 			w.Workspace = w.deployedName()
 		}
 	default:

@@ -76,7 +76,7 @@ func (w Workdir) terragrunt(ctx context.Context, limit time.Duration, what strin
 	w.Binary = cmp.Or(w.Binary, env["TG_TF_PATH"], env["TERRAGRUNT_TFPATH"])
 	for name := range env {
 		setting, ok := strings.CutPrefix(strings.Replace(name, "TERRAGRUNT_", "TG_", 1), "TG_")
-		if ok && (strings.HasPrefix(setting, "RENDER_") || strings.HasPrefix(setting, "LOG_") || slices.Contains(droppedSettings, setting)) {
+		if ok && (strings.HasPrefix(setting, "RENDER_") || strings.HasPrefix(setting, "LOG_") || strings.HasPrefix(setting, "CTX_") || slices.Contains(droppedSettings, setting)) {
 			delete(env, name)
 		}
 	}
@@ -97,12 +97,34 @@ func (w Workdir) terragrunt(ctx context.Context, limit time.Duration, what strin
 	if w.noAutoInit {
 		env["TG_NO_AUTO_INIT"] = "true"
 	}
+	if err := w.checkTerragrunt(ctx, env); err != nil {
+		return nil, "", err
+	}
 	w.linkVersionFiles()
 	err = w.withStandIn(ctx, env, func() (err error) {
 		output, log, err = w.exec(ctx, limit, what, w.withFlags(args, env["TG_TF_PATH"]), env)
 		return err
 	})
 	return output, log, err
+}
+
+var renderCommand = regexp.MustCompile(`(?m)^\s+render\s`)
+
+// checkTerragrunt refuses an old one, which takes its commands for the engine's and first creates the backend.
+// Some builds do not know their version, and a version manager picks one for each folder.
+func (w Workdir) checkTerragrunt(ctx context.Context, env map[string]string) error {
+	if _, passed := heeding.Load([2]string{w.Terragrunt, w.Dir}); passed {
+		return nil
+	}
+	help, _, err := w.exec(ctx, w.readTimeout(), "--help", []string{"--help"}, env)
+	if err != nil {
+		return err
+	}
+	if !renderCommand.Match(colour.ReplaceAll(help, nil)) {
+		return w.wouldWrite("this terragrunt has no render command, and one so old creates a missing bucket or lock table unasked", "use terragrunt 0.79 or later")
+	}
+	heeding.Store([2]string{w.Terragrunt, w.Dir}, true)
+	return nil
 }
 
 // withFlags repeats the settings that matter most, since a shim such as mise's sets the repository's variables over tfmod's.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -22,7 +23,7 @@ const probeWorkspace = "tfmod-probe"
 
 var (
 	versionLine = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v(\S+)`)
-	// heeding holds each program and folder that has passed checkWrapper.
+	// heeding holds each program and folder that has passed checkWrapper or checkTerragrunt.
 	heeding sync.Map
 )
 
@@ -55,6 +56,27 @@ func (w Workdir) checkWrapper(ctx context.Context) error {
 		heeding.Store([2]string{w.Binary, w.Dir}, true)
 	}
 	return err
+}
+
+// checkWrapperToOpen also admits a wrapper that picks the same workspace, if it leaves the data folder to tfmod.
+func (w Workdir) checkWrapperToOpen(ctx context.Context) error {
+	refusal := w.checkWrapper(ctx)
+	if refusal == nil {
+		return nil
+	}
+	if err := w.checkIsIn(ctx, w.Workspace); err != nil {
+		return err
+	}
+	return InScratch(func(dataDir string) error {
+		w.DataDir, w.log = dataDir, nil
+		if err := (Pointer{Type: probeWorkspace}).write(dataDir); err != nil {
+			return err
+		}
+		if _, err := w.list(ctx); err != nil && strings.Contains(err.Error(), strconv.Quote(probeWorkspace)) { // It has found that backend.
+			return nil
+		}
+		return refusal
+	})
 }
 
 // checkIsIn looks for the workspace among the lines that the engine and its wrapper print.
