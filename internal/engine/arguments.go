@@ -37,6 +37,12 @@ func parseCommandLine(args []string) (line commandLine) {
 	return line
 }
 
+// StateFlag is the file that -state names among a plan's arguments, or "".
+func StateFlag(args []string) string {
+	files := append([]string{""}, parseCommandLine(args).values("state")...)
+	return files[len(files)-1]
+}
+
 // command leaves out the operands, which may be secret.
 func (l commandLine) command() string {
 	n := 1

@@ -123,12 +123,10 @@ func (w Workdir) open(ctx context.Context, run func(Workdir) ([]byte, error)) (o
 // The engines take a pointer as it is while the block has its hash.
 func (w Workdir) forReading(ctx context.Context) (_ Pointer, changed bool, err error) {
 	p := ReadPointer(w.DataDir)
-	var cloud struct{ Tags json.RawMessage }
-	_ = json.Unmarshal(p.Config["workspaces"], &cloud) // Other backends have none.
 	switch {
 	case p.Type == "consul" && w.isNamed(): // It would take the lock.
 		return p.set("lock", json.RawMessage("false")), true, nil
-	case p.Type == "cloud" && cloud.Tags != nil && string(cloud.Tags) != "null": // It would add tags and their bindings.
+	case p.hasCloudTags(): // It would add tags and their bindings.
 		return p.set("workspaces", fmt.Appendf(nil, `{"name": %q}`, w.Workspace)), true, nil
 	case p.createsTable():
 		return p.skippingCreation(), true, nil

@@ -23,7 +23,6 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 	if cause := w.whyInitWrites(ctx, block); cause != "" {
 		return "", w.wouldWrite(cause, yourself+", or "+exportState)
 	}
-	_, prefixed := block.settings["prefix"]
 	_, looksForName := block.remoteName()
 	switch {
 	case !InitMayCreate(block.kind) || looksForName:
@@ -40,7 +39,7 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 		return "", w.wouldWrite(fmt.Sprintf("init would create a state in the %q backend if these settings lead to none", block.kind), yourself+", or "+exportState)
 	case w.isDeployed() && block.computed:
 		return "", w.wouldWrite(fmt.Sprintf("expressions configure the %q backend, and with other values than yours init would create a state", block.kind), yourself)
-	case w.isDeployed() && (w.InClone || w.MayLackSettings && len(block.backendConfig) == 0 || block.kind == "gcs" && !prefixed):
+	case w.isDeployed() && (w.InClone || w.lacksSetting(block)):
 		return "", w.wouldWrite(fmt.Sprintf("the %q backend seems to take further settings, without which init would create another state", block.kind),
 			yourself+", or give them as in --env default:backend-config=FILE")
 	case w.isDeployed() && block.overridden != "":
@@ -52,6 +51,15 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 	return "", w.wouldWrite(
 		fmt.Sprintf("init would create a state in the %q backend if this root has none", block.kind),
 		yourself+", or run tfmod on this root alone and name a workspace that is deployed, as in --workspace default")
+}
+
+// lacksSetting reports whether the user's own init probably gets a setting that names the state, and this one does not.
+func (w Workdir) lacksSetting(block backendBlock) bool {
+	return slices.ContainsFunc(stateSettings, func(name string) bool {
+		_, given := block.given[name]
+		s, set := block.settings[name]
+		return !given && (slices.Contains(w.SettingsInFiles, name) || s.text == "" && (set || block.kind == "gcs" && name == "prefix"))
+	})
 }
 
 // whyInitWrites says how init may write even if its workspace exists, or is "".
@@ -85,7 +93,7 @@ func checkNoLocalState(block backendBlock, dir string) error {
 		}
 		return &finding.Reason{
 			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf(nothingRead+"init would start to migrate this local state to the %q backend", block.kind),
-			Remedy: "migrate or remove it, or " + exportState, At: finding.Location{File: file},
+			Remedy: "migrate it, or remove it if it is a leftover, or " + exportState, At: finding.Location{File: file},
 		}
 	}
 	return nil

@@ -179,3 +179,26 @@ func TestPgIsListedWithoutCreatingATable(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestInitOfDefaultNeedsEachSettingThatNamesTheState(t *testing.T) {
+	for _, test := range []struct {
+		prefix, given string
+		inFiles       []string
+		lacks         bool
+	}{
+		{`prefix = "app"`, "", nil, false},
+		{`prefix = "app"`, "", []string{"credentials"}, false},
+		{``, "", nil, true},
+		{`prefix = ""`, "", nil, true},
+		{`prefix = null`, "access_token=a", nil, true},
+		{`prefix = null`, "prefix=", nil, false},
+		{`prefix = "placeholder"`, "access_token=a", []string{"prefix"}, true},
+		{`prefix = "placeholder"`, "prefix=app", []string{"prefix"}, false},
+	} {
+		w := Workdir{Dir: t.TempDir(), SettingsInFiles: test.inFiles}
+		enginetest.Write(t, w.Dir, map[string]string{"main.tf": "terraform {\n backend \"gcs\" {\n" + test.prefix + "\n}\n}\n"})
+		if block, err := w.readBackendBlock(t.Context(), test.given); err != nil || w.lacksSetting(block) != test.lacks {
+			t.Errorf("%+v: %v", test, err)
+		}
+	}
+}

@@ -90,14 +90,15 @@ func (w Workdir) install(ctx context.Context, args []string) error {
 		return w.Get(ctx)
 	}
 	w.Workspace = DefaultWorkspace // The local backend would make a folder for any other.
-	_, err := w.run(ctx, w.longTimeout(), w.early(append(args, "-backend=false")...)...)
-	return err
+	return w.runExactly(ctx, w.early(append(args, "-backend=false")...))
 }
 
 // Get installs the modules that are missing, or installed from another source or version. It opens no state.
 func (w Workdir) Get(ctx context.Context) error {
 	if w.Terragrunt != "" {
 		w.noAutoInit = true
+	} else if w.EarlyVariables && ReadPointer(w.DataDir).createsTable() { // Terraform asks the backend for a variable that has no value.
+		return w.wouldWrite("the backend's settings tell it to create its table", "run `"+w.Name()+" get` yourself")
 	} else if err := createDataDir(w.DataDir); err != nil {
 		return FileError(w.DataDir, err)
 	}

@@ -57,11 +57,18 @@ func (p Pointer) Text(name string) (text string) {
 	return compact.String()
 }
 
-// RemoteWorkspaces gives the settings by which a remote backend finds its workspaces.
+// RemoteWorkspaces gives the settings by which a remote backend or a cloud block finds its workspaces.
 func (p Pointer) RemoteWorkspaces() (name, prefix string) {
 	var block struct{ Name, Prefix string }
 	_ = json.Unmarshal(p.Config["workspaces"], &block) // Other backends have none.
 	return block.Name, block.Prefix
+}
+
+// hasCloudTags reports whether a cloud block finds its workspaces by tags.
+func (p Pointer) hasCloudTags() bool {
+	var block struct{ Tags json.RawMessage }
+	_ = json.Unmarshal(p.Config["workspaces"], &block) // Other backends have none.
+	return p.Type == "cloud" && block.Tags != nil && string(block.Tags) != "null"
 }
 
 func (p Pointer) set(name string, value json.RawMessage) Pointer {

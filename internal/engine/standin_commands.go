@@ -79,6 +79,9 @@ func (s *standIn) readBlock(ctx context.Context, backendConfig ...string) (backe
 	if err == nil {
 		s.w.EarlyVariables, s.w.Workspace = block.earlyVariables, cmp.Or(block.cloudWorkspace(), s.w.Workspace)
 	}
+	if name := block.cloudWorkspace(); name != "" { // A dependency has inherited that of the unit.
+		s.w.Environ = slices.Concat(s.w.Environ, []string{"TF_WORKSPACE=" + name})
+	}
 	return block, err
 }
 

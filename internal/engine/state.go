@@ -65,8 +65,9 @@ func (w Workdir) list(ctx context.Context) (names []string, err error) {
 			return err
 		})
 		return names, err
-	case pointer.Type == "cloud": // With no workspaces block, it takes its one workspace from TF_WORKSPACE.
-		if w.Workspace = ""; pointer.Text("workspaces") == "" && w.getenv("TF_WORKSPACE") == "" {
+	case pointer.Type == "cloud": // With no name or tags, it takes its one workspace from TF_WORKSPACE.
+		name, _ := pointer.RemoteWorkspaces()
+		if w.Workspace = ""; name == "" && !pointer.hasCloudTags() && w.getenv("TF_WORKSPACE") == "" {
 			w.Workspace = w.deployedName()
 		}
 	default:

@@ -54,7 +54,7 @@ func (w Workdir) initOnCopy(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	if _, err := w.run(ctx, w.longTimeout(), w.early(append(args, "-backend=false")...)...); err != nil {
+	if err := w.runExactly(ctx, w.early(append(args, "-backend=false")...)); err != nil {
 		return err
 	}
 	return w.writeCopy(text)

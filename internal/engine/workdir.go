@@ -52,8 +52,8 @@ type Workdir struct {
 
 	// Deployed names the workspaces that have been read, or that the user says are deployed.
 	Deployed []string
-	// MayLackSettings says that the user's own init may be given a backend configuration that this one is not.
-	MayLackSettings bool
+	// SettingsInFiles names those of the backend configurations that the user's own init may be given.
+	SettingsInFiles []string
 	// ExpectsWorkspaces says that a named workspace is selected, or that the code asks for the name.
 	ExpectsWorkspaces bool
 	// InClone says that the files that git ignores may be missing, which can hold settings too.

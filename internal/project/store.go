@@ -14,6 +14,7 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/backend"
 	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/project/variables"
 	"github.com/tfmod/tfmod/internal/state"
 )
 
@@ -83,6 +84,9 @@ func (r *Root) backendType() string {
 // localStates lists the state files by workspace, unless only the engine can find the state.
 // Without settings, those that the root is initialised with apply.
 func (r *Root) localStates(settings backend.Settings) (map[string]string, bool) {
+	if file := r.stateFlag(); file != "" && settings == nil {
+		return map[string]string{r.project.selectedWorkspace(r.Dir): file}, true
+	}
 	if r.unit != nil {
 		own, err := r.project.Loader.Module(r.Dir)
 		return r.unit.LocalStates(r.Tree.Module.Backend != nil || err == nil && own.Backend != nil)
@@ -101,6 +105,21 @@ func (r *Root) localStates(settings backend.Settings) (map[string]string, bool) 
 		return engine.WorkspaceFiles(workspaceDir, ""), true // Reading it gives the refusal.
 	}
 	return engine.WorkspaceFiles(file, workspaceDir), true
+}
+
+// stateFlag is the file that -state gives the root's plan, or "". Only the local backend heeds that.
+func (r *Root) stateFlag() string {
+	dir, file := r.Dir, engine.StateFlag(variables.CLIArgs(r.project.options.getenv))
+	if r.unit != nil {
+		file = cmp.Or(r.unit.StateFlag(), file)
+	}
+	if file == "" || r.backendType() != "local" {
+		return ""
+	}
+	if r.unit != nil {
+		dir = r.unit.WorkingDirs()[0]
+	}
+	return paths.Resolve(dir, file)
 }
 
 // exportedStates lists the files for a root in the state folder.
@@ -200,7 +219,12 @@ func (e *Environment) readLocal(ctx context.Context, file string) error {
 		return &finding.Reason{Code: finding.CodeUnreadableState, Cause: "the state is not a regular file", Remedy: e.root.project.options.howToGiveState(), At: at(e.origin.file)}
 	}
 	err = e.readFile()
-	if err != nil && reasonOf(err).Code == finding.CodeEncryptedState && e.root.project.options.allowsEngine() && len(e.BackendConfig) == 0 {
+	if err != nil && reasonOf(err).Code == finding.CodeEncryptedState && e.root.project.options.allowsEngine() && len(e.BackendConfig) == 0 && e.root.stateFlag() == "" {
+		if r := e.root; r.project.options.Init && !r.isInitialised() && r.Tree.Module.Backend != nil {
+			if err := r.initialise(ctx); err != nil {
+				return err
+			}
+		}
 		return e.pullOwn(ctx)
 	}
 	return err

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/project/backend"
@@ -48,6 +49,16 @@ func (r *Root) backendFiles() []string {
 	return slices.DeleteFunc(slices.Clone(r.project.files.BackendFiles), func(file string) bool {
 		return !r.mayUse(file, r.isPartial) || len(r.project.backendSettings(file)) == 0
 	})
+}
+
+func (r *Root) settingsInFiles() (names []string) {
+	if r.Tree.Module.Backend == nil {
+		return nil
+	}
+	for _, file := range slices.DeleteFunc(r.backendFiles(), r.isAbsentFile) {
+		names = slices.AppendSeq(names, maps.Keys(r.project.backendSettings(file)))
+	}
+	return names
 }
 
 func (p *Project) backendSettings(file string) backend.Settings {

@@ -61,7 +61,7 @@ func (r *Root) workdir() (w engine.Workdir, err error) {
 		w, err = r.project.unitWorkdir(r.unit, r.cache)
 	} else if w, err = r.project.workdir(r.Dir, false); err == nil {
 		w.InClone = r.project.options.Confined
-		w.MayLackSettings = r.Tree.Module.Backend != nil && slices.ContainsFunc(r.backendFiles(), func(file string) bool { return !r.isAbsentFile(file) })
+		w.SettingsInFiles = r.settingsInFiles()
 		w.Binary, err = engine.Find(r.engineNames()...)
 	}
 	return w, err

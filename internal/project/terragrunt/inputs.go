@@ -71,7 +71,7 @@ func (u *Unit) planArguments() (blocks []engine.ExtraArguments, ordered bool) {
 	ordered = true
 	for _, name := range names {
 		block := all[name]
-		sets := len(block.RequiredVarFiles)+len(block.OptionalVarFiles)+len(variables.ParseArguments(u.Dir, block.Arguments))+len(block.EnvVars) > 0
+		sets := len(block.RequiredVarFiles)+len(block.OptionalVarFiles)+len(variables.ParseArguments(u.Dir, block.Arguments))+len(block.EnvVars) > 0 || engine.StateFlag(block.Arguments) != ""
 		if sets && block.AppliesToPlan() {
 			blocks, ordered = append(blocks, block), ordered && slices.Contains(written, name)
 		}

@@ -69,7 +69,7 @@ func (u *Unit) LocalStates(sourceHasBackend bool) (map[string]string, bool) {
 		return engine.WorkspaceFiles(paths.Resolve(dir, path), paths.Resolve(dir, workspaceDir))
 	}
 	newest, written := u.Dir, time.Time{}
-	for _, dir := range u.cachedDirs() {
+	for _, dir := range u.WorkingDirs() {
 		for _, file := range in(dir) {
 			if info, err := os.Stat(file); err == nil && info.ModTime().After(written) {
 				newest, written = dir, info.ModTime()
@@ -77,6 +77,15 @@ func (u *Unit) LocalStates(sourceHasBackend bool) (map[string]string, bool) {
 		}
 	}
 	return in(newest), true
+}
+
+// StateFlag is the file that its extra_arguments give a plan with -state, or "".
+func (u *Unit) StateFlag() (file string) {
+	blocks, _ := u.planArguments()
+	for _, block := range blocks {
+		file = cmp.Or(engine.StateFlag(block.Arguments), file)
+	}
+	return file
 }
 
 // SelectedWorkspace is the one that `terragrunt workspace select` last chose, or "".

@@ -37,9 +37,13 @@ func FromEnvironment(environ []string) []Variable {
 
 // FromCLIArgs lists what TF_CLI_ARGS_plan and TF_CLI_ARGS give to a plan in dir. The engines put them in that order.
 func FromCLIArgs(dir string, getenv func(name string) string) []Variable {
-	words := slices.Concat(SplitWords(getenv("TF_CLI_ARGS_plan")), SplitWords(getenv("TF_CLI_ARGS")))
 	// The process environment speaks to every root, but a relative path in it fits only some.
-	return slices.DeleteFunc(ParseArguments(dir, words), func(v Variable) bool { return v.File != "" && !paths.Exists(v.File) })
+	return slices.DeleteFunc(ParseArguments(dir, CLIArgs(getenv)), func(v Variable) bool { return v.File != "" && !paths.Exists(v.File) })
+}
+
+// CLIArgs lists the arguments that the environment adds to a plan.
+func CLIArgs(getenv func(name string) string) []string {
+	return slices.Concat(SplitWords(getenv("TF_CLI_ARGS_plan")), SplitWords(getenv("TF_CLI_ARGS")))
 }
 
 // ParseArguments picks -var and -var-file from a command line.
