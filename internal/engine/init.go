@@ -62,7 +62,7 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 			named.Deployed = []string{options.Likely}
 		}
 		// Only a backend with no named workspace shows that the default one is meant.
-		if err := named.initBackend(ctx, args, block); err == nil || !errors.Is(err, errOnlyDefault) && finding.AsReason(err).Code != finding.CodeWouldWrite {
+		if err := named.initBackend(ctx, args, block); !errors.Is(err, errOnlyDefault) {
 			return err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -63,6 +64,9 @@ func (w Workdir) initUnwritable(ctx context.Context, args []string, block backen
 		args, opened.Workspace = append(args, "-backend-config=secret_suffix="+unwritableName), DefaultWorkspace
 	}
 	if err := opened.runExactly(ctx, append(args, "-backend-config=labels="+labels)); err != nil {
+		if byLabels && strings.Contains(err.Error(), unwritableName) { // It can list no other, and the default one is as safe to try.
+			return errors.Join(w.explainUnwritable(err), errOnlyDefault)
+		}
 		return w.explainUnwritable(err)
 	}
 	pointer := ReadPointer(w.DataDir).set("labels", json.RawMessage("null"))

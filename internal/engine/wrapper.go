@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
@@ -22,7 +24,9 @@ import (
 const probeWorkspace = "tfmod-probe"
 
 var (
-	versionLine = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v(\S+)`)
+	versionLine  = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v(\S+)`)
+	assignment   = regexp.MustCompile(`(?m)^[^#\n]*(\b(TF_WORKSPACE|TF_DATA_DIR)=|(unset|-u) +(TF_WORKSPACE|TF_DATA_DIR)\b)`)
+	errByCommand = errors.New("the wrapper treats commands differently")
 	// heeding holds each program and folder that has passed checkWrapper or checkTerragrunt.
 	heeding sync.Map
 )
@@ -52,6 +56,9 @@ func (w Workdir) checkWrapper(ctx context.Context) error {
 		}
 		return w.checkIsIn(ctx, probeWorkspace)
 	})
+	if err == nil && setsVariables(w.Binary) { // It does so for other commands than the one that was tried.
+		return errors.Join(w.wrapperInterferes(), errByCommand)
+	}
 	if err == nil {
 		heeding.Store([2]string{w.Binary, w.Dir}, true)
 	}
@@ -61,8 +68,8 @@ func (w Workdir) checkWrapper(ctx context.Context) error {
 // checkWrapperToOpen also admits a wrapper that picks the same workspace, if it leaves the data folder to tfmod.
 func (w Workdir) checkWrapperToOpen(ctx context.Context) error {
 	refusal := w.checkWrapper(ctx)
-	if refusal == nil {
-		return nil
+	if refusal == nil || errors.Is(refusal, errByCommand) {
+		return refusal
 	}
 	if err := w.checkIsIn(ctx, w.Workspace); err != nil {
 		return err
@@ -97,6 +104,14 @@ func (w Workdir) checkIsIn(ctx context.Context, workspace string) error {
 func (w Workdir) wrapperInterferes() error {
 	return w.wouldWrite("a wrapper of the engine sets TF_WORKSPACE or TF_DATA_DIR, drops them or changes the folder, so no check would be about the state that is opened",
 		"name the real engine with --engine, and export those variables")
+}
+
+func setsVariables(program string) bool {
+	if !isScript(program) {
+		return false
+	}
+	text, _ := config.ReadFile(program) // No wrapper is too large for that.
+	return assignment.Match(text)
 }
 
 func isScript(program string) bool {

@@ -153,10 +153,13 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 			if options.Likely = e.Name; !engine.IsWorkspaceName(e.Name) { // Any name shows whether the backend has others than the default.
 				options.Likely = "of-this-environment"
 			}
+			if r.isAbsent(e.Workspace) {
+				w.Workspace, options.Likely = options.Likely, ""
+			}
 		}
 		// What is deployed in the root's own backend says nothing of this one.
 		if w.DataDir, w.Deployed = scratch, nil; e.deployed {
-			w.Deployed = []string{e.Workspace}
+			w.Deployed = []string{w.Workspace}
 		}
 		return engine.KeepLockFiles([]string{w.Dir}, func() error {
 			if err := w.Init(ctx, options); err != nil {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -38,6 +39,7 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 			w.Deployed = append(w.Deployed, cmp.Or(d.Workspace, d.Name))
 		}
 	}
+	early = early || strings.Contains(e.getenv("TF_ENCRYPTION"), "var.")
 	for tree := range r.Tree.All() {
 		early = early || tree.Module.HasComputedSource()
 	}
