@@ -60,6 +60,10 @@ func (w Workdir) mayOpen(ctx context.Context) error {
 	if !w.isNamed() && traitsOf(w.backend()).createsDefault && !w.isDeployed() {
 		return w.checkInitOpenedDefault(listed)
 	}
+	if w.backend() == "gcs" && !w.isDeployed() && path.Base(ReadPointer(w.DataDir).Text("prefix")) == w.workspace()+".tfstate" {
+		return w.wouldWrite(fmt.Sprintf("the workspace %q may only be the folder of the backend's prefix, and asking for its state would create that", w.workspace()),
+			fmt.Sprintf("pass --absent %s; or --env %[1]s if it is deployed", w.workspace()))
+	}
 	name, prefix := ReadPointer(w.DataDir).RemoteWorkspaces()
 	if w.backend() == "remote" && name != "" {
 		return w.checkRemoteName(ctx, name)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 
@@ -24,6 +25,7 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 		return "", w.wouldWrite(cause, yourself+", or "+exportState)
 	}
 	_, looksForName := block.remoteName()
+	lacking := w.lackingSetting(block)
 	switch {
 	case !InitMayCreate(block.kind) || looksForName:
 		return DefaultWorkspace, nil
@@ -39,12 +41,12 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 		return "", w.wouldWrite(fmt.Sprintf("init would create a state in the %q backend if these settings lead to none", block.kind), yourself+", or "+exportState)
 	case w.isDeployed() && block.computed:
 		return "", w.wouldWrite(fmt.Sprintf("expressions configure the %q backend, and with other values than yours init would create a state", block.kind), yourself)
-	case w.isDeployed() && (w.InClone || w.lacksSetting(block)):
-		return "", w.wouldWrite(fmt.Sprintf("the %q backend seems to take further settings, without which init would create another state", block.kind),
-			yourself+", or give them as in --env default:backend-config=FILE")
+	case w.isDeployed() && w.InClone:
+		return "", w.wouldWrite(fmt.Sprintf("a clone may lack settings of the %q backend, without which init would create another state", block.kind), yourself+", or "+exportState)
+	case w.isDeployed() && lacking != "":
+		return "", w.wouldWrite(fmt.Sprintf("the %q backend seems to take further settings, and without its %s init would create another state", block.kind, lacking), yourself+", or "+giveSetting(lacking))
 	case w.isDeployed() && block.overridden != "":
-		return "", w.wouldWrite(fmt.Sprintf("this root is initialised with another %s than this environment gets, and with that init might create a state", block.overridden),
-			fmt.Sprintf("give it, as in --env NAME:backend-config=FILE,backend-config=%s=VALUE", block.overridden))
+		return "", w.wouldWrite(fmt.Sprintf("this root is initialised with another %s than this environment gets, and with that init might create a state", block.overridden), giveSetting(block.overridden))
 	case w.isDeployed():
 		return DefaultWorkspace, nil
 	}
@@ -53,13 +55,37 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 		yourself+", or run tfmod on this root alone and name a workspace that is deployed, as in --workspace default")
 }
 
-// lacksSetting reports whether the user's own init probably gets a setting that names the state, and this one does not.
-func (w Workdir) lacksSetting(block backendBlock) bool {
-	return slices.ContainsFunc(stateSettings, func(name string) bool {
+func giveSetting(name string) string {
+	return fmt.Sprintf("give it in the environment's file, or as in --env NAME:backend-config=%s=VALUE", name)
+}
+
+// lackingSetting is one that names the state, which the user's own init probably gets and this one does not; or "".
+func (w Workdir) lackingSetting(block backendBlock) string {
+	for _, name := range stateSettings {
 		_, given := block.given[name]
 		s, set := block.settings[name]
-		return !given && (slices.Contains(w.SettingsInFiles, name) || s.text == "" && (set || block.kind == "gcs" && name == "prefix"))
-	})
+		if !given && (slices.Contains(w.SettingsInFiles, name) || s.text == "" && (set || block.kind == "gcs" && name == "prefix")) {
+			return name
+		}
+	}
+	return ""
+}
+
+// checkOwnSettings refuses an environment whose state the shell helps to name, since that may be set up for another.
+func (w Workdir) checkOwnSettings(ctx context.Context, block backendBlock, backendConfig []string) error {
+	own, err := w.readBackendBlock(ctx, backendConfig...)
+	if err != nil {
+		return err
+	}
+	for _, name := range append([]string{"workspaces"}, stateSettings...) {
+		if own.settings[name] != block.settings[name] || name == "workspaces" && !maps.Equal(own.workspaces, block.workspaces) {
+			return &finding.Reason{
+				Code: finding.CodeEnvironment, Cause: fmt.Sprintf(nothingRead+"TF_CLI_ARGS_init or TF_CLI_ARGS sets the backend's %s, which may be meant for another environment", name),
+				Remedy: "unset that variable, or " + giveSetting(name), At: finding.Location{File: w.Dir},
+			}
+		}
+	}
+	return nil
 }
 
 // whyInitWrites says how init may write even if its workspace exists, or is "".
@@ -93,7 +119,7 @@ func checkNoLocalState(block backendBlock, dir string) error {
 		}
 		return &finding.Reason{
 			Code: finding.CodeWouldWrite, Cause: fmt.Sprintf(nothingRead+"init would start to migrate this local state to the %q backend", block.kind),
-			Remedy: "migrate it, or remove it if it is a leftover, or " + exportState, At: finding.Location{File: file},
+			Remedy: "run init yourself, which asks what to do with it, or " + exportState, At: finding.Location{File: file},
 		}
 	}
 	return nil

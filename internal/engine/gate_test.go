@@ -197,8 +197,19 @@ func TestInitOfDefaultNeedsEachSettingThatNamesTheState(t *testing.T) {
 	} {
 		w := Workdir{Dir: t.TempDir(), SettingsInFiles: test.inFiles}
 		enginetest.Write(t, w.Dir, map[string]string{"main.tf": "terraform {\n backend \"gcs\" {\n" + test.prefix + "\n}\n}\n"})
-		if block, err := w.readBackendBlock(t.Context(), test.given); err != nil || w.lacksSetting(block) != test.lacks {
+		if block, err := w.readBackendBlock(t.Context(), test.given); err != nil || (w.lackingSetting(block) == "prefix") != test.lacks {
 			t.Errorf("%+v: %v", test, err)
+		}
+	}
+}
+
+func TestFolderOfAGcsPrefixIsNotOpened(t *testing.T) {
+	dir := t.TempDir()
+	enginetest.Write(t, dir, map[string]string{StateFile: `{"backend": {"type": "gcs", "config": {"prefix": "app/terraform.tfstate/"}}}`})
+	w := Workdir{Dir: dir, DataDir: dir, Binary: engineThatLists(t, DefaultWorkspace, "prod", "terraform")}
+	for name, refused := range map[string]bool{"prod": false, "terraform": true} {
+		if w.Workspace = name; (w.mayOpen(t.Context()) != nil) != refused {
+			t.Errorf("%s: want refused = %v", name, refused)
 		}
 	}
 }

@@ -54,7 +54,10 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		return err
 	}
 	w.EarlyVariables = w.EarlyVariables || block.earlyVariables
-	if options.Reuse.DataDir != "" {
+	if options.Reuse.DataDir != "" { // It is another backend than the root's own.
+		if err := w.checkOwnSettings(ctx, block, options.BackendConfig); err != nil {
+			return err
+		}
 		block.overridden = ReadPointer(options.Reuse.DataDir).overridesBeyond(block)
 	}
 	if named := w; options.Likely != "" {
