@@ -60,15 +60,23 @@ func (w Workdir) mayOpen(ctx context.Context) error {
 	if !w.isNamed() && traitsOf(w.backend()).createsDefault && !w.isDeployed() {
 		return w.checkInitOpenedDefault(listed)
 	}
-	if w.backend() == "gcs" && !w.isDeployed() && path.Base(ReadPointer(w.DataDir).Text("prefix")) == w.workspace()+".tfstate" {
-		return w.wouldWrite(fmt.Sprintf("the workspace %q may only be the folder of the backend's prefix, and asking for its state would create that", w.workspace()),
-			fmt.Sprintf("pass --absent %s; or --env %[1]s if it is deployed", w.workspace()))
+	if err := w.checkNoFolder(w.backend(), ReadPointer(w.DataDir).Text("prefix")); err != nil {
+		return err
 	}
 	name, prefix := ReadPointer(w.DataDir).RemoteWorkspaces()
 	if w.backend() == "remote" && name != "" {
 		return w.checkRemoteName(ctx, name)
 	}
 	return w.checkPrefix(prefix)
+}
+
+// checkNoFolder refuses the name under which gcs lists the folder of its prefix.
+func (w Workdir) checkNoFolder(backend, prefix string) error {
+	if backend != "gcs" || !w.isNamed() || path.Base(prefix) != w.Workspace+".tfstate" {
+		return nil
+	}
+	return w.wouldWrite(fmt.Sprintf("the workspace %q may only be the folder of the backend's prefix, and asking for its state would create that", w.Workspace),
+		fmt.Sprintf("pass --absent %s, and give an environment of that name workspace=default; if it is a workspace, %s", w.Workspace, exportState))
 }
 
 // checkInitOpenedDefault goes by the init, which has opened some workspace. If no other can have been meant, that was the default.

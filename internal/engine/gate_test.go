@@ -208,8 +208,12 @@ func TestFolderOfAGcsPrefixIsNotOpened(t *testing.T) {
 	enginetest.Write(t, dir, map[string]string{StateFile: `{"backend": {"type": "gcs", "config": {"prefix": "app/terraform.tfstate/"}}}`})
 	w := Workdir{Dir: dir, DataDir: dir, Binary: engineThatLists(t, DefaultWorkspace, "prod", "terraform")}
 	for name, refused := range map[string]bool{"prod": false, "terraform": true} {
-		if w.Workspace = name; (w.mayOpen(t.Context()) != nil) != refused {
+		if w.Workspace, w.Deployed = name, []string{name}; (w.mayOpen(t.Context()) != nil) != refused {
 			t.Errorf("%s: want refused = %v", name, refused)
 		}
+	}
+	w.Workspace = "terraform"
+	if err := w.initBackend(t.Context(), nil, backendBlock{kind: "gcs", settings: map[string]setting{"prefix": {"terraform.tfstate", true}}}); err == nil {
+		t.Error("init opens it")
 	}
 }

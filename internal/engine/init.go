@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,16 +61,30 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		}
 		block.overridden = ReadPointer(options.Reuse.DataDir).overridesBeyond(block)
 	}
-	if named := w; options.Likely != "" {
-		if named.Workspace, named.Deployed = options.Likely, nil; w.isDeployed() {
-			named.Deployed = []string{options.Likely}
-		}
-		// Only a backend with no named workspace shows that the default one is meant.
-		if err := named.initBackend(ctx, args, block); !errors.Is(err, errOnlyDefault) {
+	if options.Likely != "" {
+		if err := w.initLikely(ctx, args, block, options); !errors.Is(err, errTryDefault) {
 			return err
 		}
 	}
 	return w.initBackend(ctx, args, block)
+}
+
+// initLikely ends with errTryDefault if the backend has no named workspace, and the user does not work in any.
+func (w Workdir) initLikely(ctx context.Context, args []string, block backendBlock, options InitOptions) error {
+	named, users := w, w
+	named.Workspace, named.Deployed, users.DataDir = options.Likely, nil, options.Reuse.DataDir
+	isFolder := named.checkNoFolder(block.kind, block.settings["prefix"].text)
+	if isFolder != nil {
+		named.Workspace = probeWorkspace // Any name shows whether the backend has others than the default.
+	}
+	if w.isDeployed() {
+		named.Deployed = []string{named.Workspace}
+	}
+	err := named.initBackend(ctx, args, block)
+	if errors.Is(err, errOnlyDefault) && (!traitsOf(block.kind).createsDefault || !users.hasUsedOthers()) {
+		return errTryDefault
+	}
+	return cmp.Or(isFolder, err)
 }
 
 // installFlags are those of init that do not concern the backend.
@@ -113,6 +128,7 @@ func (w Workdir) Get(ctx context.Context) error {
 var (
 	missingWorkspace = regexp.MustCompile(`selected workspace "[^"]*" does not exist|No existing workspaces`)
 	onlyOneWorkspace = regexp.MustCompile(selectionFile + `: is a directory|workspaces not supported`)
+	errTryDefault    = errors.New("the default workspace is meant")
 	errOnlyDefault   = errors.New("the backend has no named workspace")
 )
 
@@ -140,7 +156,7 @@ func (w Workdir) initBackend(ctx context.Context, args []string, block backendBl
 	if w.Workspace, err = w.workspaceToInit(ctx, block); err != nil {
 		return err
 	}
-	if err := w.checkPrefix(block.workspaces["prefix"].text); err != nil {
+	if err := cmp.Or(w.checkPrefix(block.workspaces["prefix"].text), w.checkNoFolder(block.kind, block.settings["prefix"].text)); err != nil {
 		return err
 	}
 	init := func() error {

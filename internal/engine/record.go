@@ -95,6 +95,15 @@ var stateSettings = []string{
 	"bucket", "prefix", "key", "workspace_key_prefix", "storage_account_name", "container_name", "secret_suffix", "namespace", "schema_name", "address", "path", "organization",
 }
 
+// Location is equal for two pointers to the same workspaces.
+func (p Pointer) Location() string {
+	parts := []string{p.Type, p.Text("workspaces")}
+	for _, name := range stateSettings {
+		parts = append(parts, p.Text(name))
+	}
+	return strings.Join(parts, "\x00")
+}
+
 // namesOtherState gives a setting by which the pointer leads to another state than the block does, or "".
 func (p Pointer) namesOtherState(block backendBlock) string {
 	for _, name := range stateSettings {

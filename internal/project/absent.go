@@ -44,6 +44,9 @@ func (r *Root) noteUnusedAbsent(workspaces []string) {
 	for _, d := range r.declared {
 		names = append(names, d.Name)
 	}
+	for _, e := range r.survey.environments {
+		names = append(append(names, e.origin.workspaces...), e.Workspace)
+	}
 	if r.Tree.Module.Backend != nil {
 		files = append(files, r.backendFiles()...)
 	}

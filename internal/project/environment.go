@@ -94,8 +94,8 @@ func (r *Root) takeSurvey(ctx context.Context) error {
 	pairs = r.readPairs(ctx, pairs, names)
 	store := r.openStore(ctx, slices.Concat(declared, pairs))
 	names = append(names, store.workspaces...)
-	r.noteUnusedAbsent(store.workspaces)
 	s := &r.survey
+	defer r.noteUnusedAbsent(store.workspaces)
 	for _, d := range declared {
 		if err := r.confineDeclaration(d); err != nil {
 			return err

@@ -141,6 +141,9 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 		if err := e.chooseWorkspace(d, listed); err != nil {
 			return err
 		}
+		e.origin.location, e.origin.workspaces = engine.ReadPointer(w.DataDir).Location(), slices.DeleteFunc(listed, func(name string) bool {
+			return name == engine.DefaultWorkspace && (e.Workspace == name || !r.hasDefaultState(ctx, w))
+		})
 		w.Workspace = e.Workspace
 		return e.pull(ctx, w)
 	}
@@ -168,6 +171,17 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 			return read()
 		})
 	})
+}
+
+// hasDefaultState is false where asking might create it. The default workspace is listed with or without state.
+func (r *Root) hasDefaultState(ctx context.Context, w engine.Workdir) bool {
+	if engine.InitMayCreate(r.backendType()) {
+		return false
+	}
+	other := &Environment{root: r}
+	w.Workspace = engine.DefaultWorkspace
+	err := other.pull(ctx, w)
+	return err == nil || reasonOf(err).Code != finding.CodeNoState
 }
 
 // chooseWorkspace checks the environment's workspace against those of its own backend.

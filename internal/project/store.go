@@ -34,6 +34,9 @@ type origin struct {
 	file     string
 	text     []byte
 	supplied bool // Not from the backend that the root is initialised for.
+	// location is that of a backend that was read by its configuration, and workspaces are those that it has.
+	location   string
+	workspaces []string
 }
 
 func (r *Root) openStore(ctx context.Context, declared []declaration) store {

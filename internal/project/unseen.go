@@ -46,6 +46,7 @@ func (r *Root) Unseen(ctx context.Context) ([]Unseen, error) {
 		return unseen, nil
 	}
 	known := slices.Concat(environments, r.survey.idle, r.survey.excluded)
+	unseen = append(unseen, r.unreadWorkspaces(known)...)
 	var used []string
 	for _, env := range known {
 		used = append(used, env.VarFiles...)

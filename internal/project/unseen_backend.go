@@ -1,6 +1,8 @@
 package project
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -32,6 +34,28 @@ func (r *Root) spareBackendFiles(known []*Environment, varFiles []string) []stri
 				return slices.Contains(e.BackendConfig, paths.Resolve("", file)) || variables.NamedFor(r.Dir, file, e.Name)
 			})
 	})
+}
+
+// unreadWorkspaces lists those that the backend of some environment has, and that none has taken.
+func (r *Root) unreadWorkspaces(known []*Environment) (unseen []Unseen) {
+	own, seen := r.pointer().Location(), map[[2]string]bool{}
+	for _, e := range known {
+		for _, name := range e.origin.workspaces {
+			takes := func(other *Environment) bool {
+				if len(other.BackendConfig) == 0 && other.origin.supplied { // A file may be an export of any.
+					return other.Name == name || other.Workspace == name
+				}
+				return other.Workspace == name && cmp.Or(other.origin.location, own) == e.origin.location
+			}
+			if key := [2]string{e.origin.location, name}; !seen[key] && !r.isAbsent(name) && !slices.ContainsFunc(known, takes) {
+				seen[key], unseen = true, append(unseen, Unseen{
+					File: r.Dir, What: fmt.Sprintf("the workspace %q in the backend of %q", name, e.Name),
+					Remedy: fmt.Sprintf("declare it with that backend, as in --env NAME:backend-config=FILE,workspace=%s, or pass --absent %[1]s if it is not deployed", name),
+				})
+			}
+		}
+	}
+	return unseen
 }
 
 // isPartial reports whether a file sets something that the backend block leaves open.
