@@ -19,6 +19,7 @@ import (
 // backendBlock is a backend as init will see it: the block, under the files and pairs of -backend-config.
 type backendBlock struct {
 	kind          string
+	declared      bool // A root need have no block.
 	backendConfig []string
 	// given holds those of the settings that come from backendConfig.
 	settings, given map[string]setting
@@ -62,7 +63,7 @@ func (w Workdir) readBackendBlock(ctx context.Context, backendConfig ...string) 
 			kind = found.Labels[0]
 		}
 	}
-	block := backendBlock{kind: kind, backendConfig: backendConfig, given: map[string]setting{}}
+	block := backendBlock{kind: kind, declared: len(blocks) > 0, backendConfig: backendConfig, given: map[string]setting{}}
 	block.settings = block.read(body)
 	for _, item := range backendConfig {
 		if err := block.override(w.Dir, item); err != nil {

@@ -3,8 +3,10 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -61,6 +63,12 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		}
 		block.overridden = ReadPointer(options.Reuse.DataDir).overridesBeyond(block)
 	}
+	if block.kind == "local" && block.declared && !w.inUnit && !slices.Contains(slices.Collect(maps.Values(block.settings)), setting{}) {
+		return w.initLocal(ctx, args, block)
+	}
+	if scriptMatches(w.Binary, backendFlag) {
+		return w.wrapperAddsFlags()
+	}
 	if options.Likely != "" {
 		if err := w.initLikely(ctx, args, block, options); !errors.Is(err, errTryDefault) {
 			return err
@@ -69,8 +77,31 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 	return w.initBackend(ctx, args, block)
 }
 
+// initLocal records the backend itself, since init would first migrate any local state to it.
+func (w Workdir) initLocal(ctx context.Context, args []string, block backendBlock) error {
+	pointer := Pointer{Type: block.kind, Config: map[string]json.RawMessage{}}
+	w.Workspace = DefaultWorkspace
+	err := KeepFiles([]string{filepath.Join(w.DataDir, StateFile)}, func() error {
+		// Without a backend, init reads the recorded one and cannot decrypt. So that has no state meanwhile.
+		if err := pointer.setText("path", filepath.Join(w.DataDir, "tfmod-no-state")).write(w.DataDir); err != nil {
+			return err
+		}
+		return w.runExactly(ctx, w.early(append(args, "-backend=false")...))
+	})
+	if err != nil {
+		return err
+	}
+	for name, s := range block.settings {
+		pointer = pointer.setText(name, s.text)
+	}
+	return pointer.write(w.DataDir)
+}
+
 // initLikely ends with errTryDefault if the backend has no named workspace, and the user does not work in any.
 func (w Workdir) initLikely(ctx context.Context, args []string, block backendBlock, options InitOptions) error {
+	if prefix, set := block.settings["prefix"]; block.kind == "gcs" && set && !prefix.known {
+		return w.wouldWrite("an expression gives the backend's prefix, whose folder may be listed as a workspace", "say which one is deployed, as in --env NAME:workspace=WORKSPACE")
+	}
 	named, users := w, w
 	named.Workspace, named.Deployed, users.DataDir = options.Likely, nil, options.Reuse.DataDir
 	isFolder := named.checkNoFolder(block.kind, block.settings["prefix"].text)
@@ -147,7 +178,7 @@ func (w Workdir) runInit(ctx context.Context, args []string, block backendBlock)
 func (w Workdir) runExactly(ctx context.Context, args []string) error {
 	_, err := w.run(ctx, w.longTimeout(), append(args, "--")...)
 	if err != nil && strings.Contains(err.Error(), "Too many command line arguments") {
-		return w.wouldWrite("a wrapper of the engine adds arguments to init, which might then open another state", "name the real engine with --engine, or run init yourself")
+		return w.wrapperAddsFlags()
 	}
 	return err
 }

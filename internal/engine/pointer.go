@@ -88,7 +88,11 @@ func (p Pointer) write(dataDir string) error {
 	if p.Type == "" {
 		return nil
 	}
-	text, err := json.Marshal(pointerFile{Version: 3, Backend: p})
+	file := pointerFile{Version: 3, Backend: p}
+	if !p.ByTerraform {
+		file.Lineage = "tfmod"
+	}
+	text, err := json.Marshal(file)
 	if err = errors.Join(err, os.WriteFile(filepath.Join(dataDir, StateFile), text, 0o600)); err != nil {
 		return FileError(dataDir, err)
 	}

@@ -26,6 +26,7 @@ const probeWorkspace = "tfmod-probe"
 var (
 	versionLine  = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v(\S+)`)
 	assignment   = regexp.MustCompile(`(?m)^[^#\n]*(\b(TF_WORKSPACE|TF_DATA_DIR)=|(unset|-u) +(TF_WORKSPACE|TF_DATA_DIR)\b)`)
+	backendFlag  = regexp.MustCompile(`(?m)^[^#\n]*-(backend-config|force-copy|migrate-state)\b`)
 	errByCommand = errors.New("the wrapper treats commands differently")
 	// heeding holds each program and folder that has passed checkWrapper or checkTerragrunt.
 	heeding sync.Map
@@ -56,7 +57,7 @@ func (w Workdir) checkWrapper(ctx context.Context) error {
 		}
 		return w.checkIsIn(ctx, probeWorkspace)
 	})
-	if err == nil && setsVariables(w.Binary) { // It does so for other commands than the one that was tried.
+	if err == nil && scriptMatches(w.Binary, assignment) { // It does so for other commands than the one that was tried.
 		return errors.Join(w.wrapperInterferes(), errByCommand)
 	}
 	if err == nil {
@@ -106,12 +107,16 @@ func (w Workdir) wrapperInterferes() error {
 		"name the real engine with --engine, and export those variables")
 }
 
-func setsVariables(program string) bool {
+func (w Workdir) wrapperAddsFlags() error {
+	return w.wouldWrite("a wrapper of the engine adds arguments to init, which might then open another state", "name the real engine with --engine, or run init yourself")
+}
+
+func scriptMatches(program string, pattern *regexp.Regexp) bool {
 	if !isScript(program) {
 		return false
 	}
 	text, _ := config.ReadFile(program) // No wrapper is too large for that.
-	return assignment.Match(text)
+	return pattern.Match(text)
 }
 
 func isScript(program string) bool {
