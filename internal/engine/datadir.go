@@ -17,7 +17,7 @@ const (
 	WorkspaceDir     = "terraform.tfstate.d"
 
 	selectionFile = "environment"
-	// namedInitFile says that tfmod's init has opened another workspace than the default.
+	// namedInitFile says that tfmod's init has opened another workspace than the default. It holds any doubt about its settings.
 	namedInitFile = "tfmod-named-init"
 )
 

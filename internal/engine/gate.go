@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/suggest"
@@ -60,6 +61,9 @@ func (w Workdir) mayOpen(ctx context.Context) error {
 	if !w.isNamed() && traitsOf(w.backend()).createsDefault && !w.isDeployed() {
 		return w.checkInitOpenedDefault(listed)
 	}
+	if doubt := w.doubtOfInit(); !w.isNamed() && traitsOf(w.backend()).createsDefault && doubt != "" {
+		return w.wouldWrite(doubt, fmt.Sprintf("run `%s init -reconfigure` yourself", w.Name()))
+	}
 	if err := w.checkNoFolder(w.backend(), ReadPointer(w.DataDir).Text("prefix")); err != nil {
 		return err
 	}
@@ -68,6 +72,16 @@ func (w Workdir) mayOpen(ctx context.Context) error {
 		return w.checkRemoteName(ctx, name)
 	}
 	return w.checkPrefix(prefix)
+}
+
+// doubtOfInit is what tfmod's own init has noted of its settings, until the user has run another.
+func (w Workdir) doubtOfInit() string {
+	file := filepath.Join(w.DataDir, namedInitFile)
+	if info, err := os.Stat(file); err != nil || ReadPointer(w.DataDir).Written.After(info.ModTime()) {
+		return ""
+	}
+	text, _ := config.ReadFile(file) // It was there just now.
+	return string(text)
 }
 
 // checkNoFolder refuses the name under which gcs lists the folder of its prefix.

@@ -25,7 +25,6 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 		return "", w.wouldWrite(cause, yourself+", or "+exportState)
 	}
 	_, looksForName := block.remoteName()
-	lacking := w.lackingSetting(block)
 	switch {
 	case !InitMayCreate(block.kind) || looksForName:
 		return DefaultWorkspace, nil
@@ -39,20 +38,31 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 		return "", w.wouldWrite("init would create the workspace of this cloud block if that is missing", yourself+", or name that workspace with --workspace")
 	case w.inUnit && traitsOf(block.kind).createsDefault:
 		return "", w.wouldWrite(fmt.Sprintf("init would create a state in the %q backend if these settings lead to none", block.kind), yourself+", or "+exportState)
-	case w.isDeployed() && block.computed:
-		return "", w.wouldWrite(fmt.Sprintf("expressions configure the %q backend, and with other values than yours init would create a state", block.kind), yourself)
-	case w.isDeployed() && w.InClone:
-		return "", w.wouldWrite(fmt.Sprintf("a clone may lack settings of the %q backend, without which init would create another state", block.kind), yourself+", or "+exportState)
-	case w.isDeployed() && lacking != "":
-		return "", w.wouldWrite(fmt.Sprintf("the %q backend seems to take further settings, and without its %s init would create another state", block.kind, lacking), yourself+", or "+giveSetting(lacking))
-	case w.isDeployed() && block.overridden != "":
-		return "", w.wouldWrite(fmt.Sprintf("this root is initialised with another %s than this environment gets, and with that init might create a state", block.overridden), giveSetting(block.overridden))
 	case w.isDeployed():
+		if cause, remedy := w.doubtSettings(block); cause != "" {
+			return "", w.wouldWrite(cause, remedy)
+		}
 		return DefaultWorkspace, nil
 	}
 	return "", w.wouldWrite(
 		fmt.Sprintf("init would create a state in the %q backend if this root has none", block.kind),
 		yourself+", or run tfmod on this root alone and name a workspace that is deployed, as in --workspace default")
+}
+
+// doubtSettings says why the user's word on the default workspace may be about another place than this init leads to.
+func (w Workdir) doubtSettings(block backendBlock) (cause, remedy string) {
+	yourself := fmt.Sprintf("run `%s init` yourself", w.Name())
+	switch lacking := w.lackingSetting(block); {
+	case block.computed:
+		return fmt.Sprintf("expressions configure the %q backend, and with other values than yours init would create a state", block.kind), yourself
+	case w.InClone:
+		return fmt.Sprintf("a clone may lack settings of the %q backend, without which init would create another state", block.kind), yourself + ", or " + exportState
+	case lacking != "":
+		return fmt.Sprintf("the %q backend seems to take further settings, and without its %s init would create another state", block.kind, lacking), yourself + ", or " + giveSetting(lacking)
+	case block.overridden != "":
+		return fmt.Sprintf("this root is initialised with another %s than this environment gets, and with that init might create a state", block.overridden), giveSetting(block.overridden)
+	}
+	return "", ""
 }
 
 func giveSetting(name string) string {
@@ -71,7 +81,7 @@ func (w Workdir) lackingSetting(block backendBlock) string {
 	return ""
 }
 
-// checkOwnSettings refuses an environment whose state the shell helps to name, since that may be set up for another.
+// checkOwnSettings refuses a state that the shell helps to name, since that may be set up for another root or environment.
 func (w Workdir) checkOwnSettings(ctx context.Context, block backendBlock, backendConfig []string) error {
 	own, err := w.readBackendBlock(ctx, backendConfig...)
 	if err != nil {
@@ -80,8 +90,8 @@ func (w Workdir) checkOwnSettings(ctx context.Context, block backendBlock, backe
 	for _, name := range append([]string{"workspaces"}, stateSettings...) {
 		if own.settings[name] != block.settings[name] || name == "workspaces" && !maps.Equal(own.workspaces, block.workspaces) {
 			return &finding.Reason{
-				Code: finding.CodeEnvironment, Cause: fmt.Sprintf(nothingRead+"TF_CLI_ARGS_init or TF_CLI_ARGS sets the backend's %s, which may be meant for another environment", name),
-				Remedy: "unset that variable, or " + giveSetting(name), At: finding.Location{File: w.Dir},
+				Code: finding.CodeEnvironment, Cause: fmt.Sprintf(nothingRead+"TF_CLI_ARGS_init or TF_CLI_ARGS sets the backend's %s, which may be meant for another root or environment", name),
+				Remedy: "unset that variable, run init yourself, or " + giveSetting(name), At: finding.Location{File: w.Dir},
 			}
 		}
 	}

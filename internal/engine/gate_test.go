@@ -38,20 +38,27 @@ func TestBackendIsThatOfTheDisk(t *testing.T) {
 }
 
 // The engine would take the state for one to migrate, and erase it.
-func TestFirstInitBesideLocalStateIsRefused(t *testing.T) {
+func TestFirstInitKeepsLocalState(t *testing.T) {
 	const state = `{"version": 4, "outputs": {"a": {"value": 1, "type": "number"}}}`
 	dir := t.TempDir()
 	enginetest.Write(t, dir, map[string]string{StateFile: state, "b.tofu": "terraform {\n backend \"local\" { path = \"./terraform.tfstate\" }\n}\n"})
 	before := enginetest.Snapshot(t, dir)
 	w := Workdir{Dir: dir, DataDir: t.TempDir(), Binary: testenv.Tool(t, "tofu"), Environ: enginetest.Environ()}
-	if err := w.Init(t.Context(), InitOptions{}); err == nil || finding.AsReason(err).Code != finding.CodeWouldWrite {
+	if err := w.Init(t.Context(), InitOptions{}); err != nil {
+		t.Error(err)
+	}
+	unit := w
+	unit.DataDir, unit.inUnit = t.TempDir(), true
+	if err := unit.Init(t.Context(), InitOptions{}); err == nil || finding.AsReason(err).Code != finding.CodeWouldWrite {
 		t.Errorf("got %v", err)
 	}
 	// Nor is it lost if it lies where the pointer belongs.
 	w.Dir, w.DataDir = t.TempDir(), dir
-	enginetest.Write(t, w.Dir, map[string]string{"b.tf": "terraform {\n backend \"http\" {}\n}\n"})
-	if w.Init(t.Context(), InitOptions{}) == nil {
-		t.Error("init has taken a state for a pointer")
+	for _, kind := range []string{"http", "local"} {
+		enginetest.Write(t, w.Dir, map[string]string{"b.tf": "terraform {\n backend \"" + kind + "\" {}\n}\n"})
+		if w.Init(t.Context(), InitOptions{}) == nil {
+			t.Errorf("%s: init has taken a state for a pointer", kind)
+		}
 	}
 	enginetest.Unchanged(t, dir, before)
 }
@@ -215,5 +222,11 @@ func TestFolderOfAGcsPrefixIsNotOpened(t *testing.T) {
 	w.Workspace = "terraform"
 	if err := w.initBackend(t.Context(), nil, backendBlock{kind: "gcs", settings: map[string]setting{"prefix": {"terraform.tfstate", true}}}); err == nil {
 		t.Error("init opens it")
+	}
+}
+
+func TestBlankNameDoesNotEndTheList(t *testing.T) {
+	if got := workspaceNames("* default\n  \n  prod\n\n"); !slices.Equal(got, []string{DefaultWorkspace, "prod"}) {
+		t.Errorf("got %q", got)
 	}
 }

@@ -102,7 +102,7 @@ func workspaceNames(output string) []string {
 	certain, marked := false, false
 	for line := range strings.Lines(colour.ReplaceAllString(output, "") + "\n\n") {
 		line = strings.TrimRight(line, "\r\n")
-		if len(line) > 2 && (line[:2] == "* " || line[:2] == "  ") {
+		if len(line) >= 2 && (line[:2] == "* " || line[:2] == "  ") {
 			if IsWorkspaceName(line[2:]) { // Any other, such as a copy of a state, cannot be selected.
 				run, marked = append(run, line[2:]), marked || line[0] == '*' || line[2:] == DefaultWorkspace
 			}

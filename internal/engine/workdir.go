@@ -56,6 +56,8 @@ type Workdir struct {
 	SettingsInFiles []string
 	// ExpectsWorkspaces says that a named workspace is selected, or that the code asks for the name.
 	ExpectsWorkspaces bool
+	// AmongOthers says that the user has not pointed at this root alone.
+	AmongOthers bool
 	// InClone says that the files that git ignores may be missing, which can hold settings too.
 	InClone bool
 

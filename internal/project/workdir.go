@@ -70,10 +70,10 @@ func (r *Root) workdir() (w engine.Workdir, err error) {
 }
 
 func (p *Project) workdir(dir string, inUnit bool) (w engine.Workdir, err error) {
-	w = engine.Workdir{Dir: dir, DataDir: p.dataDir(dir), Environ: p.options.environ(), Timeout: p.options.Timeout}
+	w = engine.Workdir{Dir: dir, DataDir: p.dataDir(dir), Environ: p.options.environ(), Timeout: p.options.Timeout, AmongOthers: true}
 	// Among several roots, the flag does not tell which have the workspace.
 	if addressed := p.addressed(); dir == p.Dir || len(addressed) == 1 && addressed[0].Dir == dir {
-		w.Deployed = slices.Clone(p.options.Workspaces)
+		w.Deployed, w.AmongOthers = slices.Clone(p.options.Workspaces), p.options.Confined
 	}
 	if !p.options.allowsEngine() {
 		return w, &finding.Reason{Code: finding.CodeNoEngine, Cause: "this needs tofu, terraform or terragrunt, and tfmod may not run an engine here", Remedy: "allow one with --engine", At: at(dir)}
