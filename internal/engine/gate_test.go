@@ -177,7 +177,7 @@ func TestPrefixThatHidesWorkspaces(t *testing.T) {
 func TestPgIsListedWithoutCreatingATable(t *testing.T) {
 	dir := t.TempDir()
 	enginetest.Write(t, dir, map[string]string{StateFile: `{"backend": {"type": "pg", "config": {"skip_table_creation": false}}}`})
-	script := "#!/bin/sh\nif [ $2 = show ]; then cat \"$TF_DATA_DIR/environment\"; else ! grep false \"$TF_DATA_DIR/terraform.tfstate\" && echo '* default'; fi\n"
+	script := "#!/bin/sh\nif [ $2 = show ]; then echo ${TF_WORKSPACE:-$(cat \"$TF_DATA_DIR/environment\")}; else ! grep false \"$TF_DATA_DIR/terraform.tfstate\" && echo '* default'; fi\n"
 	w := Workdir{Dir: dir, DataDir: dir, Binary: filepath.Join(dir, "engine"), Environ: enginetest.Environ()}
 	if err := os.WriteFile(w.Binary, []byte(script), 0o700); err != nil {
 		t.Fatal(err)

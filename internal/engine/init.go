@@ -64,7 +64,7 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 	if block.kind == "local" && block.declared && isNew && !w.inUnit && !slices.Contains(slices.Collect(maps.Values(block.settings)), setting{}) {
 		return w.initLocal(ctx, args, block)
 	}
-	if scriptMatches(w.Binary, backendFlag) {
+	if w.addsBackendFlags(ctx) {
 		return w.wrapperAddsFlags()
 	}
 	if options.Likely != "" {

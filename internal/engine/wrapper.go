@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -24,10 +25,11 @@ import (
 const probeWorkspace = "tfmod-probe"
 
 var (
-	versionLine  = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v(\S+)`)
-	assignment   = regexp.MustCompile(`(?m)^[^#\n]*(\b(TF_WORKSPACE|TF_DATA_DIR)=|(unset|-u) +(TF_WORKSPACE|TF_DATA_DIR)\b)`)
-	backendFlag  = regexp.MustCompile(`(?m)^[^#\n]*-(backend-config|force-copy|migrate-state)\b`)
-	errByCommand = errors.New("the wrapper treats commands differently")
+	versionLine     = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v(\S+)`)
+	assignment      = regexp.MustCompile(`(?m)^[^#\n]*(\b(TF_WORKSPACE|TF_DATA_DIR)=|(unset|-u) +(TF_WORKSPACE|TF_DATA_DIR)\b)`)
+	backendFlag     = regexp.MustCompile(`(?m)^[^#\n]*-(backend-config|force-copy|migrate-state)\b`)
+	loggedArguments = regexp.MustCompile(`CLI command args: .*`)
+	errByCommand    = errors.New("the wrapper treats commands differently")
 	// heeding holds each program and folder that has passed checkWrapper or checkTerragrunt.
 	heeding sync.Map
 )
@@ -45,7 +47,7 @@ func (w Workdir) version(ctx context.Context) (isTofu bool, number *version.Vers
 	return false, nil, w.badReply("version")
 }
 
-// checkWrapper makes sure that the engine finds a selection that only tfmod's folders and variables lead to.
+// checkWrapper makes sure that the engine finds the selections that only tfmod's folders and variables lead to.
 func (w Workdir) checkWrapper(ctx context.Context) error {
 	if _, passed := heeding.Load([2]string{w.Binary, w.Dir}); passed {
 		return nil
@@ -55,7 +57,11 @@ func (w Workdir) checkWrapper(ctx context.Context) error {
 		if err := os.WriteFile(filepath.Join(dataDir, selectionFile), []byte(probeWorkspace), 0o600); err != nil {
 			return FileError(dataDir, err)
 		}
-		return w.checkIsIn(ctx, probeWorkspace)
+		if err := w.checkIsIn(ctx, probeWorkspace); err != nil {
+			return err
+		}
+		w.Workspace = probeWorkspace + "-by-variable"
+		return w.checkIsIn(ctx, w.Workspace)
 	})
 	if err == nil && scriptMatches(w.Binary, assignment) { // It does so for other commands than the one that was tried.
 		return errors.Join(w.wrapperInterferes(), errByCommand)
@@ -105,6 +111,15 @@ func (w Workdir) checkIsIn(ctx context.Context, workspace string) error {
 func (w Workdir) wrapperInterferes() error {
 	return w.wouldWrite("a wrapper of the engine sets TF_WORKSPACE or TF_DATA_DIR, drops them or changes the folder, so no check would be about the state that is opened",
 		"name the real engine with --engine, and export those variables")
+}
+
+// addsBackendFlags goes by a script's text, and by the arguments that the engine logs. In a unit, the stand-in sees those.
+func (w Workdir) addsBackendFlags(ctx context.Context) bool {
+	var log bytes.Buffer
+	if w.log, w.logLevel = &log, "INFO"; !w.inUnit {
+		_, _ = w.run(ctx, w.readTimeout(), "init", "-help") // If it fails, so will init.
+	}
+	return scriptMatches(w.Binary, backendFlag) || backendFlag.Match(loggedArguments.Find(log.Bytes()))
 }
 
 func (w Workdir) wrapperAddsFlags() error {
