@@ -126,6 +126,8 @@ func (b *backendBlock) read(body *hclsyntax.Body) map[string]setting {
 	return literals(body)
 }
 
+func (b backendBlock) text(name string) string { return b.settings[name].text }
+
 // movesState reports whether the state belongs elsewhere than with no backend at all.
 func (b backendBlock) movesState() bool { return b.kind != "local" || len(b.settings) > 0 }
 

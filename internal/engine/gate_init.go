@@ -20,6 +20,9 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 	if err := checkNoLocalState(block, w.Dir); err != nil && block.movesState() {
 		return "", err
 	}
+	if err := w.checkEngineAge(ctx, block.kind, block.text); err != nil {
+		return "", err
+	}
 	yourself := fmt.Sprintf("run `%s init` yourself", w.Name())
 	if cause := w.whyInitWrites(ctx, block); cause != "" {
 		return "", w.wouldWrite(cause, yourself+", or "+exportState)
@@ -106,7 +109,7 @@ func (w Workdir) whyInitWrites(ctx context.Context, block backendBlock) string {
 	_, labelled := block.settings["labels"]
 	isTofu := func() bool { is, _, _ := w.version(ctx); return is }
 	switch {
-	case InitMayCreate(block.kind) && hidesWorkspaces(block.kind, func(name string) string { return block.settings[name].text }):
+	case InitMayCreate(block.kind) && hidesWorkspaces(block.kind, block.text):
 		return "with this prefix the backend lists no named workspace, and init would create the default one if that is missing"
 	case tagged:
 		return "init may add tag bindings to a workspace that a cloud block finds by its tags"

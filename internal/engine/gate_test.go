@@ -230,3 +230,22 @@ func TestBlankNameDoesNotEndTheList(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestOldTerraformDoesNotReachABackendThatItWouldChange(t *testing.T) {
+	for _, test := range []struct {
+		backend, version string
+		refused          bool
+	}{{"pg", "1.4.7", true}, {"pg", "1.5.0", false}, {"cloud", "1.1.9", true}, {"cloud", "1.2.0", false}, {"s3", "1.1.9", false}} {
+		dir := t.TempDir()
+		enginetest.Write(t, dir, map[string]string{StateFile: `{"backend": {"type": "` + test.backend + `"}}`})
+		w := Workdir{Dir: t.TempDir(), DataDir: dir, Binary: filepath.Join(dir, "engine"), Deployed: []string{"prod"}}
+		if err := os.WriteFile(w.Binary, []byte("#!/bin/sh\necho 'Terraform v"+test.version+"'; echo '* default'\n"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		_, listErr := w.Workspaces(t.Context())
+		_, initErr := w.workspaceToInit(t.Context(), backendBlock{kind: test.backend})
+		if (listErr != nil) != test.refused || (initErr != nil) != test.refused {
+			t.Errorf("%+v: %v, %v", test, listErr, initErr)
+		}
+	}
+}

@@ -57,7 +57,13 @@ func (w Workdir) isDeniedList(ctx context.Context) bool {
 }
 
 func (w Workdir) list(ctx context.Context) (names []string, err error) {
-	switch pointer := ReadPointer(w.DataDir); {
+	pointer := ReadPointer(w.DataDir)
+	if w.Terragrunt == "" && !pointer.createsTable() {
+		if err := w.checkEngineAge(ctx, pointer.Type, pointer.Text); err != nil {
+			return nil, err
+		}
+	}
+	switch {
 	case w.Terragrunt != "":
 	case pointer.createsTable():
 		err = w.withPointer(ctx, pointer.skippingCreation(), func(private Workdir) error {
