@@ -28,6 +28,8 @@ type backendBlock struct {
 	overridden string
 	// computed says that a variable or a function gives some setting.
 	computed bool
+	// mayReadWorkspace says that a setting has its name, or a local that might.
+	mayReadWorkspace bool
 	// earlyVariables says that OpenTofu needs variables before it can read state.
 	earlyVariables bool
 }
@@ -46,11 +48,11 @@ func (w Workdir) readBackendBlock(ctx context.Context, backendConfig ...string) 
 	}
 	blocks := backendsIn(module, func(f *config.File) bool { return !f.Shadowed })
 	if others := backendsIn(module, func(f *config.File) bool { return !f.IsTofu() }); !slices.Equal(blocks, others) {
-		isTofu, _, err := w.version(ctx)
+		reads, err := w.readsTofuFiles(ctx)
 		if err != nil {
 			return backendBlock{}, err
 		}
-		if !isTofu {
+		if !reads {
 			blocks = others
 		}
 	}
@@ -122,6 +124,9 @@ func (b *backendBlock) read(body *hclsyntax.Body) map[string]setting {
 	}
 	b.computed = b.computed || slices.ContainsFunc(syntax.Arguments(body), func(a syntax.Argument) bool {
 		return len(a.Expr.Variables()) > 0 || syntax.Contains(a.Expr, func(e syntax.Expr) bool { _, calls := e.(*hclsyntax.FunctionCallExpr); return calls })
+	})
+	b.mayReadWorkspace = b.mayReadWorkspace || slices.ContainsFunc(syntax.Arguments(body), func(a syntax.Argument) bool {
+		return syntax.Uses(a.Expr, "terraform") || syntax.Uses(a.Expr, "tofu") || syntax.Uses(a.Expr, "local")
 	})
 	return literals(body)
 }

@@ -249,3 +249,13 @@ func TestOldTerraformDoesNotReachABackendThatItWouldChange(t *testing.T) {
 		}
 	}
 }
+
+func TestListIsNotWholeIfTheKeyHasTheWorkspace(t *testing.T) {
+	for key, whole := range map[string]bool{`"app"`: true, `var.key`: true, `"app/${terraform.workspace}"`: false, `local.key`: false} {
+		w := Workdir{Dir: t.TempDir(), DataDir: t.TempDir(), Binary: engineThatLists(t, DefaultWorkspace), ExpectsWorkspaces: true}
+		enginetest.Write(t, w.Dir, map[string]string{"main.tf": "terraform {\n backend \"s3\" { key = " + key + " }\n}\n"})
+		if _, err := w.Workspaces(t.Context()); (err == nil) != whole {
+			t.Errorf("%s: got %v", key, err)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -50,8 +51,8 @@ const (
 )
 
 // withSnapshots overrides the data sources in the very files that the plan will load, while it runs.
-func (w Workdir) withSnapshots(plan func() ([]byte, error)) ([]byte, error) {
-	overrides, names, err := w.overrides()
+func (w Workdir) withSnapshots(ctx context.Context, plan func() ([]byte, error)) ([]byte, error) {
+	overrides, names, err := w.overrides(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +72,7 @@ func (w Workdir) withSnapshots(plan func() ([]byte, error)) ([]byte, error) {
 }
 
 // overrides gives the text of an override file by folder, and the names of the data sources in them.
-func (w Workdir) overrides() (texts map[string]string, names []string, err error) {
+func (w Workdir) overrides(ctx context.Context) (texts map[string]string, names []string, err error) {
 	// The engine's own record tells which folders it loads, whatever links and expressions lead there.
 	dirs := []string{w.Dir}
 	for _, installed := range config.InstalledModules(w.Dir, w.DataDir) {
@@ -84,7 +85,7 @@ func (w Workdir) overrides() (texts map[string]string, names []string, err error
 		if err != nil {
 			return nil, nil, err
 		}
-		blocks, err := w.toOverride(module)
+		blocks, err := w.toOverride(ctx, module)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -137,11 +138,12 @@ func unencryptedFallbacks(root *config.Module, fromEnvironment string) string {
 }
 
 // toOverride lists a module's data sources whose backend or workspace is not plainly harmless.
-func (w Workdir) toOverride(module *config.Module) (blocks []*config.Block, err error) {
+func (w Workdir) toOverride(ctx context.Context, module *config.Module) (blocks []*config.Block, err error) {
+	readsTofuFiles := func() bool { reads, _ := w.readsTofuFiles(ctx); return reads } // If that is not known, no plan is made.
 	for _, file := range module.Files {
 		switch {
 		case !bytes.Contains(file.Src, []byte(remoteState)):
-		case w.Name() != "tofu" && (file.Shadowed || file.Override && file.IsTofu()):
+		case (file.Shadowed || file.Override && file.IsTofu()) && !readsTofuFiles():
 			return nil, w.noPlan(fmt.Sprintf("only one of the engines reads %s, and a %s there might create a state", file.Name, remoteState))
 		case file.Override && file.Name > snapshotFile:
 			return nil, w.noPlan(fmt.Sprintf("%s would override tfmod's own file, and a %s there might create a state", file.Name, remoteState))

@@ -54,7 +54,7 @@ func (w Workdir) plan(ctx context.Context, flags []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.withSnapshots(run)
+	return w.withSnapshots(ctx, run)
 }
 
 // badReply quotes nothing, since the reply may hold secrets.

@@ -37,7 +37,12 @@ func (w Workdir) checkListIsWhole(ctx context.Context) error {
 			Remedy: remedy + "declare each environment with its exported state; if it has only the default one, select that and pass --workspace default",
 		}
 	}
+	block, err := w.readBackendBlock(ctx)
 	switch pointer := ReadPointer(w.DataDir); {
+	case err != nil:
+		return err
+	case block.mayReadWorkspace:
+		return unlisted("the backend lists none if its settings depend on the workspace", "")
 	case hidesWorkspaces(pointer.Type, pointer.Text):
 		return unlisted("the backend lists none under a path like ./a or a//b", "")
 	case pointer.Type == "s3" && w.isDeniedList(ctx):

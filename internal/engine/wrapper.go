@@ -47,6 +47,13 @@ func (w Workdir) version(ctx context.Context) (isTofu bool, number *version.Vers
 	return false, nil, w.badReply("version")
 }
 
+var tofuFilesSince = version.Must(version.NewVersion("1.8.0"))
+
+func (w Workdir) readsTofuFiles(ctx context.Context) (bool, error) {
+	isTofu, number, err := w.version(ctx)
+	return err == nil && isTofu && !number.Core().LessThan(tofuFilesSince), err
+}
+
 // checkWrapper makes sure that the engine finds the selections that only tfmod's folders and variables lead to.
 func (w Workdir) checkWrapper(ctx context.Context) error {
 	if _, passed := heeding.Load([2]string{w.Binary, w.Dir}); passed {
