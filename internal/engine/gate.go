@@ -58,17 +58,20 @@ func (w Workdir) mayOpen(ctx context.Context) error {
 	if !slices.Contains(listed, w.workspace()) {
 		return NoSuchWorkspace(w.Dir, w.workspace(), listed)
 	}
-	if !w.isNamed() && traitsOf(w.backend()).createsDefault && !w.isDeployed() {
-		return w.checkInitOpenedDefault(listed)
+	if !w.isNamed() && traitsOf(w.backend()).createsDefault {
+		if !w.isDeployed() {
+			return w.checkInitOpenedDefault(listed)
+		}
+		if doubt := w.doubtOfInit(); doubt != "" {
+			return w.wouldWrite(doubt, fmt.Sprintf("run `%s init -reconfigure` yourself", w.Name()))
+		}
 	}
-	if doubt := w.doubtOfInit(); !w.isNamed() && traitsOf(w.backend()).createsDefault && doubt != "" {
-		return w.wouldWrite(doubt, fmt.Sprintf("run `%s init -reconfigure` yourself", w.Name()))
-	}
-	if err := w.checkNoFolder(w.backend(), ReadPointer(w.DataDir).Text("prefix")); err != nil {
+	pointer := ReadPointer(w.DataDir)
+	if err := w.checkNoFolder(pointer.Type, pointer.Text("prefix")); err != nil {
 		return err
 	}
-	name, prefix := ReadPointer(w.DataDir).RemoteWorkspaces()
-	if w.backend() == "remote" && name != "" {
+	name, prefix := pointer.RemoteWorkspaces()
+	if pointer.Type == "remote" && name != "" {
 		return w.checkRemoteName(ctx, name)
 	}
 	return w.checkPrefix(prefix)

@@ -96,6 +96,10 @@ func (w Workdir) install(ctx context.Context, args []string) error {
 		return w.Get(ctx)
 	}
 	w.Workspace = DefaultWorkspace // The local backend would make a folder for any other.
+	return w.initWithoutBackend(ctx, args)
+}
+
+func (w Workdir) initWithoutBackend(ctx context.Context, args []string) error {
 	return w.runExactly(ctx, w.early(append(args, "-backend=false")...))
 }
 

@@ -33,7 +33,7 @@ func (w Workdir) initLocal(ctx context.Context, args []string, block backendBloc
 		if err := pointer.setText("path", filepath.Join(w.DataDir, "tfmod-no-state")).write(w.DataDir); err != nil {
 			return err
 		}
-		return w.runExactly(ctx, w.early(append(args, "-backend=false")...))
+		return w.initWithoutBackend(ctx, args)
 	})
 	if err != nil {
 		return err

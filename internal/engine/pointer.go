@@ -57,18 +57,27 @@ func (p Pointer) Text(name string) (text string) {
 	return compact.String()
 }
 
+// workspacesBlock is that of a remote backend or a cloud block.
+type workspacesBlock struct {
+	Name, Prefix string
+	Tags         json.RawMessage
+}
+
+func (p Pointer) workspaces() (block workspacesBlock) {
+	_ = json.Unmarshal(p.Config["workspaces"], &block) // Other backends have none.
+	return block
+}
+
 // RemoteWorkspaces gives the settings by which a remote backend or a cloud block finds its workspaces.
 func (p Pointer) RemoteWorkspaces() (name, prefix string) {
-	var block struct{ Name, Prefix string }
-	_ = json.Unmarshal(p.Config["workspaces"], &block) // Other backends have none.
+	block := p.workspaces()
 	return block.Name, block.Prefix
 }
 
 // hasCloudTags reports whether a cloud block finds its workspaces by tags.
 func (p Pointer) hasCloudTags() bool {
-	var block struct{ Tags json.RawMessage }
-	_ = json.Unmarshal(p.Config["workspaces"], &block) // Other backends have none.
-	return p.Type == "cloud" && block.Tags != nil && string(block.Tags) != "null"
+	tags := p.workspaces().Tags
+	return p.Type == "cloud" && tags != nil && string(tags) != "null"
 }
 
 func (p Pointer) set(name string, value json.RawMessage) Pointer {

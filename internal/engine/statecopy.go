@@ -54,7 +54,7 @@ func (w Workdir) initOnCopy(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	if err := w.runExactly(ctx, w.early(append(args, "-backend=false")...)); err != nil {
+	if err := w.initWithoutBackend(ctx, args); err != nil {
 		return err
 	}
 	return w.writeCopy(text)
