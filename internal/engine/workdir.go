@@ -9,10 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -26,8 +24,6 @@ const (
 	defaultTimeout = 2 * time.Minute
 	// Installing providers and refreshing every object take far longer than reading state.
 	installTimeout = time.Hour
-	// A cancelled engine gets two interrupts, the second of which makes it stop its providers at once. Then it is killed.
-	killDelay = 400 * time.Millisecond
 	// pipeDelay is how long the children of an engine that has ended may keep its output open.
 	pipeDelay = 2 * time.Second
 )
@@ -179,15 +175,10 @@ func (w Workdir) exec(ctx context.Context, limit time.Duration, what string, arg
 	}
 	if what == "plan" && w.Terragrunt == "" && !w.behindWrapper {
 		stopAbruptly(cmd)
-	} else if runtime.GOOS != "windows" {
-		cmd.Cancel = func() error {
-			// Either fails only if it has ended.
-			time.AfterFunc(killDelay/2, func() { _ = cmd.Process.Signal(os.Interrupt) })
-			time.AfterFunc(killDelay, func() { _ = cmd.Process.Kill() })
-			return cmd.Process.Signal(os.Interrupt)
-		}
+	} else {
+		stopGently(cmd)
 	}
-	switch err := cmd.Run(); {
+	switch err := runWithoutOrphans(ctx, cmd); {
 	case stopped.Match(stderr.Bytes()): // Also if it has gone on, since an input may then be wrong.
 		return nil, "", w.wouldWrite("a hook, a wrapper or a data source's program starts an engine where tfmod cannot keep it from writing",
 			"let a hook call tofu or terraform from the PATH that it gets, or keep it to apply; name the real engine with --engine; for a data source, leave out --verify")
