@@ -1,13 +1,5 @@
 package engine
 
-import (
-	"context"
-	"fmt"
-	"slices"
-
-	"github.com/hashicorp/go-version"
-)
-
 // traits say what a backend writes when it is only asked to read.
 type traits struct {
 	// createsDefault: it lists "default" with or without state, and creates that state when it is opened.
@@ -35,19 +27,4 @@ func traitsOf(backend string) traits {
 func InitMayCreate(backend string) bool {
 	t := traitsOf(backend)
 	return t.createsDefault || t.createsOnInit
-}
-
-// readsOnlySince is the first Terraform that heeds the variable by which a backend is kept from creating its table or workspace.
-var readsOnlySince = map[string]string{"pg": "1.5", "cloud": "1.2"}
-
-func (w Workdir) checkEngineAge(ctx context.Context, backend string, setting func(name string) string) error {
-	since := readsOnlySince[backend]
-	if since == "" || !slices.ContainsFunc(skipCreation, func(name string) bool { return setting(name) != "true" }) {
-		return nil
-	}
-	_, number, err := w.version(ctx)
-	if err != nil || !number.Core().LessThan(version.Must(version.NewVersion(since))) {
-		return err
-	}
-	return w.wouldWrite(fmt.Sprintf("Terraform %s creates what is missing in the %q backend", number, backend), fmt.Sprintf("use %s or later, or %s", since, exportState))
 }

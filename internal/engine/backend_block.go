@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -28,8 +29,9 @@ type backendBlock struct {
 	overridden string
 	// computed says that a variable or a function gives some setting.
 	computed bool
-	// mayReadWorkspace says that a setting has its name, or a local that might.
-	mayReadWorkspace bool
+	// readsWorkspace says that a setting depends on its name.
+	readsWorkspace bool
+	locals         map[string]*hclsyntax.Attribute // Those of the root.
 	// earlyVariables says that OpenTofu needs variables before it can read state.
 	earlyVariables bool
 }
@@ -65,7 +67,7 @@ func (w Workdir) readBackendBlock(ctx context.Context, backendConfig ...string) 
 			kind = found.Labels[0]
 		}
 	}
-	block := backendBlock{kind: kind, declared: len(blocks) > 0, backendConfig: backendConfig, given: map[string]setting{}}
+	block := backendBlock{kind: kind, declared: len(blocks) > 0, backendConfig: backendConfig, given: map[string]setting{}, locals: module.Locals}
 	block.settings = block.read(body)
 	for _, item := range backendConfig {
 		if err := block.override(w.Dir, item); err != nil {
@@ -125,10 +127,23 @@ func (b *backendBlock) read(body *hclsyntax.Body) map[string]setting {
 	b.computed = b.computed || slices.ContainsFunc(syntax.Arguments(body), func(a syntax.Argument) bool {
 		return len(a.Expr.Variables()) > 0 || syntax.Contains(a.Expr, func(e syntax.Expr) bool { _, calls := e.(*hclsyntax.FunctionCallExpr); return calls })
 	})
-	b.mayReadWorkspace = b.mayReadWorkspace || slices.ContainsFunc(syntax.Arguments(body), func(a syntax.Argument) bool {
-		return syntax.Uses(a.Expr, "terraform") || syntax.Uses(a.Expr, "tofu") || syntax.Uses(a.Expr, "local")
+	b.readsWorkspace = b.readsWorkspace || slices.ContainsFunc(syntax.Arguments(body), func(a syntax.Argument) bool {
+		return dependsOnWorkspace(a.Expr, maps.Clone(b.locals))
 	})
 	return literals(body)
+}
+
+// dependsOnWorkspace follows each of the unread locals once.
+func dependsOnWorkspace(e syntax.Expr, unread map[string]*hclsyntax.Attribute) bool {
+	return slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool {
+		for name, local := range unread {
+			if syntax.StartsWith(t, "local", name) {
+				delete(unread, name)
+				return dependsOnWorkspace(local.Expr, unread)
+			}
+		}
+		return t.RootName() == "terraform" || t.RootName() == "tofu"
+	})
 }
 
 func (b backendBlock) text(name string) string { return b.settings[name].text }

@@ -20,8 +20,10 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 	if err := checkNoLocalState(block, w.Dir); err != nil && block.movesState() {
 		return "", err
 	}
-	if err := w.checkEngineAge(ctx, block.kind, block.text); err != nil {
-		return "", err
+	if block.kind == "cloud" {
+		if err := w.checkCloudEngine(ctx); err != nil {
+			return "", err
+		}
 	}
 	yourself := fmt.Sprintf("run `%s init` yourself", w.Name())
 	if cause := w.whyInitWrites(ctx, block); cause != "" {
@@ -107,7 +109,7 @@ func (w Workdir) whyInitWrites(ctx context.Context, block backendBlock) string {
 	prefix, prefixed := block.workspaces["prefix"]
 	creates := func(name string) bool { s, set := block.settings[name]; return set && s.text != "true" }
 	_, labelled := block.settings["labels"]
-	isTofu := func() bool { is, _, _ := w.version(ctx); return is }
+	isTofu := func() bool { engine, _ := w.release(ctx); return engine.isTofu }
 	switch {
 	case InitMayCreate(block.kind) && hidesWorkspaces(block.kind, block.text):
 		return "with this prefix the backend lists no named workspace, and init would create the default one if that is missing"

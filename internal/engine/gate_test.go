@@ -85,13 +85,18 @@ func TestPointerAgreesOnlyWithItsOwnState(t *testing.T) {
 	}
 }
 
-func engineThatLists(t *testing.T, workspaces ...string) string {
+func fakeEngine(t *testing.T, script string) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "engine")
-	if err := os.WriteFile(file, []byte("#!/bin/sh\nprintf '  %s\\n' "+strings.Join(workspaces, " ")+"\n"), 0o700); err != nil {
+	if err := os.WriteFile(file, []byte(script), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	return file
+}
+
+func engineThatLists(t *testing.T, workspaces ...string) string {
+	t.Helper()
+	return fakeEngine(t, "#!/bin/sh\nprintf '  %s\\n' "+strings.Join(workspaces, " ")+"\n")
 }
 
 func TestChangedKubeconfigVoidsAnInit(t *testing.T) {
@@ -174,16 +179,34 @@ func TestPrefixThatHidesWorkspaces(t *testing.T) {
 	}
 }
 
-func TestPgIsListedWithoutCreatingATable(t *testing.T) {
-	dir := t.TempDir()
-	enginetest.Write(t, dir, map[string]string{StateFile: `{"backend": {"type": "pg", "config": {"skip_table_creation": false}}}`})
-	script := "#!/bin/sh\nif [ $2 = show ]; then echo ${TF_WORKSPACE:-$(cat \"$TF_DATA_DIR/environment\")}; else ! grep false \"$TF_DATA_DIR/terraform.tfstate\" && echo '* default'; fi\n"
-	w := Workdir{Dir: dir, DataDir: dir, Binary: filepath.Join(dir, "engine"), Environ: enginetest.Environ()}
-	if err := os.WriteFile(w.Binary, []byte(script), 0o700); err != nil {
+// The engine fails unless the settings themselves skip all three, as the variables may not reach it.
+func TestPgIsReachedWithoutCreatingATable(t *testing.T) {
+	const script = `#!/bin/sh
+pointer=$TF_DATA_DIR/terraform.tfstate
+case "$1 $2" in
+"workspace show") echo "${TF_WORKSPACE:-$(cat "$TF_DATA_DIR/environment")}" ;;
+"init -help") ;;
+init*)
+  test $(echo "$@" | grep -o 'skip_[a-z]*_creation=true' | wc -l) = 2 || exit 1
+  echo '{"backend": {"type": "pg", "config": {"skip_schema_creation": true, "skip_table_creation": true, "skip_index_creation": true}}}' >"$pointer" ;;
+*) test $(grep -o 'creation":true' "$pointer" | wc -l) = 3 && echo '* default' ;;
+esac
+`
+	w := Workdir{Dir: t.TempDir(), DataDir: t.TempDir(), Binary: fakeEngine(t, script), Environ: enginetest.Environ(), Deployed: []string{DefaultWorkspace}}
+	enginetest.Write(t, w.Dir, map[string]string{"main.tf": "terraform {\n backend \"pg\" { skip_index_creation = true }\n}\n"})
+	if err := w.Init(t.Context(), InitOptions{}); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := w.Workspaces(t.Context()); err != nil {
-		t.Error(err)
+	if p := ReadPointer(w.DataDir); p.Text("skip_table_creation") != "" || p.Text("skip_index_creation") != "true" {
+		t.Errorf("init has recorded %s", p.Config)
+	}
+	for _, p := range []Pointer{ReadPointer(w.DataDir), ReadPointer(w.DataDir).set("skip_table_creation", json.RawMessage("false"))} {
+		if err := p.write(w.DataDir); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := w.Pull(t.Context()); err != nil {
+			t.Error(err)
+		}
 	}
 }
 
@@ -235,7 +258,7 @@ func TestOldTerraformDoesNotReachABackendThatItWouldChange(t *testing.T) {
 	for _, test := range []struct {
 		backend, version string
 		refused          bool
-	}{{"pg", "1.4.7", true}, {"pg", "1.5.0", false}, {"cloud", "1.1.9", true}, {"cloud", "1.2.0", false}, {"s3", "1.1.9", false}} {
+	}{{"cloud", "1.1.9", true}, {"cloud", "1.2.0", false}, {"s3", "1.1.9", false}} {
 		dir := t.TempDir()
 		enginetest.Write(t, dir, map[string]string{StateFile: `{"backend": {"type": "` + test.backend + `"}}`})
 		w := Workdir{Dir: t.TempDir(), DataDir: dir, Binary: filepath.Join(dir, "engine"), Deployed: []string{"prod"}}
@@ -251,9 +274,10 @@ func TestOldTerraformDoesNotReachABackendThatItWouldChange(t *testing.T) {
 }
 
 func TestListIsNotWholeIfTheKeyHasTheWorkspace(t *testing.T) {
-	for key, whole := range map[string]bool{`"app"`: true, `var.key`: true, `"app/${terraform.workspace}"`: false, `local.key`: false} {
+	const locals = "locals {\n key = local.stages[0]\n stages = [tofu.workspace]\n bucket = try(local.bucket, var.bucket)\n}\n"
+	for key, whole := range map[string]bool{`"app"`: true, `var.key`: true, `"app/${terraform.workspace}"`: false, `local.key`: false, `local.bucket`: true} {
 		w := Workdir{Dir: t.TempDir(), DataDir: t.TempDir(), Binary: engineThatLists(t, DefaultWorkspace), ExpectsWorkspaces: true}
-		enginetest.Write(t, w.Dir, map[string]string{"main.tf": "terraform {\n backend \"s3\" { key = " + key + " }\n}\n"})
+		enginetest.Write(t, w.Dir, map[string]string{"main.tf": "terraform {\n backend \"s3\" { key = " + key + " }\n}\n" + locals})
 		if _, err := w.Workspaces(t.Context()); (err == nil) != whole {
 			t.Errorf("%s: got %v", key, err)
 		}

@@ -107,7 +107,7 @@ func (w Workdir) initWithoutBackend(ctx context.Context, args []string) error {
 func (w Workdir) Get(ctx context.Context) error {
 	if w.Terragrunt != "" {
 		w.noAutoInit = true
-	} else if w.EarlyVariables && ReadPointer(w.DataDir).createsTable() { // Terraform asks the backend for a variable that has no value.
+	} else if w.EarlyVariables && ReadPointer(w.DataDir).asksForTable() { // Terraform asks the backend for a variable that has no value.
 		return w.wouldWrite("the backend's settings tell it to create its table", "run `"+w.Name()+" get` yourself")
 	} else if err := createDataDir(w.DataDir); err != nil {
 		return FileError(w.DataDir, err)

@@ -73,6 +73,9 @@ func (w Workdir) runInit(ctx context.Context, args []string, block backendBlock)
 	if _, labelled := block.settings["labels"]; block.kind == "kubernetes" && !labelled {
 		return w.initUnwritable(ctx, args, block)
 	}
+	if block.kind == "pg" {
+		return w.initSkippingCreation(ctx, args, block)
+	}
 	return w.runExactly(ctx, args)
 }
 

@@ -11,25 +11,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-version"
-
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
-// Since 1.6, Terraform looks for a state by its labels, and writes one by its name. So where the labels have changed,
-// opening a listed workspace overwrites its state with an empty one.
-var readsByLabels = version.Must(version.NewVersion("1.6.0"))
-
 // unwritableName is not valid for a lease or a secret, so that Terraform asks for none. Nor is it as a label, so that
 // the cluster creates none for OpenTofu, which reads by name.
 const unwritableName = "_TFMOD_ONLY_READS"
-
-func (w Workdir) findsByLabels(ctx context.Context) (bool, error) {
-	isTofu, number, err := w.version(ctx)
-	return err == nil && !isTofu && !number.Core().LessThan(readsByLabels), err
-}
 
 // unwritable gives the settings with which the engine finds a state, whatever labels the user has added, and cannot create one.
 func (w Workdir) unwritable(ctx context.Context, p Pointer) (Pointer, error) {

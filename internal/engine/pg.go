@@ -1,14 +1,20 @@
 package engine
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 )
 
-// skipCreation are the settings without which every command of the pg backend creates what is missing. They outrank its variables.
+// skipCreation are the settings without which every command of the pg backend creates what is missing.
+// They outrank its variables, which a wrapper may drop and Terraform ignores before 1.5.
 var skipCreation = []string{"skip_schema_creation", "skip_table_creation", "skip_index_creation"}
 
-func (p Pointer) createsTable() bool {
+func (p Pointer) mayCreateTable() bool {
+	return p.Type == "pg" && slices.ContainsFunc(skipCreation, func(name string) bool { return p.Text(name) != "true" })
+}
+
+func (p Pointer) asksForTable() bool {
 	return p.Type == "pg" && slices.ContainsFunc(skipCreation, func(name string) bool { return p.Text(name) == "false" })
 }
 
@@ -17,4 +23,20 @@ func (p Pointer) skippingCreation() Pointer {
 		p = p.set(name, json.RawMessage("true"))
 	}
 	return p
+}
+
+// initSkippingCreation runs init with those settings, and then records the real ones. The block has none that is false.
+func (w Workdir) initSkippingCreation(ctx context.Context, args []string, block backendBlock) error {
+	unset := slices.DeleteFunc(slices.Clone(skipCreation), func(name string) bool { _, set := block.settings[name]; return set })
+	for _, name := range unset {
+		args = append(args, "-backend-config="+name+"=true")
+	}
+	if err := w.runExactly(ctx, args); err != nil {
+		return err
+	}
+	pointer := ReadPointer(w.DataDir)
+	for _, name := range unset {
+		pointer = pointer.set(name, json.RawMessage("null"))
+	}
+	return pointer.write(w.DataDir)
 }

@@ -80,7 +80,7 @@ func (w Workdir) sealedState(ctx context.Context) ([]byte, error) {
 		return w.State, err
 	}
 	// Terraform ignores that variable, and .tofu files.
-	if isTofu, _, err := w.version(ctx); err != nil || !isTofu {
+	if engine, err := w.release(ctx); err != nil || !engine.isTofu {
 		return w.State, err
 	}
 	if err := errors.Join(

@@ -41,7 +41,7 @@ func (w Workdir) checkListIsWhole(ctx context.Context) error {
 	switch pointer := ReadPointer(w.DataDir); {
 	case err != nil:
 		return err
-	case block.mayReadWorkspace:
+	case block.readsWorkspace:
 		return unlisted("the backend lists none if its settings depend on the workspace", "")
 	case hidesWorkspaces(pointer.Type, pointer.Text):
 		return unlisted("the backend lists none under a path like ./a or a//b", "")
@@ -63,20 +63,18 @@ func (w Workdir) isDeniedList(ctx context.Context) bool {
 
 func (w Workdir) list(ctx context.Context) (names []string, err error) {
 	pointer := ReadPointer(w.DataDir)
-	if w.Terragrunt == "" && !pointer.createsTable() {
-		if err := w.checkEngineAge(ctx, pointer.Type, pointer.Text); err != nil {
-			return nil, err
-		}
-	}
 	switch {
 	case w.Terragrunt != "":
-	case pointer.createsTable():
+	case pointer.mayCreateTable():
 		err = w.withPointer(ctx, pointer.skippingCreation(), func(private Workdir) error {
 			names, err = private.list(ctx)
 			return err
 		})
 		return names, err
 	case pointer.Type == "cloud": // With no name or tags, it takes its one workspace from TF_WORKSPACE.
+		if err := w.checkCloudEngine(ctx); err != nil {
+			return nil, err
+		}
 		name, _ := pointer.RemoteWorkspaces()
 		if w.Workspace = ""; name == "" && !pointer.hasCloudTags() && w.getenv("TF_WORKSPACE") == "" {
 			w.Workspace = w.deployedName()

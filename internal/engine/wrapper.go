@@ -13,8 +13,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hashicorp/go-version"
-
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/project/paths"
 )
@@ -25,7 +23,6 @@ import (
 const probeWorkspace = "tfmod-probe"
 
 var (
-	versionLine     = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v(\S+)`)
 	assignment      = regexp.MustCompile(`(?m)^[^#\n]*(\b(TF_WORKSPACE|TF_DATA_DIR)=|(unset|-u) +(TF_WORKSPACE|TF_DATA_DIR)\b)`)
 	backendFlag     = regexp.MustCompile(`(?m)^[^#\n]*-(backend-config|force-copy|migrate-state)\b`)
 	loggedArguments = regexp.MustCompile(`CLI command args: .*`)
@@ -33,26 +30,6 @@ var (
 	// heeding holds each program and folder that has passed checkWrapper or checkTerragrunt.
 	heeding sync.Map
 )
-
-func (w Workdir) version(ctx context.Context) (isTofu bool, number *version.Version, err error) {
-	output, err := w.run(ctx, w.readTimeout(), "version")
-	if err != nil {
-		return false, nil, err
-	}
-	if match := versionLine.FindSubmatch(output); match != nil {
-		if number, err := version.NewVersion(string(match[2])); err == nil {
-			return string(match[1]) == "OpenTofu", number, nil
-		}
-	}
-	return false, nil, w.badReply("version")
-}
-
-var tofuFilesSince = version.Must(version.NewVersion("1.8.0"))
-
-func (w Workdir) readsTofuFiles(ctx context.Context) (bool, error) {
-	isTofu, number, err := w.version(ctx)
-	return err == nil && isTofu && !number.Core().LessThan(tofuFilesSince), err
-}
 
 // checkWrapper makes sure that the engine finds the selections that only tfmod's folders and variables lead to.
 func (w Workdir) checkWrapper(ctx context.Context) error {

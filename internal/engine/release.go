@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"sync"
+
+	"github.com/hashicorp/go-version"
+)
+
+// release is what an engine says it is, whatever its program is called.
+type release struct {
+	isTofu bool
+	number *version.Version
+}
+
+var (
+	versionLine = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v(\S+)`)
+	// releases goes by program and folder, since a version manager picks one for each folder.
+	releases sync.Map
+)
+
+func (w Workdir) release(ctx context.Context) (release, error) {
+	key := [3]string{w.Terragrunt, w.Binary, w.Dir}
+	if known, found := releases.Load(key); found {
+		return known.(release), nil
+	}
+	output, err := w.run(ctx, w.readTimeout(), "version")
+	if err != nil {
+		return release{}, err
+	}
+	if match := versionLine.FindSubmatch(output); match != nil {
+		if number, err := version.NewVersion(string(match[2])); err == nil {
+			engine := release{isTofu: string(match[1]) == "OpenTofu", number: number}
+			releases.Store(key, engine)
+			return engine, nil
+		}
+	}
+	return release{}, w.badReply("version")
+}
+
+func (r release) atLeast(number string) bool {
+	return !r.number.Core().LessThan(version.Must(version.NewVersion(number)))
+}
+
+func (w Workdir) readsTofuFiles(ctx context.Context) (bool, error) {
+	engine, err := w.release(ctx)
+	return err == nil && engine.isTofu && engine.atLeast("1.8"), err
+}
+
+// findsByLabels recognises an engine that looks for a kubernetes state by its labels, and writes one by its name.
+// Where the labels have changed, opening a listed workspace then overwrites its state with an empty one.
+func (w Workdir) findsByLabels(ctx context.Context) (bool, error) {
+	engine, err := w.release(ctx)
+	return err == nil && !engine.isTofu && engine.atLeast("1.6"), err
+}
+
+// checkCloudEngine refuses one that does not check whether the workspace in TF_WORKSPACE exists.
+func (w Workdir) checkCloudEngine(ctx context.Context) error {
+	engine, err := w.release(ctx)
+	if err != nil || engine.atLeast("1.2") {
+		return err
+	}
+	return w.wouldWrite(fmt.Sprintf("Terraform %s creates a missing workspace of a cloud block", engine.number), "use 1.2 or later, or "+exportState)
+}
