@@ -64,6 +64,8 @@ func (r *Root) remoteWorkspaces(ctx context.Context) ([]string, error) {
 	switch options := r.project.options; {
 	case !options.allowsEngine():
 		return nil, noState("tfmod may not run an engine here", "allow one with --engine, or "+exportRemedy)
+	case !r.isInitialised() && !options.Init && filepath.IsAbs(options.getenv("TF_DATA_DIR")) && r.Dir != r.project.Dir:
+		return nil, noState("an absolute TF_DATA_DIR counts only for the root that the command names", "run tfmod on this root itself, or unset that variable and run init")
 	case !r.isInitialised() && !options.Init:
 		return nil, noState("this root is not initialised", "run `tofu init` or add --init, or "+exportRemedy)
 	case !r.isInitialised():
