@@ -25,6 +25,7 @@ type backendBlock struct {
 	// given holds those of the settings that come from backendConfig.
 	settings, given map[string]setting
 	workspaces      map[string]setting
+	labels          syntax.Expr // Those of a kubernetes backend, or nil.
 	// overridden is a setting that the user's own init has got and this one lacks, or "".
 	overridden string
 	// computed says that a variable or a function gives some setting.
@@ -97,7 +98,10 @@ func backendsIn(module *config.Module, loads func(*config.File) bool) []*hclsynt
 // override applies a KEY=VALUE pair or a file, which init looks for in the folder where it runs.
 func (b *backendBlock) override(dir, item string) error {
 	if name, value, isPair := strings.Cut(item, "="); isPair {
-		b.given[name] = setting{value, true}
+		if b.given[name] = (setting{value, true}); name == "labels" {
+			parsed, _ := syntax.Parse(value) // Init says what is wrong with it.
+			b.labels = parsed.Expr
+		}
 		return nil
 	}
 	if item == "" { // It stands for no settings.
@@ -123,6 +127,9 @@ func (b *backendBlock) read(body *hclsyntax.Body) map[string]setting {
 		if nested.Type == "workspaces" {
 			b.workspaces = literals(nested.Body)
 		}
+	}
+	if labels := body.Attributes["labels"]; labels != nil {
+		b.labels = labels.Expr
 	}
 	b.computed = b.computed || slices.ContainsFunc(syntax.Arguments(body), func(a syntax.Argument) bool {
 		return len(a.Expr.Variables()) > 0 || syntax.Contains(a.Expr, func(e syntax.Expr) bool { _, calls := e.(*hclsyntax.FunctionCallExpr); return calls })

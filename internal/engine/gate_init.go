@@ -26,7 +26,7 @@ func (w Workdir) workspaceToInit(ctx context.Context, block backendBlock) (strin
 		}
 	}
 	yourself := fmt.Sprintf("run `%s init` yourself", w.Name())
-	if cause := w.whyInitWrites(ctx, block); cause != "" {
+	if cause := whyInitWrites(block); cause != "" {
 		return "", w.wouldWrite(cause, yourself+", or "+exportState)
 	}
 	_, looksForName := block.remoteName()
@@ -104,19 +104,17 @@ func (w Workdir) checkOwnSettings(ctx context.Context, block backendBlock, backe
 }
 
 // whyInitWrites says how init may write even if its workspace exists, or is "".
-func (w Workdir) whyInitWrites(ctx context.Context, block backendBlock) string {
+func whyInitWrites(block backendBlock) string {
 	_, tagged := block.workspaces["tags"]
 	prefix, prefixed := block.workspaces["prefix"]
 	creates := func(name string) bool { s, set := block.settings[name]; return set && s.text != "true" }
-	_, labelled := block.settings["labels"]
-	isTofu := func() bool { engine, _ := w.release(ctx); return engine.isTofu }
 	switch {
 	case InitMayCreate(block.kind) && hidesWorkspaces(block.kind, block.text):
 		return "with this prefix the backend lists no named workspace, and init would create the default one if that is missing"
 	case tagged:
 		return "init may add tag bindings to a workspace that a cloud block finds by its tags"
-	case block.kind == "kubernetes" && labelled && !isTofu():
-		return "Terraform's init overwrites a state in the kubernetes backend if that lacks one of today's labels"
+	case block.recordedLabels() == nil:
+		return "an expression gives the backend's labels, which tfmod replaces to keep init from writing"
 	case prefixed && !prefix.known:
 		return "an expression gives the backend's prefix, and init would create a workspace whose name starts with it"
 	case block.kind == "pg" && slices.ContainsFunc(skipCreation, creates):

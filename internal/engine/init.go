@@ -107,8 +107,8 @@ func (w Workdir) initWithoutBackend(ctx context.Context, args []string) error {
 func (w Workdir) Get(ctx context.Context) error {
 	if w.Terragrunt != "" {
 		w.noAutoInit = true
-	} else if w.EarlyVariables && ReadPointer(w.DataDir).asksForTable() { // Terraform asks the backend for a variable that has no value.
-		return w.wouldWrite("the backend's settings tell it to create its table", "run `"+w.Name()+" get` yourself")
+	} else if w.getMayCreateTable() {
+		return w.wouldWrite("the engine asks the pg backend for a const variable, and that creates its table if it is missing", "run `"+w.Name()+" get` yourself")
 	} else if err := createDataDir(w.DataDir); err != nil {
 		return FileError(w.DataDir, err)
 	}

@@ -70,10 +70,10 @@ func (w Workdir) runInit(ctx context.Context, args []string, block backendBlock)
 	if name, set := block.remoteName(); set {
 		return w.initRemoteName(ctx, args, name.text)
 	}
-	if _, labelled := block.settings["labels"]; block.kind == "kubernetes" && !labelled {
+	switch block.kind {
+	case "kubernetes":
 		return w.initUnwritable(ctx, args, block)
-	}
-	if block.kind == "pg" {
+	case "pg":
 		return w.initSkippingCreation(ctx, args, block)
 	}
 	return w.runExactly(ctx, args)

@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
 	"github.com/tfmod/tfmod/internal/addr"
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
@@ -36,7 +39,20 @@ func (w Workdir) unwritable(ctx context.Context, p Pointer) (Pointer, error) {
 	return p.set("labels", text).setText("secret_suffix", unwritableName), nil
 }
 
-// initUnwritable runs init with such settings, and then records the real ones. The block has no labels, but the state may have some.
+// recordedLabels are the block's as init records them, or nil if they are not constant.
+func (b backendBlock) recordedLabels() json.RawMessage {
+	if b.labels == nil {
+		return json.RawMessage("null")
+	}
+	value, diags := b.labels.Value(nil)
+	text, err := ctyjson.Marshal(value, cty.Map(cty.String))
+	if diags.HasErrors() || err != nil {
+		return nil
+	}
+	return text
+}
+
+// initUnwritable runs init with such settings, and then records the real ones.
 func (w Workdir) initUnwritable(ctx context.Context, args []string, block backendBlock) error {
 	byLabels, err := w.findsByLabels(ctx)
 	suffix, labels, opened := block.settings["secret_suffix"], fmt.Sprintf(`{%q = "true"}`, unwritableName), w
@@ -58,7 +74,7 @@ func (w Workdir) initUnwritable(ctx context.Context, args []string, block backen
 		}
 		return w.explainUnwritable(err)
 	}
-	pointer := ReadPointer(w.DataDir).set("labels", json.RawMessage("null"))
+	pointer := ReadPointer(w.DataDir).set("labels", block.recordedLabels())
 	if byLabels {
 		pointer = pointer.setText("secret_suffix", suffix.text)
 	}

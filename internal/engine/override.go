@@ -143,7 +143,7 @@ func (w Workdir) toOverride(ctx context.Context, module *config.Module) (blocks 
 	for _, file := range module.Files {
 		switch {
 		case !bytes.Contains(file.Src, []byte(remoteState)):
-		case (file.Shadowed || file.Override && file.IsTofu()) && !readsTofuFiles():
+		case (file.Shadowed || file.IsTofu()) && !readsTofuFiles():
 			return nil, w.noPlan(fmt.Sprintf("only one of the engines reads %s, and a %s there might create a state", file.Name, remoteState))
 		case file.Override && file.Name > snapshotFile:
 			return nil, w.noPlan(fmt.Sprintf("%s would override tfmod's own file, and a %s there might create a state", file.Name, remoteState))

@@ -3,7 +3,10 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
+
+	"github.com/tfmod/tfmod/internal/config"
 )
 
 // skipCreation are the settings without which every command of the pg backend creates what is missing.
@@ -14,8 +17,13 @@ func (p Pointer) mayCreateTable() bool {
 	return p.Type == "pg" && slices.ContainsFunc(skipCreation, func(name string) bool { return p.Text(name) != "true" })
 }
 
-func (p Pointer) asksForTable() bool {
-	return p.Type == "pg" && slices.ContainsFunc(skipCreation, func(name string) bool { return p.Text(name) == "false" })
+// getMayCreateTable concerns the one command that cannot have a private data folder, and so other settings.
+func (w Workdir) getMayCreateTable() bool {
+	if !ReadPointer(w.DataDir).mayCreateTable() {
+		return false
+	}
+	module, err := new(config.Loader).Module(w.Dir)
+	return err != nil || slices.ContainsFunc(slices.Collect(maps.Values(module.Variables)), (*config.Variable).IsConst)
 }
 
 func (p Pointer) skippingCreation() Pointer {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"regexp"
@@ -13,6 +14,8 @@ import (
 type release struct {
 	isTofu bool
 	number *version.Version
+	// direct says that the program is the engine itself, and no wrapper.
+	direct bool
 }
 
 var (
@@ -26,6 +29,8 @@ func (w Workdir) release(ctx context.Context) (release, error) {
 	if known, found := releases.Load(key); found {
 		return known.(release), nil
 	}
+	var log bytes.Buffer
+	w.log, w.logLevel = &log, "INFO"
 	output, err := w.run(ctx, w.readTimeout(), "version")
 	if err != nil {
 		return release{}, err
@@ -33,6 +38,7 @@ func (w Workdir) release(ctx context.Context) (release, error) {
 	if match := versionLine.FindSubmatch(output); match != nil {
 		if number, err := version.NewVersion(string(match[2])); err == nil {
 			engine := release{isTofu: string(match[1]) == "OpenTofu", number: number}
+			engine.direct = !isScript(w.Binary) && bytes.Contains(log.Bytes(), fmt.Appendf(nil, "CLI args: %#v", []string{w.Binary, "version"}))
 			releases.Store(key, engine)
 			return engine, nil
 		}

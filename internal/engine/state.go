@@ -82,7 +82,13 @@ func (w Workdir) list(ctx context.Context) (names []string, err error) {
 	default:
 		w.Workspace = DefaultWorkspace
 	}
-	w.EarlyVariables = w.EarlyVariables && w.Name() != "terraform" // It needs none here, and takes none.
+	if w.EarlyVariables && w.Terragrunt == "" { // Terraform needs none here, and takes none.
+		engine, err := w.release(ctx)
+		if err != nil {
+			return nil, err
+		}
+		w.EarlyVariables = engine.isTofu
+	}
 	output, err := w.reading(func() ([]byte, error) {
 		return w.run(ctx, w.readTimeout(), w.early("workspace", "list", "-no-color")...)
 	})

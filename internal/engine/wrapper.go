@@ -31,13 +31,18 @@ var (
 	heeding sync.Map
 )
 
+func (w Workdir) isDirect(ctx context.Context) bool {
+	engine, _ := w.release(ctx) // The next command says why it fails.
+	return engine.direct
+}
+
 // checkWrapper makes sure that the engine finds the selections that only tfmod's folders and variables lead to.
 func (w Workdir) checkWrapper(ctx context.Context) error {
-	if _, passed := heeding.Load([2]string{w.Binary, w.Dir}); passed {
+	if _, passed := heeding.Load([2]string{w.Binary, w.Dir}); passed || w.isDirect(ctx) {
 		return nil
 	}
-	err := InScratch(func(dataDir string) error {
-		w.DataDir, w.Workspace, w.Environ = paths.Relative(w.Dir, dataDir), "", slices.Concat(w.Environ, []string{"TF_WORKSPACE="})
+	err := w.withProbeDir(func(w Workdir, dataDir string) error {
+		w.Workspace, w.Environ = "", slices.Concat(w.Environ, []string{"TF_WORKSPACE="})
 		if err := os.WriteFile(filepath.Join(dataDir, selectionFile), []byte(probeWorkspace), 0o600); err != nil {
 			return FileError(dataDir, err)
 		}
@@ -57,16 +62,16 @@ func (w Workdir) checkWrapper(ctx context.Context) error {
 }
 
 // checkWrapperToOpen also admits a wrapper that picks the same workspace, if it leaves the data folder to tfmod.
+// A cloud block looks for its workspace only if TF_WORKSPACE arrives, and creates it otherwise.
 func (w Workdir) checkWrapperToOpen(ctx context.Context) error {
 	refusal := w.checkWrapper(ctx)
-	if refusal == nil || errors.Is(refusal, errByCommand) {
+	if refusal == nil || errors.Is(refusal, errByCommand) || w.backend() == "cloud" {
 		return refusal
 	}
 	if err := w.checkIsIn(ctx, w.Workspace); err != nil {
 		return err
 	}
-	return InScratch(func(dataDir string) error {
-		w.DataDir, w.log = dataDir, nil
+	return w.withProbeDir(func(w Workdir, dataDir string) error {
 		if err := (Pointer{Type: probeWorkspace}).write(dataDir); err != nil {
 			return err
 		}
@@ -74,6 +79,21 @@ func (w Workdir) checkWrapperToOpen(ctx context.Context) error {
 			return nil
 		}
 		return refusal
+	})
+}
+
+// withProbeDir gives the engine a data folder that it finds only while it runs in the root.
+func (w Workdir) withProbeDir(probe func(w Workdir, dataDir string) error) error {
+	return InScratch(func(dataDir string) error {
+		w.DataDir, w.log = "."+filepath.Base(dataDir), nil
+		link := filepath.Join(w.Dir, w.DataDir)
+		remove, err := onAbort(func() error { return os.Remove(link) }, func() error { return os.Symlink(dataDir, link) })
+		if err != nil { // In a read-only root, a path must do that also leads there from its siblings.
+			w.DataDir = paths.Relative(w.Dir, dataDir)
+		} else {
+			defer func() { _ = remove() }() // It was just made there.
+		}
+		return probe(w, dataDir)
 	})
 }
 
@@ -99,6 +119,9 @@ func (w Workdir) wrapperInterferes() error {
 
 // addsBackendFlags goes by a script's text, and by the arguments that the engine logs. In a unit, the stand-in sees those.
 func (w Workdir) addsBackendFlags(ctx context.Context) bool {
+	if w.isDirect(ctx) {
+		return false
+	}
 	var log bytes.Buffer
 	if w.log, w.logLevel = &log, "INFO"; !w.inUnit {
 		_, _ = w.run(ctx, w.readTimeout(), "init", "-help") // If it fails, so will init.
