@@ -49,8 +49,8 @@ type UnitFolder struct {
 	Selected       string // By `terragrunt workspace select`, or "".
 	// WorkingDirs are those in which the user's terragrunt has run an engine, the last one first.
 	WorkingDirs []string
-	// These say that its files name a KUBE_ or a TF_CLI_ARGS_ variable, which it may set. Computed env_vars count for the first.
-	NamesKubeVariable, NamesCLIArgs bool
+	// NamesKubeVariable says that its files name a KUBE_ variable or compute env_vars, and so may set one.
+	NamesKubeVariable bool
 	// NextDir is the one of them in which the user's next plan runs, or "". Add sets it.
 	NextDir string
 }
@@ -100,6 +100,7 @@ type brief struct {
 	Workspace                 string
 	// Exported is the user's own TF_WORKSPACE, and Given the one that terragrunt gets.
 	Exported, Given   string
+	Reattach          string // The user's own reattachVariable.
 	PlanEnviron       []string
 	Deployed          []string
 	ExpectsWorkspaces bool
@@ -112,7 +113,7 @@ func (w Workdir) brief(env map[string]string) brief {
 	defer w.Units.mu.Unlock()
 	b := brief{
 		Dir: w.Dir, DownloadDir: paths.Resolve(w.Dir, w.DownloadDir), Scratch: w.Scratch, Binary: w.Binary, Workspace: w.Workspace, Deployed: w.Deployed, ExpectsWorkspaces: w.ExpectsWorkspaces,
-		PlanEnviron: w.PlanEnviron, Exported: w.getenv("TF_WORKSPACE"), Given: env["TF_WORKSPACE"], Units: slices.Clone(w.Units.folders), Records: slices.Clone(w.Units.records),
+		PlanEnviron: w.PlanEnviron, Reattach: env[reattachVariable], Exported: w.getenv("TF_WORKSPACE"), Given: env["TF_WORKSPACE"], Units: slices.Clone(w.Units.folders), Records: slices.Clone(w.Units.records),
 	}
 	if w.Copied != nil {
 		b.Deployed = nil // A copy may compute the name of another state.
@@ -142,16 +143,12 @@ func (w Workdir) withStandIn(ctx context.Context, env map[string]string, do func
 		// Terragrunt is slow to pass a signal on. A stand-in ends when its brief is gone.
 		defer context.AfterFunc(ctx, func() { _ = os.Remove(filepath.Join(dir, briefFile)) })()
 		env[standInVariable], env["TG_TF_PATH"] = dir, self
-		for _, name := range engineNames { // For hooks, which call an engine by name.
+		for _, name := range append([]string{terragruntName}, engineNames...) { // For hooks, which call them by name.
 			if os.Symlink(self, filepath.Join(dir, name)) == nil && !strings.HasPrefix(env["PATH"], dir) {
 				env["PATH"] = dir + string(filepath.ListSeparator) + env["PATH"]
 			}
 		}
-		guard(env, "")
-		// A unit may replace those. This one stops harmless commands too.
-		if slices.ContainsFunc(w.Units.folders, func(u UnitFolder) bool { return u.NamesCLIArgs }) {
-			env["TF_CLI_ARGS"] = uncheckedFlag
-		}
+		env[reattachVariable] = uncheckedFlag
 		err = do()
 		answers, _ := os.ReadDir(dir) // Without them, err says enough.
 		for _, answer := range answers {

@@ -48,7 +48,7 @@ func TestFirstInitKeepsLocalState(t *testing.T) {
 		t.Error(err)
 	}
 	unit := w
-	unit.DataDir, unit.inUnit = t.TempDir(), true
+	unit.DataDir, unit.inUnit, unit.Scratch = t.TempDir(), true, dir
 	if err := unit.Init(t.Context(), InitOptions{}); err == nil || finding.AsReason(err).Code != finding.CodeWouldWrite {
 		t.Errorf("got %v", err)
 	}

@@ -61,7 +61,8 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 		return err
 	}
 	isNew := !paths.Exists(filepath.Join(w.DataDir, StateFile)) // A file there may be a state.
-	if block.kind == "local" && block.declared && isNew && !w.inUnit && !slices.Contains(slices.Collect(maps.Values(block.settings)), setting{}) {
+	inCache := w.inUnit && paths.Within(w.Scratch, w.Dir)
+	if block.kind == "local" && block.declared && isNew && !inCache && !slices.Contains(slices.Collect(maps.Values(block.settings)), setting{}) {
 		return w.initLocal(ctx, args, block)
 	}
 	if w.addsBackendFlags(ctx) {

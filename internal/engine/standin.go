@@ -24,7 +24,11 @@ import (
 
 // The stand-in starts before main, so that it also serves a program that imports tfmod.
 func init() {
-	if dir := os.Getenv(standInVariable); dir != "" {
+	switch dir := os.Getenv(standInVariable); {
+	case dir == "":
+	case filepath.Base(os.Args[0]) == terragruntName:
+		os.Exit(nestedTerragruntMain(dir))
+	default:
 		os.Exit(standInMain(dir))
 	}
 }
@@ -85,15 +89,18 @@ func (s *standIn) prepare() error {
 	}
 	// The engine may be a wrapper, which hands the checked call on by name. One that it changes or adds is checked again.
 	s.checked = os.Getenv(checkedVariable) == fingerprint(os.Args[1:], dir, os.Getenv("TF_DATA_DIR"))
+	if err := readJSON(filepath.Join(s.answers, briefFile), &s.brief); err != nil {
+		return FileError(s.answers, err)
+	}
+	if os.Getenv(reattachVariable) == uncheckedFlag {
+		_ = os.Setenv(reattachVariable, s.Reattach) // The name is valid.
+	}
 	environ := os.Environ()
-	_ = os.Setenv("PATH", strings.Replace(os.Getenv("PATH"), s.answers+string(filepath.ListSeparator), "", 1))
+	dropFromPath(s.answers)
 	if _ = os.Unsetenv(standInVariable); s.checked || s.line.command() == "" {
 		environ = os.Environ()
 	} else { // A cloud block refuses that name.
 		environ = slices.DeleteFunc(environ, func(entry string) bool { return entry == "TF_WORKSPACE="+DefaultWorkspace })
-	}
-	if err := readJSON(filepath.Join(s.answers, briefFile), &s.brief); err != nil {
-		return FileError(s.answers, err)
 	}
 	s.w = Workdir{Dir: dir, Workspace: os.Getenv("TF_WORKSPACE"), Environ: environ, inUnit: true, Timeout: installTimeout, Scratch: cmp.Or(s.Scratch, s.DownloadDir), Variables: s.line.only("var", "var-file"), log: io.MultiWriter(os.Stderr, &s.heard)}
 	for _, unit := range s.Units {
@@ -110,6 +117,11 @@ func (s *standIn) prepare() error {
 		return err
 	}
 	return s.applyBrief()
+}
+
+// dropFromPath lets this process find the real programs.
+func dropFromPath(dir string) {
+	_ = os.Setenv("PATH", strings.Replace(os.Getenv("PATH"), dir+string(filepath.ListSeparator), "", 1))
 }
 
 func (s *standIn) findEngine(called string) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -94,6 +95,10 @@ func (w Workdir) terragrunt(ctx context.Context, limit time.Duration, what strin
 	for _, name := range []string{"NON_INTERACTIVE", "NO_COLOR", "NO_ENGINE", "NO_FILTERS_FILE", "DISABLE_BUCKET_UPDATE", "BACKEND_REQUIRE_BOOTSTRAP", "TF_FORWARD_STDOUT", "LOG_SHOW_ABS_PATHS"} {
 		env["TG_"+name] = "true"
 	}
+	// For a terragrunt that a hook starts: a stack would be generated over its local states.
+	env["TG_NO_STACK_GENERATE"] = strconv.FormatBool(args[0] != "stack")
+	// Its backend commands read this name alone, and fail on the value.
+	env["TG_TG_BACKEND_BOOTSTRAP"] = uncheckedFlag
 	if w.noAutoInit {
 		env["TG_NO_AUTO_INIT"] = "true"
 	}
@@ -129,13 +134,17 @@ func (w Workdir) checkTerragrunt(ctx context.Context, env map[string]string) err
 
 // withFlags repeats the settings that matter most, since a shim such as mise's sets the repository's variables over tfmod's.
 func (w Workdir) withFlags(args []string, standIn string) []string {
+	return withOwnFlags(args,
+		"--tf-path="+standIn, "--download-dir="+w.DownloadDir, "--working-dir="+w.Dir, "--backend-bootstrap=false", "--source-update=false", "--inputs-debug=false", "--log-level=info")
+}
+
+// withOwnFlags puts terragrunt's flags before those of the engine.
+func withOwnFlags(args []string, flags ...string) []string {
 	end := slices.Index(args, "--")
 	if end < 0 {
 		end = len(args)
 	}
-	return slices.Concat(args[:end], []string{
-		"--tf-path=" + standIn, "--download-dir=" + w.DownloadDir, "--working-dir=" + w.Dir, "--backend-bootstrap=false", "--source-update=false", "--inputs-debug=false", "--log-level=info",
-	}, args[end:])
+	return slices.Concat(args[:end], flags, args[end:])
 }
 
 // linkVersionFiles lets a version manager, which looks upwards from the cache, pick the engine that it picks in the unit.

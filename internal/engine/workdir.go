@@ -181,7 +181,7 @@ func (w Workdir) exec(ctx context.Context, limit time.Duration, what string, arg
 	switch err := runWithoutOrphans(ctx, cmd); {
 	case stopped.Match(stderr.Bytes()): // Also if it has gone on, since an input may then be wrong.
 		return nil, "", w.wouldWrite("a hook, a wrapper or a data source's program starts an engine where tfmod cannot keep it from writing",
-			"let a hook call tofu or terraform from the PATH that it gets, or keep it to apply; name the real engine with --engine; for a data source, leave out --verify")
+			"let a hook call tofu or terraform from the PATH that it gets, with no shim before terragrunt, or keep it to apply; name the real engine with --engine; for a data source, leave out --verify")
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return nil, "", w.failure(ctx, limit, what, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	}

@@ -90,26 +90,23 @@ func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir,
 	return w, err
 }
 
-var (
-	kubeVariable = regexp.MustCompile(`KUBE_|\benv_vars\s*=\s*([^{\s]|\{\s*for\b)`)
-	cliArgs      = regexp.MustCompile(`TF_CLI_ARGS_`)
-)
+var kubeVariable = regexp.MustCompile(`KUBE_|\benv_vars\s*=\s*([^{\s]|\{\s*for\b)`)
 
 // describeUnits lists what the user's own terragrunt has left in each unit, since any may turn out to be a dependency.
 func (p *Project) describeUnits() *engine.Units {
 	units, texts := &engine.Units{}, map[string][]byte{}
-	names := func(u *terragrunt.Unit, word *regexp.Regexp) bool {
+	namesKubeVariable := func(u *terragrunt.Unit) bool {
 		return slices.ContainsFunc(u.Files(), func(file string) bool {
 			if texts[file] == nil {
 				texts[file], _ = p.readConfined(file) // Terragrunt says why it cannot be read.
 			}
-			return word.Match(texts[file])
+			return kubeVariable.Match(texts[file])
 		})
 	}
 	for _, dir := range slices.Sorted(maps.Keys(p.terragrunt.Units)) {
 		u := p.terragrunt.Units[dir]
 		units.Add(engine.UnitFolder{
-			Dir: dir, Name: p.name(dir), Source: u.Copied, Binary: u.Binary, HasRemoteState: u.HasRemoteState, NamesKubeVariable: names(u, kubeVariable), NamesCLIArgs: names(u, cliArgs),
+			Dir: dir, Name: p.name(dir), Source: u.Copied, Binary: u.Binary, HasRemoteState: u.HasRemoteState, NamesKubeVariable: namesKubeVariable(u),
 			WorkingDirs: u.WorkingDirs(), DataDir: p.unitDataDir(), Selected: u.SelectedWorkspace(p.unitDataDir()),
 		})
 	}

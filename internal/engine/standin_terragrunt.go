@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfmod/tfmod/internal/finding"
+)
+
+const terragruntName = "terragrunt"
+
+// nestedTerragruntMain serves a hook or a run_cmd that calls terragrunt. Its engine calls come back to the stand-in,
+// so this concerns what terragrunt writes by itself. No read needs a bootstrap, which is left out.
+func nestedTerragruntMain(answers string) int {
+	args, environ := os.Args[1:], os.Environ()
+	is := func(group, command string) bool {
+		return slices.Contains(args, group) && slices.Contains(args, command)
+	}
+	switch {
+	case is("backend", "bootstrap"):
+		return 0
+	case is("backend", "delete") || is("backend", "migrate") || is("stack", "clean"):
+		var b brief
+		_ = readJSON(filepath.Join(answers, briefFile), &b) // Without it, nobody waits for the answer.
+		answer(filepath.Join(answers, refusalFile), finding.Reason{
+			Code: finding.CodeWouldWrite, At: finding.Location{File: b.Dir},
+			Cause: "a hook or command of the unit has terragrunt delete or move a state", Remedy: "keep it to the commands that need it, or " + exportState,
+		})
+		return 1
+	}
+	args = withoutBootstrap(args)
+	dir, _ := os.Getwd() // Terragrunt says why it is not known.
+	call := fingerprint(args, dir, "")
+	if dropFromPath(answers); os.Getenv(checkedVariable) == call { // A wrapper takes this for the real one, and must not find it again.
+		environ = os.Environ()
+	}
+	cmd := exec.Command(terragruntName, args...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(environ, checkedVariable+"="+call), os.Stdin, os.Stdout, os.Stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return cmd.ProcessState.ExitCode()
+}
+
+// The commands that run an engine, and the groups whose own commands have such names.
+var (
+	runCommands   = strings.Fields("run apply destroy force-unlock import init output plan refresh show state test validate")
+	otherCommands = strings.Fields("exec hcl stack")
+)
+
+// withoutBootstrap says so by a flag, since a shim may set the variable.
+func withoutBootstrap(args []string) []string {
+	args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "backend-bootstrap") })
+	if i := slices.IndexFunc(args, func(arg string) bool { return slices.Contains(slices.Concat(runCommands, otherCommands), arg) }); i >= 0 && slices.Contains(runCommands, args[i]) {
+		return withOwnFlags(args, "--backend-bootstrap=false")
+	}
+	return args
+}
