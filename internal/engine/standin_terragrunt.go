@@ -38,8 +38,9 @@ func nestedTerragruntMain(answers string) int {
 	if dropFromPath(answers); os.Getenv(checkedVariable) == call { // A wrapper takes this for the real one, and must not find it again.
 		environ = os.Environ()
 	}
+	environ = append(environ, checkedVariable+"="+call)
 	cmd := exec.Command(terragruntName, args...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(environ, checkedVariable+"="+call), os.Stdin, os.Stdout, os.Stderr
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = environ, os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
