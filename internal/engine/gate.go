@@ -157,7 +157,7 @@ func (w Workdir) forReading(ctx context.Context) (_ Pointer, changed bool, err e
 		return p.set("lock", json.RawMessage("false")), true, nil
 	case p.hasCloudTags(): // It would add tags and their bindings.
 		return p.set("workspaces", fmt.Appendf(nil, `{"name": %q}`, w.Workspace)), true, nil
-	case p.mayCreateTable():
+	case w.mayCreateTable(ctx, p):
 		return p.skippingCreation(), true, nil
 	case p.Type == "kubernetes":
 		p, err = w.unwritable(ctx, p)

@@ -189,6 +189,7 @@ case "$1 $2" in
 init*)
   test $(echo "$@" | grep -o 'skip_[a-z]*_creation=true' | wc -l) = 2 || exit 1
   echo '{"backend": {"type": "pg", "config": {"skip_schema_creation": true, "skip_table_creation": true, "skip_index_creation": true}}}' >"$pointer" ;;
+"tfmod-probe ") exit 1 ;;
 *) test $(grep -o 'creation":true' "$pointer" | wc -l) = 3 && echo '* default' ;;
 esac
 `
@@ -281,5 +282,30 @@ func TestListIsNotWholeIfTheKeyHasTheWorkspace(t *testing.T) {
 		if _, err := w.Workspaces(t.Context()); (err == nil) != whole {
 			t.Errorf("%s: got %v", key, err)
 		}
+	}
+}
+
+func TestEmptyReplyCountsOnlyIfAFailureWouldShow(t *testing.T) {
+	for tail, hides := range map[string]bool{"": false, " | cat": true} {
+		w := Workdir{Dir: t.TempDir(), DataDir: t.TempDir(), Binary: fakeEngine(t, "#!/bin/sh\n'"+testenv.Tool(t, "tofu")+`' "$@"`+tail), Environ: enginetest.Environ()}
+		if text, err := w.Pull(t.Context()); text != nil || (err != nil) != hides || hides && finding.AsReason(err).Code != finding.CodeEnvironment {
+			t.Errorf("%q: got %q, %v", tail, text, err)
+		}
+	}
+}
+
+// After a failure the backend may be recorded, and any init would open it.
+func TestWrappersOwnInitFails(t *testing.T) {
+	for _, program := range []string{"tofu", "terraform"} {
+		script := "#!/bin/sh\nengine='" + testenv.Tool(t, program) + `'
+if [ "$1" = init ] && "$engine" init >/dev/null 2>&1; then touch unchecked; fi
+exec "$engine" "$@"`
+		w := Workdir{Dir: t.TempDir(), DataDir: t.TempDir(), Binary: fakeEngine(t, script), Environ: enginetest.Environ()}
+		enginetest.Write(t, w.Dir, map[string]string{"main.tf": ""})
+		before := enginetest.Snapshot(t, w.Dir)
+		if err := w.Init(t.Context(), InitOptions{}); err != nil {
+			t.Error(err)
+		}
+		enginetest.Unchanged(t, w.Dir, before)
 	}
 }

@@ -13,6 +13,8 @@ const uncheckedFlag = "-tfmod-has-not-checked-this"
 // No engine starts while it is not JSON. The stand-in gives it the user's value back.
 const reattachVariable = "TF_REATTACH_PROVIDERS"
 
+const fromModule = "-from-module="
+
 // stopped is what such an engine says. For two commands, OpenTofu does not name the flag.
 var stopped = regexp.MustCompile(uncheckedFlag + `|Usage: tofu \[global options\] (init|import)|` + reattachVariable + `: invalid character 't' in numeric literal`)
 
@@ -24,8 +26,8 @@ func guard(env map[string]string, except string) {
 	for _, command := range guardedCommands {
 		if command != strings.ReplaceAll(except, " ", "_") {
 			env["TF_CLI_ARGS_"+command] += " " + uncheckedFlag
-		} else if command == "init" { // For a wrapper's own init. The command line of tfmod's outranks it.
-			env["TF_CLI_ARGS_init"] = "-backend=false"
+		} else if command == "init" { // A wrapper's own init fails on it, before it reaches a backend. That of tfmod takes it back.
+			env["TF_CLI_ARGS_init"] = fromModule + "./tfmod-unchecked"
 		}
 	}
 }

@@ -68,7 +68,7 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 	if w.addsBackendFlags(ctx) {
 		return w.wrapperAddsFlags()
 	}
-	if options.Likely != "" {
+	if options.Likely != "" && InitMayCreate(block.kind) {
 		if err := w.initLikely(ctx, args, block, options); !errors.Is(err, errTryDefault) {
 			return err
 		}
@@ -108,7 +108,7 @@ func (w Workdir) initWithoutBackend(ctx context.Context, args []string) error {
 func (w Workdir) Get(ctx context.Context) error {
 	if w.Terragrunt != "" {
 		w.noAutoInit = true
-	} else if w.getMayCreateTable() {
+	} else if w.getMayCreateTable(ctx) {
 		return w.wouldWrite("the engine asks the pg backend for a const variable, and that creates its table if it is missing", "run `"+w.Name()+" get` yourself")
 	} else if err := createDataDir(w.DataDir); err != nil {
 		return FileError(w.DataDir, err)

@@ -81,7 +81,7 @@ func (w Workdir) runInit(ctx context.Context, args []string, block backendBlock)
 
 // runExactly ends the flags, so that an engine fails on one that a wrapper appends. That would outrank those that were checked.
 func (w Workdir) runExactly(ctx context.Context, args []string) error {
-	_, err := w.run(ctx, w.longTimeout(), append(args, "--")...)
+	_, err := w.run(ctx, w.longTimeout(), append(args, fromModule, "--")...)
 	if err != nil && strings.Contains(err.Error(), "Too many command line arguments") {
 		return w.wrapperAddsFlags()
 	}
@@ -96,7 +96,7 @@ func (w Workdir) initBackend(ctx context.Context, args []string, block backendBl
 		return err
 	}
 	init := func() error {
-		args, pointer := append(slices.Clone(args), "-backend=true"), filepath.Join(w.DataDir, StateFile)
+		args, pointer := slices.Clone(args), filepath.Join(w.DataDir, StateFile)
 		isNew := !paths.Exists(pointer)
 		for _, item := range block.backendConfig {
 			args = append(args, "-backend-config="+item)

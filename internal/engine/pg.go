@@ -13,13 +13,20 @@ import (
 // They outrank its variables, which a wrapper may drop and Terraform ignores before 1.5.
 var skipCreation = []string{"skip_schema_creation", "skip_table_creation", "skip_index_creation"}
 
-func (p Pointer) mayCreateTable() bool {
-	return p.Type == "pg" && slices.ContainsFunc(skipCreation, func(name string) bool { return p.Text(name) != "true" })
+// mayCreateTable reports whether those variables are not enough.
+func (w Workdir) mayCreateTable(ctx context.Context, p Pointer) bool {
+	return p.Type == "pg" && slices.ContainsFunc(skipCreation, func(name string) bool {
+		if setting := p.Text(name); setting != "" {
+			return setting != "true"
+		}
+		engine, _ := w.release(ctx) // One that is not known is not direct.
+		return !engine.direct || !engine.atLeast("1.5")
+	})
 }
 
 // getMayCreateTable concerns the one command that cannot have a private data folder, and so other settings.
-func (w Workdir) getMayCreateTable() bool {
-	if !ReadPointer(w.DataDir).mayCreateTable() {
+func (w Workdir) getMayCreateTable(ctx context.Context) bool {
+	if !w.mayCreateTable(ctx, ReadPointer(w.DataDir)) {
 		return false
 	}
 	module, err := new(config.Loader).Module(w.Dir)

@@ -200,7 +200,12 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	if args[0] == "plan" {
 		return w.plan(ctx, args[1:])
 	}
-	output, err := w.open(ctx, func(w Workdir) ([]byte, error) { return w.run(ctx, installTimeout, args...) })
+	output, err := w.open(ctx, func(w Workdir) ([]byte, error) {
+		if s.line.command() == "state pull" {
+			return w.runPull(ctx, installTimeout, args)
+		}
+		return w.run(ctx, installTimeout, args...)
+	})
 	if err != nil && forOutputs && finding.AsReason(err).Code == finding.CodeNoState {
 		return []byte("{}\n"), nil // As the engine would answer, had it created the state.
 	}

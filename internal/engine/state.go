@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
@@ -65,7 +66,7 @@ func (w Workdir) list(ctx context.Context) (names []string, err error) {
 	pointer := ReadPointer(w.DataDir)
 	switch {
 	case w.Terragrunt != "":
-	case pointer.mayCreateTable():
+	case w.mayCreateTable(ctx, pointer):
 		err = w.withPointer(ctx, pointer.skippingCreation(), func(private Workdir) error {
 			names, err = private.list(ctx)
 			return err
@@ -134,10 +135,18 @@ func workspaceNames(output string) []string {
 // Pull returns the state of the workspace, decrypted, or nil if there is none.
 func (w Workdir) Pull(ctx context.Context) (text []byte, err error) {
 	if w.Terragrunt != "" {
-		output, err := w.run(ctx, w.readTimeout(), w.early("state", "pull")...)
-		return document(output), err
+		return w.runPull(ctx, w.readTimeout(), w.early("state", "pull"))
 	}
 	return w.open(ctx, func(w Workdir) ([]byte, error) { return w.pull(ctx) })
+}
+
+// runPull takes an empty reply for no state only from a program that would have told of a failure.
+func (w Workdir) runPull(ctx context.Context, limit time.Duration, args []string) ([]byte, error) {
+	output, err := w.run(ctx, limit, args...)
+	if output = document(output); err == nil && output == nil {
+		err = w.checkTellsFailures(ctx)
+	}
+	return output, err
 }
 
 func (w Workdir) pull(ctx context.Context) ([]byte, error) {
@@ -146,9 +155,8 @@ func (w Workdir) pull(ctx context.Context) ([]byte, error) {
 	if !paths.Exists(filepath.Join(w.DataDir, selectionFile)) {
 		selected = DefaultWorkspace
 	}
-	if w.EarlyVariables || w.backend() == "cloud" || w.Workspace != selected || isScript(w.Binary) || w.checkWrapper(ctx) != nil {
-		output, err := w.run(ctx, w.readTimeout(), w.early("state", "pull")...)
-		return document(output), err
+	if w.EarlyVariables || w.backend() == "cloud" || w.Workspace != selected || !w.isDirect(ctx) {
+		return w.runPull(ctx, w.readTimeout(), w.early("state", "pull"))
 	}
 	ctx, cancel := context.WithTimeout(ctx, w.readTimeout())
 	defer cancel()

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/tfmod/tfmod/internal/config"
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
@@ -115,6 +116,26 @@ func (w Workdir) checkIsIn(ctx context.Context, workspace string) error {
 func (w Workdir) wrapperInterferes() error {
 	return w.wouldWrite("a wrapper of the engine sets TF_WORKSPACE or TF_DATA_DIR, drops them or changes the folder, so no check would be about the state that is opened",
 		"name the real engine with --engine, and export those variables")
+}
+
+// checkTellsFailures tries a command that must fail.
+func (w Workdir) checkTellsFailures(ctx context.Context) error {
+	var failure error
+	switch w.log = nil; {
+	case w.Terragrunt == "" && !w.isDirect(ctx):
+		_, failure = w.run(ctx, w.readTimeout(), probeWorkspace)
+	case isScript(w.Terragrunt):
+		_, _, failure = w.terragrunt(ctx, w.readTimeout(), "render", []string{"render", "--" + probeWorkspace})
+	default:
+		return nil
+	}
+	if failure != nil {
+		return ctx.Err()
+	}
+	return &finding.Reason{
+		Code: finding.CodeEnvironment, At: finding.Location{File: w.Dir}, Remedy: "have it pass on the exit status, as `set -o pipefail` does, or call the real program",
+		Cause: nothingRead + "the reply is empty, and " + w.Name() + " is a wrapper that hides whether the command has failed",
+	}
 }
 
 // addsBackendFlags goes by a script's text, and by the arguments that the engine logs. In a unit, the stand-in sees those.

@@ -154,7 +154,7 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 	}
 	return engine.InScratch(func(scratch string) error {
 		options := engine.InitOptions{BackendConfig: e.BackendConfig, Reuse: engine.Installation{Dir: w.Dir, DataDir: w.DataDir}}
-		if d.Workspace == "" && engine.InitMayCreate(r.backendType()) && e.Name != e.Workspace {
+		if d.Workspace == "" && e.Name != e.Workspace {
 			if options.Likely = e.Name; !engine.IsWorkspaceName(e.Name) { // Any name shows whether the backend has others than the default.
 				options.Likely = "of-this-environment"
 			}
@@ -177,7 +177,7 @@ func (e *Environment) readOtherBackend(ctx context.Context, d declaration) error
 
 // hasDefaultState is false where asking might create it. The default workspace is listed with or without state.
 func (r *Root) hasDefaultState(ctx context.Context, w engine.Workdir) bool {
-	if engine.InitMayCreate(r.backendType()) {
+	if engine.InitMayCreate(engine.ReadPointer(w.DataDir).Type) {
 		return false
 	}
 	other := &Environment{root: r}
