@@ -58,7 +58,7 @@ type UnitFolder struct {
 // records has what the user's own init has left in each working folder.
 func (u UnitFolder) records() (records []record) {
 	for _, dir := range u.WorkingDirs {
-		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(paths.Resolve(dir, u.DataDir)), ByUser: true, Selected: u.Selected, KubeVariables: u.NamesKubeVariable})
+		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(paths.Resolve(dir, u.DataDir)), Dir: dir, Selected: u.Selected, KubeVariables: u.NamesKubeVariable})
 	}
 	return records
 }
@@ -102,6 +102,7 @@ type brief struct {
 	Exported, Given   string
 	Reattach          string // The user's own reattachVariable.
 	PlanEnviron       []string
+	RemoteState       map[string]string
 	Deployed          []string
 	ExpectsWorkspaces bool
 	Units             []UnitFolder
@@ -113,7 +114,7 @@ func (w Workdir) brief(env map[string]string) brief {
 	defer w.Units.mu.Unlock()
 	b := brief{
 		Dir: w.Dir, DownloadDir: paths.Resolve(w.Dir, w.DownloadDir), Scratch: w.Scratch, Binary: w.Binary, Workspace: w.Workspace, Deployed: w.Deployed, ExpectsWorkspaces: w.ExpectsWorkspaces,
-		PlanEnviron: w.PlanEnviron, Reattach: env[reattachVariable], Exported: w.getenv("TF_WORKSPACE"), Given: env["TF_WORKSPACE"], Units: slices.Clone(w.Units.folders), Records: slices.Clone(w.Units.records),
+		PlanEnviron: w.PlanEnviron, RemoteState: w.RemoteState, Reattach: env[reattachVariable], Exported: w.getenv("TF_WORKSPACE"), Given: env["TF_WORKSPACE"], Units: slices.Clone(w.Units.folders), Records: slices.Clone(w.Units.records),
 	}
 	if w.Copied != nil {
 		b.Deployed = nil // A copy may compute the name of another state.

@@ -286,7 +286,7 @@ func TestListIsNotWholeIfTheKeyHasTheWorkspace(t *testing.T) {
 }
 
 func TestEmptyReplyCountsOnlyIfAFailureWouldShow(t *testing.T) {
-	for tail, hides := range map[string]bool{"": false, " | cat": true} {
+	for tail, hides := range map[string]bool{"": false, "| cat": true} {
 		w := Workdir{Dir: t.TempDir(), DataDir: t.TempDir(), Binary: fakeEngine(t, "#!/bin/sh\n'"+testenv.Tool(t, "tofu")+`' "$@"`+tail), Environ: enginetest.Environ()}
 		if text, err := w.Pull(t.Context()); text != nil || (err != nil) != hides || hides && finding.AsReason(err).Code != finding.CodeEnvironment {
 			t.Errorf("%q: got %q, %v", tail, text, err)
@@ -307,5 +307,27 @@ exec "$engine" "$@"`
 			t.Error(err)
 		}
 		enginetest.Unchanged(t, w.Dir, before)
+	}
+}
+
+func TestUsersInitMustHaveTheRenderedSettings(t *testing.T) {
+	s := standIn{brief: brief{DownloadDir: t.TempDir(), RemoteState: map[string]string{"prefix": "new"}}, w: Workdir{DataDir: t.TempDir()}}
+	for prefix, refused := range map[string]bool{"new": false, "old": true} {
+		if err := s.checkUsersInit(Pointer{Type: "gcs"}.setText("prefix", prefix).setText("bucket", "by-argument")); (err != nil) != refused {
+			t.Errorf("%s: got %v", prefix, err)
+		}
+	}
+}
+
+func TestNestedTerragruntGetsNoBootstrap(t *testing.T) {
+	for args, want := range map[string]string{
+		"run --backend-bootstrap -- output": "run --backend-bootstrap=false -- output",
+		"--working-dir a stack output":      "--working-dir a stack output --backend-bootstrap=false",
+		"hcl validate":                      "hcl validate",
+		"--version":                         "--version",
+	} {
+		if got := strings.Join(withoutBootstrap(strings.Fields(args)), " "); got != want {
+			t.Errorf("%s: got %s", args, got)
+		}
 	}
 }

@@ -18,7 +18,7 @@ type record struct {
 	Pointer  Pointer
 	Deployed []string
 	Selected string // By the user, in the folder of that init.
-	ByUser   bool   // It was the user's own init.
+	Dir      string // That folder, if it was the user's own init.
 	// KubeVariables says that the unit may set some. Terragrunt leaves them out when it reads a dependency.
 	KubeVariables bool
 }
@@ -38,7 +38,7 @@ func knownOf(records []record, p Pointer) (known record) {
 	for _, r := range records {
 		if r.Pointer.Type == p.Type && maps.Equal(r.Pointer.identity(), p.identity()) {
 			known.Deployed, known.Selected = append(known.Deployed, r.Deployed...), cmp.Or(known.Selected, r.Selected)
-			known.KubeVariables, known.ByUser = known.KubeVariables || r.KubeVariables, known.ByUser || r.ByUser
+			known.KubeVariables, known.Dir = known.KubeVariables || r.KubeVariables, cmp.Or(known.Dir, r.Dir)
 		}
 	}
 	return known
@@ -57,9 +57,9 @@ func (p Pointer) identity() map[string]string {
 
 // adopt gives a private data folder the pointer of an earlier init with today's settings, if there was one,
 // so that no init has to open the backend.
-func (w Workdir) adopt(ctx context.Context, records []record, block backendBlock) bool {
+func (w Workdir) adopt(ctx context.Context, records []record, block backendBlock) (_ record, adopted bool) {
 	if slices.Contains(slices.Collect(maps.Values(block.given)), setting{}) {
-		return false
+		return record{}, false
 	}
 	w.log = nil
 	for _, r := range records {
@@ -68,11 +68,11 @@ func (w Workdir) adopt(ctx context.Context, records []record, block backendBlock
 		}
 		// What only the engine can compute, it compares itself: it lists nothing if the block has changed since.
 		if _, err := w.Workspaces(ctx); err == nil {
-			return true
+			return r, true
 		}
 		_ = os.Remove(filepath.Join(w.DataDir, StateFile)) // If it stays, init fails.
 	}
-	return false
+	return record{}, false
 }
 
 // agrees reports whether the pointer has these settings and no others, as far as they are known.

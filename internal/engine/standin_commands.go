@@ -97,13 +97,14 @@ func (s *standIn) init(ctx context.Context) error {
 	}
 	if s.unit.NextDir != "" && !s.byHook && block.kind != "local" && len(s.line.only("reconfigure")) == 0 {
 		if name := ReadPointer(paths.Resolve(s.unit.NextDir, s.unit.DataDir)).namesOtherState(block); name != "" {
-			return s.w.wouldWrite(fmt.Sprintf("the unit's cache is initialised with another %s than its files give, so it is not known which state is meant", name),
-				"run `terragrunt init -reconfigure`; if you give that further settings, put them in the unit, or "+exportState)
+			return s.outdatedInit(name)
 		}
 	}
-	// With a pointer from an earlier call, init might migrate.
-	if err := os.Remove(filepath.Join(s.w.DataDir, StateFile)); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return FileError(s.w.DataDir, err)
+	// With a pointer from an earlier call, init might migrate. A mark would outrank the new one.
+	for _, name := range []string{StateFile, originalFile} {
+		if err := os.Remove(filepath.Join(s.w.DataDir, name)); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return FileError(s.w.DataDir, err)
+		}
 	}
 	// Terragrunt has copied the unit's state, where the backend reads the original.
 	if block.kind == "local" && filepath.IsAbs(block.settings["path"].text) && paths.Within(s.DownloadDir, s.w.Dir) && !s.byHook {
@@ -115,10 +116,28 @@ func (s *standIn) init(ctx context.Context) error {
 	if err := s.w.Init(ctx, InitOptions{NoBackend: true, flags: options.flags}); err != nil {
 		return err
 	}
-	if s.w.adopt(ctx, s.Records, block) {
-		return nil
+	if earlier, adopted := s.w.adopt(ctx, s.Records, block); adopted {
+		return s.markAdopted(earlier)
 	}
 	return s.w.Init(ctx, options)
+}
+
+func (s *standIn) outdatedInit(setting string) error {
+	return s.w.wouldWrite(fmt.Sprintf("the unit's cache is initialised with another %s than its files give, so it is not known which state is meant", setting),
+		"run `terragrunt init -reconfigure`; if you give that further settings, put them in the unit, or "+exportState)
+}
+
+// checkUsersInit applies where terragrunt has found the user's own data folder, and so has run no init.
+func (s *standIn) checkUsersInit(pointer Pointer) error {
+	if !s.isOwn() || s.byHook || pointer.Type == "local" || paths.Within(s.DownloadDir, s.w.DataDir) {
+		return nil
+	}
+	for _, name := range stateSettings {
+		if text, set := s.RemoteState[name]; set && text != pointer.Text(name) {
+			return s.outdatedInit(name)
+		}
+	}
+	return nil
 }
 
 func (s *standIn) listWorkspaces(ctx context.Context) (output []byte, err error) {
@@ -177,8 +196,11 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	}
 	s.copyLocalStates(block)
 	w, pointer, forOutputs := s.w, ReadPointer(s.w.DataDir), args[0] == "output"
+	if err := s.checkUsersInit(pointer); err != nil {
+		return nil, err
+	}
 	known := knownOf(s.Records, pointer)
-	if !known.ByUser || forOutputs { // The user may speak of another state than these settings lead to.
+	if known.Dir == "" || forOutputs { // The user may speak of another state than these settings lead to.
 		w.Deployed = nil
 	}
 	selected := cmp.Or(s.unit.Selected, known.Selected, DefaultWorkspace)

@@ -18,6 +18,7 @@ const originalFile = "tfmod-original"
 
 // markInitialised shows terragrunt the data folders that the user's cache has. It then asks for a dependency's outputs
 // there, as it does for the user. Otherwise it would read them in a temporary folder, which has nothing but the backend.
+// Only there does it show today's settings, so a backend in which outdated ones would create a state is left to markAdopted.
 func (w Workdir) markInitialised() error {
 	for _, unit := range w.Units.folders {
 		unitDir, source := unit.Dir, unit.Source
@@ -26,7 +27,10 @@ func (w Workdir) markInitialised() error {
 		}
 		for _, dir := range unit.WorkingDirs {
 			_, below, cached := strings.Cut(dir, CacheName(unit.Dir))
-			if !cached || !unit.HasRemoteState || unitDir == w.Dir || !paths.Exists(filepath.Join(dir, ".terraform", StateFile)) {
+			if !cached || !unit.HasRemoteState || unitDir == w.Dir {
+				continue
+			}
+			if backend := ReadPointer(filepath.Join(dir, ".terraform")).Type; backend == "" || needsTodaysSettings(backend) {
 				continue
 			}
 			// In a copy, a local source has another name in the cache, unless its path is absolute.
@@ -42,12 +46,28 @@ func (w Workdir) markInitialised() error {
 	return nil
 }
 
+// needsTodaysSettings leaves out kubernetes, which gets settings with which it cannot create a state.
+func needsTodaysSettings(backend string) bool {
+	return traitsOf(backend).createsDefault && backend != "kubernetes"
+}
+
+// markAdopted leads from terragrunt's temporary folder to the one that the user has initialised with the same settings.
+func (s *standIn) markAdopted(earlier record) error {
+	if s.unit.Dir != "" || s.byHook || earlier.Dir == "" || !needsTodaysSettings(earlier.Pointer.Type) || !paths.Exists(filepath.Join(earlier.Dir, ".terraform", StateFile)) {
+		return nil
+	}
+	if err := os.WriteFile(filepath.Join(s.w.DataDir, originalFile), []byte(earlier.Dir), 0o600); err != nil {
+		return FileError(s.w.DataDir, err)
+	}
+	return nil
+}
+
 func sourceName(dir string) string { return CacheName("file://" + filepath.ToSlash(dir)) }
 
-// followMark turns to the user's own folder, unless terragrunt has run init here after all.
+// followMark turns to the user's own folder.
 func (s *standIn) followMark() {
 	original, err := os.ReadFile(filepath.Join(s.w.DataDir, originalFile))
-	if dir := string(original); err == nil && !paths.Exists(filepath.Join(s.w.DataDir, StateFile)) {
+	if dir := string(original); err == nil && s.w.State == nil {
 		s.w.Dir, s.w.DataDir = dir, filepath.Join(dir, ".terraform")
 		s.unit.WorkingDirs, s.unit.Selected = []string{dir}, cmp.Or(SelectedWorkspace(s.w.DataDir), DefaultWorkspace)
 	}

@@ -16,6 +16,7 @@ const terragruntName = "terragrunt"
 // nestedTerragruntMain serves a hook or a run_cmd that calls terragrunt. Its engine calls come back to the stand-in,
 // so this concerns what terragrunt writes by itself. No read needs a bootstrap, which is left out.
 func nestedTerragruntMain(answers string) int {
+	_ = os.Unsetenv("TG_BACKEND_BOOTSTRAP") // The name is valid.
 	args, environ := os.Args[1:], os.Environ()
 	is := func(group, command string) bool {
 		return slices.Contains(args, group) && slices.Contains(args, command)
@@ -48,10 +49,10 @@ func nestedTerragruntMain(answers string) int {
 	return cmd.ProcessState.ExitCode()
 }
 
-// The commands that run an engine, and the groups whose own commands have such names.
+// The commands that take the flag for a bootstrap, and the groups that do not, whose own commands have such names.
 var (
-	runCommands   = strings.Fields("run apply destroy force-unlock import init output plan refresh show state test validate")
-	otherCommands = strings.Fields("exec hcl stack")
+	runCommands   = strings.Fields("run apply destroy force-unlock import init output plan refresh show state test validate render print generate")
+	otherCommands = strings.Fields("exec hcl strict")
 )
 
 // withoutBootstrap says so by a flag, since a shim may set the variable.

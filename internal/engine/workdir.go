@@ -39,6 +39,8 @@ type Workdir struct {
 	ForcesWorkspace bool
 	// PlanEnviron is what the unit adds to the environment of a plan, and so what leads to its state.
 	PlanEnviron []string
+	// RemoteState has the backend's settings as the unit renders them.
+	RemoteState map[string]string
 	// Copied gives the path of a unit in the copy that holds Dir. It is nil in the user's own tree.
 	Copied func(dir string) string
 

@@ -3,6 +3,7 @@ package project
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -103,6 +104,9 @@ func (e *Environment) pullOwn(ctx context.Context) error {
 func (e *Environment) pull(ctx context.Context, w engine.Workdir) error {
 	e.Environment.State = w.Name() + " state pull"
 	src, err := w.Pull(ctx)
+	if reason, ok := errors.AsType[*finding.Reason](err); ok && reason.Code == finding.CodeEngine && w.Workspace != engine.DefaultWorkspace {
+		reason.Cause = fmt.Sprintf("in the workspace %q, %s", w.Workspace, reason.Cause)
+	}
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 	var extra []Variable
 	if e.unit != nil {
 		extra, _ = e.unit.Arguments() // Resolving the variables has given that error.
-		w.PlanEnviron = e.unit.PlanEnviron()
+		w.PlanEnviron, w.RemoteState = e.unit.PlanEnviron(), e.unit.BackendSettings()
 	}
 	arguments := slices.Concat(variables.FromCLIArgs(r.Dir, e.getenv), extra, e.arguments)
 	// Where variables configure the backend, another environment may have another.
