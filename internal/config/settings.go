@@ -38,6 +38,16 @@ func (m *Module) HasComputedSource() bool {
 	return slices.ContainsFunc(m.Ordered, func(b *Block) bool { return b.Addr.Mode == addr.Module && b.Source == "" })
 }
 
+// HasConstVariable reports whether Terraform needs variables in any command that loads the module.
+func (m *Module) HasConstVariable() bool {
+	for _, v := range m.Variables {
+		if flag(v.body, "const", false) {
+			return true
+		}
+	}
+	return false
+}
+
 // HasEarlyVariables reports whether OpenTofu needs variables before it can read state.
 func (m *Module) HasEarlyVariables() bool {
 	return slices.ContainsFunc(m.AllSettings(), func(block *hclsyntax.Block) bool {

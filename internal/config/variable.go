@@ -27,9 +27,6 @@ type Variable struct {
 // Type is the type constraint, with the defaults of its optional attributes (or nil).
 func (v *Variable) Type() (cty.Type, *typeexpr.Defaults) { return v.constraint() }
 
-// IsConst reports whether Terraform needs its value as early as in `get`.
-func (v *Variable) IsConst() bool { return flag(v.body, "const", false) }
-
 // TakesText reports whether -var and TF_VAR_ text is the value itself, and not HCL to be parsed.
 func (v *Variable) TakesText() bool {
 	t, _ := v.Type()

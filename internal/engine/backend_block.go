@@ -76,7 +76,7 @@ func (w Workdir) readBackendBlock(ctx context.Context, backendConfig ...string) 
 		}
 	}
 	maps.Copy(block.settings, block.given)
-	block.earlyVariables = block.computed || module.HasEarlyVariables() || module.HasComputedSource()
+	block.earlyVariables = block.computed || module.HasEarlyVariables() || module.HasComputedSource() || module.HasConstVariable()
 	return block, nil
 }
 

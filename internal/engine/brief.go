@@ -58,7 +58,8 @@ type UnitFolder struct {
 // records has what the user's own init has left in each working folder.
 func (u UnitFolder) records() (records []record) {
 	for _, dir := range u.WorkingDirs {
-		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(paths.Resolve(dir, u.DataDir)), Dir: dir, Selected: u.Selected, KubeVariables: u.NamesKubeVariable})
+		at := Installation{Dir: dir, DataDir: paths.Resolve(dir, u.DataDir)}
+		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(at.DataDir), Installation: at, Selected: u.Selected, KubeVariables: u.NamesKubeVariable})
 	}
 	return records
 }
@@ -165,7 +166,7 @@ func (w Workdir) withStandIn(ctx context.Context, env map[string]string, do func
 	})
 }
 
-func readJSON[T brief | record | finding.Reason](path string, into *T) error {
+func readJSON[T brief | record | Installation | finding.Reason](path string, into *T) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err

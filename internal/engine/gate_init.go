@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/config"
@@ -125,7 +126,9 @@ func whyInitWrites(block backendBlock) string {
 
 // checkNoLocalState refuses a first init beside local state: it would open the backend to copy that state there, and might erase it.
 func checkNoLocalState(block backendBlock, dir string) error {
-	for _, file := range DefaultFiles(dir) {
+	files, _ := fs.Glob(os.DirFS(dir), WorkspaceDir+"/*/"+StateFile) // Also under a name that cannot be selected.
+	for _, name := range append(files, StateFile) {
+		file := filepath.Join(dir, name)
 		info, err := os.Stat(file)
 		if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && (info.Size() == 0 || isEmptyState(file)) {
 			continue

@@ -185,7 +185,7 @@ func TestPgIsReachedWithoutCreatingATable(t *testing.T) {
 pointer=$TF_DATA_DIR/terraform.tfstate
 case "$1 $2" in
 "workspace show") echo "${TF_WORKSPACE:-$(cat "$TF_DATA_DIR/environment")}" ;;
-"init -help") ;;
+"init -help") echo "CLI command args: init -help" ;;
 init*)
   test $(echo "$@" | grep -o 'skip_[a-z]*_creation=true' | wc -l) = 2 || exit 1
   echo '{"backend": {"type": "pg", "config": {"skip_schema_creation": true, "skip_table_creation": true, "skip_index_creation": true}}}' >"$pointer" ;;
@@ -321,13 +321,41 @@ func TestUsersInitMustHaveTheRenderedSettings(t *testing.T) {
 
 func TestNestedTerragruntGetsNoBootstrap(t *testing.T) {
 	for args, want := range map[string]string{
-		"run --backend-bootstrap -- output": "run --backend-bootstrap=false -- output",
-		"--working-dir a stack output":      "--working-dir a stack output --backend-bootstrap=false",
+		"run --backend-bootstrap -- output": "run --backend-bootstrap=false --disable-bucket-update -- output",
+		"--working-dir a stack output":      "--working-dir a stack output --backend-bootstrap=false --disable-bucket-update",
 		"hcl validate":                      "hcl validate",
 		"--version":                         "--version",
 	} {
 		if got := strings.Join(withoutBootstrap(strings.Fields(args)), " "); got != want {
 			t.Errorf("%s: got %s", args, got)
+		}
+	}
+}
+
+func TestInitNeedsTheLogOfAWrapper(t *testing.T) {
+	for wrapping, refused := range map[string]bool{`exec`: false, `exec 2>&1;`: false, `TF_LOG=ERROR`: true} {
+		w := Workdir{Dir: t.TempDir(), Binary: fakeEngine(t, "#!/bin/sh\n"+wrapping+" '"+testenv.Tool(t, "tofu")+`' "$@"`), Environ: enginetest.Environ()}
+		if err := w.checkInitArguments(t.Context(), "gcs"); (err != nil) != refused || w.checkInitArguments(t.Context(), "s3") != nil {
+			t.Errorf("%s: got %v", wrapping, err)
+		}
+	}
+}
+
+func TestSelectionStaysBlockedForAnEngineThatMayLiveOn(t *testing.T) {
+	for code, stays := range map[string]bool{finding.CodeTimeout: true, finding.CodeEngine: false} {
+		t.Setenv("TMPDIR", t.TempDir())
+		w := Workdir{Dir: t.TempDir(), Binary: engineThatLists(t), Workspace: "dev", ownsDataDir: true}
+		err := InScratch(func(dir string) error {
+			w.DataDir = dir
+			enginetest.Write(t, dir, map[string]string{StateFile: "credentials"})
+			restore, err := w.blockSelection(t.Context())
+			if err != nil {
+				return err
+			}
+			return restore(&finding.Reason{Code: code})
+		})
+		if left, _ := os.ReadDir(w.DataDir); err != nil || stays != (len(left) > 0) || stays && (len(left) != 1 || left[0].Name() != selectionFile) {
+			t.Errorf("%s: got %v, %v", code, left, err)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 	if err := w.checkWrapper(ctx); err != nil {
 		return err
 	}
-	if options.Reuse.DataDir != "" {
+	if w.ownsDataDir = options.Reuse.DataDir != ""; w.ownsDataDir {
 		flags, err := w.reuse(options.Reuse)
 		if err != nil {
 			return err
@@ -52,7 +52,7 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 	}
 	w.EarlyVariables = w.EarlyVariables || block.earlyVariables
 	switch {
-	case options.Reuse.DataDir != "": // It is another backend than the root's own.
+	case w.ownsDataDir: // It is another backend than the root's own.
 		block.overridden, err = ReadPointer(options.Reuse.DataDir).overridesBeyond(block), w.checkOwnSettings(ctx, block, options.BackendConfig)
 	case w.AmongOthers: // Only a file in the root is its own.
 		err = w.checkOwnSettings(ctx, block, slices.DeleteFunc(slices.Clone(block.backendConfig), func(item string) bool { return strings.Contains(item, "=") || !filepath.IsLocal(item) }))
@@ -65,8 +65,8 @@ func (w Workdir) Init(ctx context.Context, options InitOptions) error {
 	if block.kind == "local" && block.declared && isNew && !inCache && !slices.Contains(slices.Collect(maps.Values(block.settings)), setting{}) {
 		return w.initLocal(ctx, args, block)
 	}
-	if w.addsBackendFlags(ctx) {
-		return w.wrapperAddsFlags()
+	if err := w.checkInitArguments(ctx, block.kind); err != nil {
+		return err
 	}
 	if options.Likely != "" && InitMayCreate(block.kind) {
 		if err := w.initLikely(ctx, args, block, options); !errors.Is(err, errTryDefault) {

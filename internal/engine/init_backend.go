@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
@@ -107,21 +108,9 @@ func (w Workdir) initBackend(ctx context.Context, args []string, block backendBl
 		}
 		return err
 	}
-	// If the backend lists one workspace and not this one, init selects the listed one, and
-	// then creates this one all the same. A folder in place of the selection makes it fail instead.
-	selection := filepath.Join(w.DataDir, selectionFile)
-	aside := selection + ".tfmod"
-	restore, err := onAbort(func() error {
-		if err := os.RemoveAll(selection); err != nil || !paths.Exists(aside) {
-			return err
-		}
-		return os.Rename(aside, selection)
-	}, func() error {
-		_ = os.Rename(selection, aside) // If it stays, the next step fails.
-		return os.Mkdir(selection, 0o700)
-	})
+	restore, err := w.blockSelection(ctx)
 	if err != nil {
-		return FileError(selection, err)
+		return err
 	}
 	missing := &finding.Reason{
 		Code: finding.CodeEnvironment, Cause: fmt.Sprintf(nothingRead+"the %q backend has no workspace %q", block.kind, w.Workspace),
@@ -139,11 +128,43 @@ func (w Workdir) initBackend(ctx context.Context, args []string, block backendBl
 	case onlyOneWorkspace.MatchString(err.Error()):
 		err = errors.Join(missing, errOnlyDefault)
 	}
-	if failure := restore(); failure != nil && err == nil {
+	selection := filepath.Join(w.DataDir, selectionFile)
+	if failure := restore(err); failure != nil && err == nil {
 		return FileError(selection, failure)
 	}
 	if err == nil && block.cloudWorkspace() != "" && !paths.Exists(selection) {
 		_ = os.WriteFile(selection, []byte(w.Workspace), 0o644) // As the user's own init would, or their next command asks for one.
 	}
 	return err
+}
+
+// blockSelection puts a folder in place of the selection until init has ended with outcome. If the backend lists one workspace
+// and not this one, init selects the listed one, and then creates this one all the same. The folder makes it fail instead.
+func (w Workdir) blockSelection(ctx context.Context) (restore func(outcome error) error, err error) {
+	selection := filepath.Join(w.DataDir, selectionFile)
+	aside := selection + ".tfmod"
+	// A wrapper may have started the engine where it cannot be killed, as in a container. Then the folder outlives its scratch folder.
+	var mayLiveOn atomic.Bool
+	mayLiveOn.Store(w.ownsDataDir && w.isNamed() && !w.isDirect(ctx))
+	undo, err := onAbort(func() error {
+		if mayLiveOn.Load() {
+			return nil
+		}
+		if err := os.RemoveAll(selection); err != nil || !paths.Exists(aside) {
+			return err
+		}
+		return os.Rename(aside, selection)
+	}, func() error {
+		_ = os.Rename(selection, aside) // If it stays, the next step fails.
+		return os.Mkdir(selection, 0o700)
+	})
+	if err != nil {
+		return nil, FileError(selection, err)
+	}
+	return func(outcome error) error {
+		if outcome == nil || ctx.Err() == nil && finding.AsReason(outcome).Code != finding.CodeTimeout {
+			mayLiveOn.Store(false)
+		}
+		return undo()
+	}, nil
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"slices"
 
 	"github.com/tfmod/tfmod/internal/config"
@@ -30,7 +29,7 @@ func (w Workdir) getMayCreateTable(ctx context.Context) bool {
 		return false
 	}
 	module, err := new(config.Loader).Module(w.Dir)
-	return err != nil || slices.ContainsFunc(slices.Collect(maps.Values(module.Variables)), (*config.Variable).IsConst)
+	return err != nil || module.HasConstVariable()
 }
 
 func (p Pointer) skippingCreation() Pointer {

@@ -14,11 +14,11 @@ import (
 
 // record is evidence that some init has opened a backend, with the workspaces that were then read from it.
 type record struct {
-	Unit     string // Its name, or "" for a temporary folder.
-	Pointer  Pointer
-	Deployed []string
-	Selected string // By the user, in the folder of that init.
-	Dir      string // That folder, if it was the user's own init.
+	Unit         string // Its name, or "" for a temporary folder.
+	Pointer      Pointer
+	Deployed     []string
+	Selected     string // By the user, in the folder of that init.
+	Installation        // It is zero, unless it was the user's own init.
 	// KubeVariables says that the unit may set some. Terragrunt leaves them out when it reads a dependency.
 	KubeVariables bool
 }

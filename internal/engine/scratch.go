@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
 // traces holds the steps that take back what engines have left on the disk, for a process that cannot wait for deferred calls.
@@ -53,7 +54,7 @@ func NewScratch() (dir string, remove func() error, err error) {
 	remove, err = onAbort(func() error {
 		defer signal.Stop(brokenPipe)
 		// An engine that is just ending may add a file between the listing and the removal.
-		if os.RemoveAll(made) != nil && os.RemoveAll(made) != nil { //nolint:staticcheck // A second try.
+		if removeScratch(made) != nil && removeScratch(made) != nil { //nolint:staticcheck // A second try.
 			return &finding.Reason{Code: finding.CodeEngine, Cause: "cannot remove this scratch folder, which may hold state", Remedy: "remove it", At: finding.Location{File: made}}
 		}
 		return nil
@@ -68,6 +69,20 @@ func NewScratch() (dir string, remove func() error, err error) {
 		return "", nil, FileError(made, errors.Join(err, remove()))
 	}
 	return dir, remove, nil
+}
+
+// removeScratch keeps the empty folder that blockSelection has left for an engine that may live on.
+func removeScratch(dir string) error {
+	if !paths.IsDir(filepath.Join(dir, selectionFile)) {
+		return os.RemoveAll(dir)
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Name() != selectionFile {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
 }
 
 // InScratch runs do with a private folder outside the user's tree, and removes that afterwards.

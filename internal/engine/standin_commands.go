@@ -22,6 +22,9 @@ func (s *standIn) serve(ctx context.Context) ([]byte, error) {
 		return nil, s.w.wrapperInterferes()
 	}
 	if s.w.behindWrapper = s.checked; s.checked {
+		if len(s.line.only("help")) > 0 { // It is checkInitArguments that asks.
+			s.w.logLevel = os.Getenv("TF_LOG")
+		}
 		return s.w.run(ctx, installTimeout, s.arguments()...)
 	}
 	s.w.DataDir = s.dataDir(command == "init" || command == "get" || s.w.State != nil)
@@ -106,10 +109,7 @@ func (s *standIn) init(ctx context.Context) error {
 			return FileError(s.w.DataDir, err)
 		}
 	}
-	// Terragrunt has copied the unit's state, where the backend reads the original.
-	if block.kind == "local" && filepath.IsAbs(block.settings["path"].text) && paths.Within(s.DownloadDir, s.w.Dir) && !s.byHook {
-		_ = os.Remove(filepath.Join(s.w.Dir, StateFile))
-	}
+	s.dropCopiedStates(block)
 	if !InitMayCreate(block.kind) {
 		return s.w.Init(ctx, options)
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"os"
@@ -13,7 +14,7 @@ import (
 	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
-// originalFile is in a data folder that only stands for the user's own, and names the folder that holds that.
+// originalFile is in a data folder that only stands for the user's own, and says where that is.
 const originalFile = "tfmod-original"
 
 // markInitialised shows terragrunt the data folders that the user's cache has. It then asks for a dependency's outputs
@@ -25,18 +26,16 @@ func (w Workdir) markInitialised() error {
 		if w.Copied != nil {
 			unitDir, source = w.Copied(unitDir), w.Copied(source)
 		}
-		for _, dir := range unit.WorkingDirs {
-			_, below, cached := strings.Cut(dir, CacheName(unit.Dir))
-			if !cached || !unit.HasRemoteState || unitDir == w.Dir {
-				continue
-			}
-			if backend := ReadPointer(filepath.Join(dir, ".terraform")).Type; backend == "" || needsTodaysSettings(backend) {
+		for _, own := range unit.records() {
+			_, below, cached := strings.Cut(own.Dir, CacheName(unit.Dir))
+			// Terragrunt looks for that name, whatever the data folder is called.
+			if !cached || !unit.HasRemoteState || unitDir == w.Dir || !paths.Exists(filepath.Join(own.Dir, ".terraform")) || own.Pointer.Type == "" || needsTodaysSettings(own.Pointer.Type) {
 				continue
 			}
 			// In a copy, a local source has another name in the cache, unless its path is absolute.
 			for _, name := range []string{below, strings.Replace(below, sourceName(unit.Source), sourceName(source), 1)} {
 				if dataDir := filepath.Join(w.DownloadDir, CacheName(unitDir), name, ".terraform"); !paths.Exists(dataDir) {
-					if err := errors.Join(os.MkdirAll(dataDir, 0o700), os.WriteFile(filepath.Join(dataDir, originalFile), []byte(dir), 0o600)); err != nil {
+					if err := errors.Join(os.MkdirAll(dataDir, 0o700), mark(dataDir, own.Installation)); err != nil {
 						return err
 					}
 				}
@@ -53,23 +52,28 @@ func needsTodaysSettings(backend string) bool {
 
 // markAdopted leads from terragrunt's temporary folder to the one that the user has initialised with the same settings.
 func (s *standIn) markAdopted(earlier record) error {
-	if s.unit.Dir != "" || s.byHook || earlier.Dir == "" || !needsTodaysSettings(earlier.Pointer.Type) || !paths.Exists(filepath.Join(earlier.Dir, ".terraform", StateFile)) {
+	if s.unit.Dir != "" || s.byHook || earlier.Dir == "" || !needsTodaysSettings(earlier.Pointer.Type) {
 		return nil
 	}
-	if err := os.WriteFile(filepath.Join(s.w.DataDir, originalFile), []byte(earlier.Dir), 0o600); err != nil {
+	if err := mark(s.w.DataDir, earlier.Installation); err != nil {
 		return FileError(s.w.DataDir, err)
 	}
 	return nil
+}
+
+func mark(dataDir string, original Installation) error {
+	text, _ := json.Marshal(original) // Strings cannot fail.
+	return os.WriteFile(filepath.Join(dataDir, originalFile), text, 0o600)
 }
 
 func sourceName(dir string) string { return CacheName("file://" + filepath.ToSlash(dir)) }
 
 // followMark turns to the user's own folder.
 func (s *standIn) followMark() {
-	original, err := os.ReadFile(filepath.Join(s.w.DataDir, originalFile))
-	if dir := string(original); err == nil && s.w.State == nil {
-		s.w.Dir, s.w.DataDir = dir, filepath.Join(dir, ".terraform")
-		s.unit.WorkingDirs, s.unit.Selected = []string{dir}, cmp.Or(SelectedWorkspace(s.w.DataDir), DefaultWorkspace)
+	var original Installation
+	if s.w.State == nil && readJSON(filepath.Join(s.w.DataDir, originalFile), &original) == nil {
+		s.w.Dir, s.w.DataDir = original.Dir, original.DataDir
+		s.unit.WorkingDirs, s.unit.Selected = []string{original.Dir}, cmp.Or(SelectedWorkspace(s.w.DataDir), DefaultWorkspace)
 	}
 }
 
@@ -99,6 +103,26 @@ func (s *standIn) copyLocalStates(block backendBlock) {
 		if text, err := os.ReadFile(file); err == nil && paths.Within(s.DownloadDir, paths.Resolve(s.w.Dir, copied)) {
 			copied = paths.Resolve(s.w.Dir, copied)
 			_ = errors.Join(os.MkdirAll(filepath.Dir(copied), 0o700), os.WriteFile(copied, text, 0o600)) // Then it has no state, which is reported.
+		}
+	}
+}
+
+// dropCopiedStates takes from the private cache what init would offer to migrate, although the backend has it already:
+// in the original of the copy, or in the very file, which copyLocalStates brings back.
+func (s *standIn) dropCopiedStates(block backendBlock) {
+	path, set := block.settings["path"]
+	_, moved := block.settings["workspace_dir"]
+	if block.kind != "local" || s.byHook || !paths.Within(s.DownloadDir, s.w.Dir) {
+		return
+	}
+	originals := s.localStates(block)
+	for workspace, file := range DefaultFiles(s.w.Dir) {
+		inPlace := !moved
+		if workspace == DefaultWorkspace {
+			inPlace = !set || filepath.Clean(path.text) == StateFile
+		}
+		if inPlace && originals[workspace] != "" || workspace == DefaultWorkspace && filepath.IsAbs(path.text) {
+			_ = os.Remove(file) // What stays is refused.
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,7 +17,7 @@ const terragruntName = "terragrunt"
 // nestedTerragruntMain serves a hook or a run_cmd that calls terragrunt. Its engine calls come back to the stand-in,
 // so this concerns what terragrunt writes by itself. No read needs a bootstrap, which is left out.
 func nestedTerragruntMain(answers string) int {
-	_ = os.Unsetenv("TG_BACKEND_BOOTSTRAP") // The name is valid.
+	_ = errors.Join(os.Unsetenv("TG_BACKEND_BOOTSTRAP"), os.Setenv("TG_NO_STACK_GENERATE", "true")) // The names are valid.
 	args, environ := os.Args[1:], os.Environ()
 	is := func(group, command string) bool {
 		return slices.Contains(args, group) && slices.Contains(args, command)
@@ -55,11 +56,14 @@ var (
 	otherCommands = strings.Fields("exec hcl strict")
 )
 
-// withoutBootstrap says so by a flag, since a shim may set the variable.
+// withoutBootstrap says so by flags, since a shim may set the variables.
 func withoutBootstrap(args []string) []string {
-	args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "backend-bootstrap") })
+	args = slices.DeleteFunc(args, func(arg string) bool {
+		name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		return name == "backend-bootstrap" || name == "disable-bucket-update"
+	})
 	if i := slices.IndexFunc(args, func(arg string) bool { return slices.Contains(slices.Concat(runCommands, otherCommands), arg) }); i >= 0 && slices.Contains(runCommands, args[i]) {
-		return withOwnFlags(args, "--backend-bootstrap=false")
+		return withOwnFlags(args, noBootstrap...)
 	}
 	return args
 }

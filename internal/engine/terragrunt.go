@@ -132,10 +132,13 @@ func (w Workdir) checkTerragrunt(ctx context.Context, env map[string]string) err
 	return nil
 }
 
+// noBootstrap has the flag of today's terragrunt, and the one that stops those that bootstrap unasked.
+var noBootstrap = []string{"--backend-bootstrap=false", "--disable-bucket-update"}
+
 // withFlags repeats the settings that matter most, since a shim such as mise's sets the repository's variables over tfmod's.
 func (w Workdir) withFlags(args []string, standIn string) []string {
-	return withOwnFlags(args,
-		"--tf-path="+standIn, "--download-dir="+w.DownloadDir, "--working-dir="+w.Dir, "--backend-bootstrap=false", "--source-update=false", "--inputs-debug=false", "--log-level=info")
+	return withOwnFlags(withOwnFlags(args, noBootstrap...),
+		"--tf-path="+standIn, "--download-dir="+w.DownloadDir, "--working-dir="+w.Dir, "--source-update=false", "--inputs-debug=false", "--log-level=info")
 }
 
 // withOwnFlags puts terragrunt's flags before those of the engine.

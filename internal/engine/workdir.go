@@ -72,6 +72,8 @@ type Workdir struct {
 	State   []byte
 
 	noAutoInit bool
+	// ownsDataDir says that DataDir is a scratch folder.
+	ownsDataDir bool
 	// inUnit says that terragrunt has computed the backend, perhaps from other variables, mocks or paths than for the user.
 	inUnit bool
 	// behindWrapper says that another stand-in has started this call, and stops it.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -138,20 +139,30 @@ func (w Workdir) checkTellsFailures(ctx context.Context) error {
 	}
 }
 
-// addsBackendFlags goes by a script's text, and by the arguments that the engine logs. In a unit, the stand-in sees those.
-func (w Workdir) addsBackendFlags(ctx context.Context) bool {
-	if w.isDirect(ctx) {
-		return false
+// checkInitArguments goes by a script's text, and by the arguments that the engine logs.
+func (w Workdir) checkInitArguments(ctx context.Context, backend string) error {
+	switch {
+	case w.isDirect(ctx):
+		return nil
+	case scriptMatches(w.Binary, backendFlag):
+		return w.wrapperAddsFlags()
 	}
 	var log bytes.Buffer
-	if w.log, w.logLevel = &log, "INFO"; !w.inUnit {
-		_, _ = w.run(ctx, w.readTimeout(), "init", "-help") // If it fails, so will init.
+	w.log, w.logLevel = &log, "INFO"
+	output, _ := w.run(ctx, w.readTimeout(), "init", "-help") // If it fails, so will init.
+	switch logged := loggedArguments.Find(append(log.Bytes(), output...)); {
+	case backendFlag.Match(logged):
+		return w.wrapperAddsFlags()
+	case logged == nil && InitMayCreate(backend):
+		return cmp.Or(ctx.Err(), w.wouldWrite("a wrapper of the engine hides its log, so it is not known which arguments init would get", nameEngineOrInit))
 	}
-	return scriptMatches(w.Binary, backendFlag) || backendFlag.Match(loggedArguments.Find(log.Bytes()))
+	return nil
 }
 
+const nameEngineOrInit = "name the real engine with --engine, or run init yourself"
+
 func (w Workdir) wrapperAddsFlags() error {
-	return w.wouldWrite("a wrapper of the engine adds arguments to init, which might then open another state", "name the real engine with --engine, or run init yourself")
+	return w.wouldWrite("a wrapper of the engine adds arguments to init, which might then open another state", nameEngineOrInit)
 }
 
 func scriptMatches(program string, pattern *regexp.Regexp) bool {

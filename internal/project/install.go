@@ -66,7 +66,9 @@ func (r *Root) initialise(ctx context.Context) error {
 		if r.initErr = r.project.confine(w.DataDir); r.initErr != nil {
 			return
 		}
-		ownBackends := len(r.pairs()) > 0 || slices.ContainsFunc(r.declared, func(d declaration) bool { return d.State != "" || len(d.BackendConfig) > 0 })
+		elsewhere := func(d declaration) bool { return d.State != "" || len(d.BackendConfig) > 0 }
+		ownBackends := (len(r.pairs()) > 0 || slices.ContainsFunc(r.declared, elsewhere)) &&
+			!slices.ContainsFunc(r.deployedDeclarations(), func(d declaration) bool { return d.Name != "" && !elsewhere(d) })
 		_, readsFiles := r.localStates(nil)
 		readsFiles = readsFiles && !r.usesEncryption()
 		options := engine.InitOptions{NoBackend: r.stateless() || readsFiles || ownBackends || r.isInitialised() || len(r.project.exportedStates(r.Dir)) > 0}

@@ -45,7 +45,7 @@ func (r *Root) anyEnvironment() *Environment {
 	env := &Environment{root: r, unit: r.unit, arguments: r.given}
 	env.Workspace = r.project.selectedWorkspace(r.Dir)
 	switch declared := r.deployedDeclarations(); {
-	case len(declared) == 0 && r.Tree.Module.HasEarlyVariables():
+	case len(declared) == 0 && (r.Tree.Module.HasEarlyVariables() || r.Tree.Module.HasConstVariable()):
 		env.arguments = r.argumentsFor(append(slices.Clone(r.wantedWorkspaces()), env.Workspace)[0], nil, nil)
 	case len(declared) > 0:
 		env.Name, env.arguments = declared[0].Name, r.argumentsFor(declared[0].Name, declared[0].VarFiles, nil)

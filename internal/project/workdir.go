@@ -39,7 +39,7 @@ func (e *Environment) Workdir() (engine.Workdir, error) {
 			w.Deployed = append(w.Deployed, cmp.Or(d.Workspace, d.Name))
 		}
 	}
-	early = early || strings.Contains(e.getenv("TF_ENCRYPTION"), "var.")
+	early = early || r.Tree.Module.HasConstVariable() || strings.Contains(e.getenv("TF_ENCRYPTION"), "var.")
 	for tree := range r.Tree.All() {
 		early = early || tree.Module.HasComputedSource()
 	}
