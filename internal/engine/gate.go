@@ -51,12 +51,12 @@ func (w Workdir) mayOpen(ctx context.Context) error {
 	if !w.isNamed() && !InitMayCreate(w.backend()) {
 		return nil
 	}
-	listed, err := w.Workspaces(ctx)
+	listed, err := w.workspacesSeen(ctx)
 	if err != nil {
 		return err
 	}
 	if !slices.Contains(listed, w.workspace()) {
-		return NoSuchWorkspace(w.Dir, w.workspace(), listed)
+		return w.explainUnlisted(ctx, listed)
 	}
 	if !w.isNamed() && traitsOf(w.backend()).createsDefault {
 		if !w.isDeployed() {
@@ -75,6 +75,21 @@ func (w Workdir) mayOpen(ctx context.Context) error {
 		return w.checkRemoteName(ctx, name)
 	}
 	return w.checkPrefix(prefix)
+}
+
+// explainUnlisted does not take a workspace for missing if only the credentials that a wrapper picks for it cannot see it.
+func (w Workdir) explainUnlisted(ctx context.Context, listed []string) error {
+	if w.listsAs(ctx) != DefaultWorkspace {
+		all, err := w.Workspaces(ctx)
+		if err != nil {
+			return err
+		}
+		if slices.Contains(all, w.Workspace) {
+			return w.wouldWrite(fmt.Sprintf("the wrapper lists the workspace %q in others but not in itself, where the engine would create it", w.Workspace),
+				"allow its credentials to list the workspaces, or "+exportState)
+		}
+	}
+	return NoSuchWorkspace(w.Dir, w.workspace(), listed)
 }
 
 // doubtOfInit is what tfmod's own init has noted of its settings, until the user has run another.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/engine/enginetest"
 	"github.com/tfmod/tfmod/internal/finding"
+	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/testenv"
 )
 
@@ -344,11 +345,11 @@ func TestInitNeedsTheLogOfAWrapper(t *testing.T) {
 func TestSelectionStaysBlockedForAnEngineThatMayLiveOn(t *testing.T) {
 	for code, stays := range map[string]bool{finding.CodeTimeout: true, finding.CodeEngine: false} {
 		t.Setenv("TMPDIR", t.TempDir())
-		w := Workdir{Dir: t.TempDir(), Binary: engineThatLists(t), Workspace: "dev", ownsDataDir: true}
+		var w Workdir
 		err := InScratch(func(dir string) error {
 			w.DataDir = dir
 			enginetest.Write(t, dir, map[string]string{StateFile: "credentials"})
-			restore, err := w.blockSelection(t.Context())
+			restore, err := w.blockSelection(t.Context(), true)
 			if err != nil {
 				return err
 			}
@@ -356,6 +357,51 @@ func TestSelectionStaysBlockedForAnEngineThatMayLiveOn(t *testing.T) {
 		})
 		if left, _ := os.ReadDir(w.DataDir); err != nil || stays != (len(left) > 0) || stays && (len(left) != 1 || left[0].Name() != selectionFile) {
 			t.Errorf("%s: got %v, %v", code, left, err)
+		}
+	}
+}
+
+func TestWrapperListsInTheWorkspaceThatItWillOpen(t *testing.T) {
+	const script = `#!/bin/sh
+case $TF_WORKSPACE in
+default) printf '  %s\n' default denied ;;
+prod) printf '  %s\n' default prod ;;
+*) printf '  %s\n' default ;;
+esac`
+	w := Workdir{Dir: t.TempDir(), DataDir: t.TempDir(), Binary: fakeEngine(t, script), Workspace: "prod"}
+	if names, err := w.Workspaces(t.Context()); err != nil || !slices.Equal(names, []string{DefaultWorkspace, "prod", "denied"}) {
+		t.Errorf("got %q, %v", names, err)
+	}
+	if err := w.mayOpen(t.Context()); err != nil {
+		t.Error(err)
+	}
+	for name, code := range map[string]string{"denied": finding.CodeWouldWrite, "missing": finding.CodeNoState} {
+		w.Workspace = name
+		if err := w.mayOpen(t.Context()); err == nil || finding.AsReason(err).Code != code {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestOnlyCopiesOfStatesAreDropped(t *testing.T) {
+	top := paths.Resolve("", t.TempDir())
+	enginetest.Write(t, top, map[string]string{
+		"kept/prod/" + StateFile: "{}", "unit/" + StateFile: "{}", "unit/" + WorkspaceDir: "-> ../kept", "cache/" + StateFile: "{}", "cache/" + WorkspaceDir: "-> ../kept",
+	})
+	cache := filepath.Join(top, "cache")
+	s := standIn{brief: brief{DownloadDir: cache}, unit: UnitFolder{WorkingDirs: []string{filepath.Join(top, "unit")}}, w: Workdir{Dir: cache, DataDir: t.TempDir()}}
+	s.dropCopiedStates(backendBlock{kind: "local"})
+	if paths.Exists(filepath.Join(cache, StateFile)) || !paths.Exists(filepath.Join(top, "kept", "prod", StateFile)) {
+		t.Error("the copy stays, or an original is gone")
+	}
+}
+
+func TestScriptMayPassAVariableOn(t *testing.T) {
+	for line, assigns := range map[string]bool{
+		`run -e TF_WORKSPACE=$TF_WORKSPACE -e TF_DATA_DIR="${TF_DATA_DIR:-}" tofu`: false, `TF_WORKSPACE=${TF_WORKSPACE:-dev} tofu`: true, `TF_DATA_DIR=$TF_DATA_DIR/x tofu`: true,
+	} {
+		if scriptMatches(fakeEngine(t, "#!/bin/sh\n"+line), assignment) != assigns {
+			t.Errorf("%s: want %v", line, assigns)
 		}
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
@@ -96,6 +95,12 @@ func (w Workdir) initBackend(ctx context.Context, args []string, block backendBl
 	if err := cmp.Or(w.checkPrefix(block.workspaces["prefix"].text), w.checkNoFolder(block.kind, block.settings["prefix"].text)); err != nil {
 		return err
 	}
+	// A wrapper may start the engine where it cannot be killed, as in a container.
+	_, looksForName := block.remoteName()
+	mayLiveOn := (w.isNamed() || looksForName) && block.kind != "cloud" && !w.isDirect(ctx)
+	if mayLiveOn && !w.ownsDataDir && !paths.Exists(filepath.Join(w.DataDir, StateFile)) {
+		return w.initAside(ctx, args, block)
+	}
 	init := func() error {
 		args, pointer := slices.Clone(args), filepath.Join(w.DataDir, StateFile)
 		isNew := !paths.Exists(pointer)
@@ -108,7 +113,7 @@ func (w Workdir) initBackend(ctx context.Context, args []string, block backendBl
 		}
 		return err
 	}
-	restore, err := w.blockSelection(ctx)
+	restore, err := w.blockSelection(ctx, mayLiveOn && w.ownsDataDir)
 	if err != nil {
 		return err
 	}
@@ -136,35 +141,4 @@ func (w Workdir) initBackend(ctx context.Context, args []string, block backendBl
 		_ = os.WriteFile(selection, []byte(w.Workspace), 0o644) // As the user's own init would, or their next command asks for one.
 	}
 	return err
-}
-
-// blockSelection puts a folder in place of the selection until init has ended with outcome. If the backend lists one workspace
-// and not this one, init selects the listed one, and then creates this one all the same. The folder makes it fail instead.
-func (w Workdir) blockSelection(ctx context.Context) (restore func(outcome error) error, err error) {
-	selection := filepath.Join(w.DataDir, selectionFile)
-	aside := selection + ".tfmod"
-	// A wrapper may have started the engine where it cannot be killed, as in a container. Then the folder outlives its scratch folder.
-	var mayLiveOn atomic.Bool
-	mayLiveOn.Store(w.ownsDataDir && w.isNamed() && !w.isDirect(ctx))
-	undo, err := onAbort(func() error {
-		if mayLiveOn.Load() {
-			return nil
-		}
-		if err := os.RemoveAll(selection); err != nil || !paths.Exists(aside) {
-			return err
-		}
-		return os.Rename(aside, selection)
-	}, func() error {
-		_ = os.Rename(selection, aside) // If it stays, the next step fails.
-		return os.Mkdir(selection, 0o700)
-	})
-	if err != nil {
-		return nil, FileError(selection, err)
-	}
-	return func(outcome error) error {
-		if outcome == nil || ctx.Err() == nil && finding.AsReason(outcome).Code != finding.CodeTimeout {
-			mayLiveOn.Store(false)
-		}
-		return undo()
-	}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"regexp"
 	"sync"
 
@@ -17,6 +18,9 @@ type release struct {
 	// direct says that the program is the engine itself, and no wrapper.
 	direct bool
 }
+
+// smallestEngine tells an engine from a script or a shim that keeps its own name for it.
+const smallestEngine = 10 << 20
 
 var (
 	versionLine = regexp.MustCompile(`(?m)^(OpenTofu|Terraform) v(\S+)`)
@@ -38,7 +42,8 @@ func (w Workdir) release(ctx context.Context) (release, error) {
 	if match := versionLine.FindSubmatch(output); match != nil {
 		if number, err := version.NewVersion(string(match[2])); err == nil {
 			engine := release{isTofu: string(match[1]) == "OpenTofu", number: number}
-			engine.direct = !isScript(w.Binary) && bytes.Contains(log.Bytes(), fmt.Appendf(nil, "CLI args: %#v", []string{w.Binary, "version"}))
+			info, err := os.Stat(w.Binary)
+			engine.direct = err == nil && info.Size() > smallestEngine && bytes.Contains(log.Bytes(), fmt.Appendf(nil, "CLI args: %#v", []string{w.Binary, "version"}))
 			releases.Store(key, engine)
 			return engine, nil
 		}

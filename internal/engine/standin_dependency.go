@@ -112,11 +112,14 @@ func (s *standIn) copyLocalStates(block backendBlock) {
 func (s *standIn) dropCopiedStates(block backendBlock) {
 	path, set := block.settings["path"]
 	_, moved := block.settings["workspace_dir"]
-	if block.kind != "local" || s.byHook || !paths.Within(s.DownloadDir, s.w.Dir) {
+	if block.kind != "local" || s.byHook {
 		return
 	}
 	originals := s.localStates(block)
 	for workspace, file := range DefaultFiles(s.w.Dir) {
+		if !paths.Within(s.DownloadDir, paths.Resolve("", filepath.Dir(file))) { // A link may lead to the original.
+			continue
+		}
 		inPlace := !moved
 		if workspace == DefaultWorkspace {
 			inPlace = !set || filepath.Clean(path.text) == StateFile

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +19,30 @@ import (
 
 // Workspaces lists the workspaces of an initialised root, or of a unit.
 func (w Workdir) Workspaces(ctx context.Context) ([]string, error) {
+	names, err := w.workspacesSeen(ctx)
+	if err != nil || w.listsAs(ctx) == DefaultWorkspace {
+		return names, err
+	}
+	w.Workspace = DefaultWorkspace
+	others, err := w.list(ctx)
+	for _, name := range others {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+// listsAs is the workspace in which a list is asked for. A wrapper may pick the credentials or the account by it.
+func (w Workdir) listsAs(ctx context.Context) string {
+	if w.Terragrunt != "" || !w.isNamed() || w.isDirect(ctx) {
+		return DefaultWorkspace
+	}
+	return w.Workspace
+}
+
+// workspacesSeen lists those that a command in this one will find.
+func (w Workdir) workspacesSeen(ctx context.Context) ([]string, error) {
 	names, err := w.list(ctx)
 	if err == nil && len(names) == 0 { // Terraform also prints none if it could not get them.
 		return nil, &finding.Reason{
@@ -81,7 +106,7 @@ func (w Workdir) list(ctx context.Context) (names []string, err error) {
 			w.Workspace = w.deployedName()
 		}
 	default:
-		w.Workspace = DefaultWorkspace
+		w.Workspace = w.listsAs(ctx)
 	}
 	if w.EarlyVariables && w.Terragrunt == "" { // Terraform needs none here, and takes none.
 		engine, err := w.release(ctx)

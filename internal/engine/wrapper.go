@@ -26,6 +26,7 @@ const probeWorkspace = "tfmod-probe"
 
 var (
 	assignment      = regexp.MustCompile(`(?m)^[^#\n]*(\b(TF_WORKSPACE|TF_DATA_DIR)=|(unset|-u) +(TF_WORKSPACE|TF_DATA_DIR)\b)`)
+	passedOn        = regexp.MustCompile(`TF_WORKSPACE="?\$\{?TF_WORKSPACE(:?-?\}|["\s])|TF_DATA_DIR="?\$\{?TF_DATA_DIR(:?-?\}|["\s])`)
 	backendFlag     = regexp.MustCompile(`(?m)^[^#\n]*-(backend-config|force-copy|migrate-state)\b`)
 	loggedArguments = regexp.MustCompile(`CLI command args: .*`)
 	errByCommand    = errors.New("the wrapper treats commands differently")
@@ -40,10 +41,10 @@ func (w Workdir) isDirect(ctx context.Context) bool {
 
 // checkWrapper makes sure that the engine finds the selections that only tfmod's folders and variables lead to.
 func (w Workdir) checkWrapper(ctx context.Context) error {
-	if _, passed := heeding.Load([2]string{w.Binary, w.Dir}); passed || w.isDirect(ctx) {
+	if _, passed := heeding.Load([2]string{w.Binary, w.Dir}); passed {
 		return nil
 	}
-	err := w.withProbeDir(func(w Workdir, dataDir string) error {
+	err := w.withProbeDir(ctx, func(w Workdir, dataDir string) error {
 		w.Workspace, w.Environ = "", slices.Concat(w.Environ, []string{"TF_WORKSPACE="})
 		if err := os.WriteFile(filepath.Join(dataDir, selectionFile), []byte(probeWorkspace), 0o600); err != nil {
 			return FileError(dataDir, err)
@@ -73,7 +74,7 @@ func (w Workdir) checkWrapperToOpen(ctx context.Context) error {
 	if err := w.checkIsIn(ctx, w.Workspace); err != nil {
 		return err
 	}
-	return w.withProbeDir(func(w Workdir, dataDir string) error {
+	return w.withProbeDir(ctx, func(w Workdir, dataDir string) error {
 		if err := (Pointer{Type: probeWorkspace}).write(dataDir); err != nil {
 			return err
 		}
@@ -85,15 +86,16 @@ func (w Workdir) checkWrapperToOpen(ctx context.Context) error {
 }
 
 // withProbeDir gives the engine a data folder that it finds only while it runs in the root.
-func (w Workdir) withProbeDir(probe func(w Workdir, dataDir string) error) error {
+func (w Workdir) withProbeDir(ctx context.Context, probe func(w Workdir, dataDir string) error) error {
 	return InScratch(func(dataDir string) error {
-		w.DataDir, w.log = "."+filepath.Base(dataDir), nil
-		link := filepath.Join(w.Dir, w.DataDir)
-		remove, err := onAbort(func() error { return os.Remove(link) }, func() error { return os.Symlink(dataDir, link) })
-		if err != nil { // In a read-only root, a path must do that also leads there from its siblings.
-			w.DataDir = paths.Relative(w.Dir, dataDir)
-		} else {
+		if w.DataDir, w.log = paths.Relative(w.Dir, dataDir), nil; w.isDirect(ctx) {
+			return probe(w, dataDir)
+		}
+		// That path leads there from the root's siblings too, but must do in a read-only root.
+		link := filepath.Join(w.Dir, "."+filepath.Base(dataDir))
+		if remove, err := onAbort(func() error { return os.Remove(link) }, func() error { return os.Symlink(dataDir, link) }); err == nil {
 			defer func() { _ = remove() }() // It was just made there.
+			w.DataDir = filepath.Base(link)
 		}
 		return probe(w, dataDir)
 	})
@@ -141,10 +143,7 @@ func (w Workdir) checkTellsFailures(ctx context.Context) error {
 
 // checkInitArguments goes by a script's text, and by the arguments that the engine logs.
 func (w Workdir) checkInitArguments(ctx context.Context, backend string) error {
-	switch {
-	case w.isDirect(ctx):
-		return nil
-	case scriptMatches(w.Binary, backendFlag):
+	if scriptMatches(w.Binary, backendFlag) {
 		return w.wrapperAddsFlags()
 	}
 	var log bytes.Buffer
@@ -170,7 +169,7 @@ func scriptMatches(program string, pattern *regexp.Regexp) bool {
 		return false
 	}
 	text, _ := config.ReadFile(program) // No wrapper is too large for that.
-	return pattern.Match(text)
+	return pattern.Match(passedOn.ReplaceAll(text, nil))
 }
 
 func isScript(program string) bool {
