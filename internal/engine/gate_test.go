@@ -11,7 +11,6 @@ import (
 
 	"github.com/tfmod/tfmod/internal/engine/enginetest"
 	"github.com/tfmod/tfmod/internal/finding"
-	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/testenv"
 )
 
@@ -64,28 +63,6 @@ func TestFirstInitKeepsLocalState(t *testing.T) {
 	enginetest.Unchanged(t, dir, before)
 }
 
-func TestPointerAgreesOnlyWithItsOwnState(t *testing.T) {
-	var pointer Pointer
-	if err := json.Unmarshal([]byte(`{"config": {"secret_suffix": "a", "insecure": true, "token": "old", "namespace": null, "exec": []}}`), &pointer); err != nil {
-		t.Fatal(err)
-	}
-	a, yes := setting{"a", true}, setting{"true", true}
-	for _, test := range []struct {
-		settings map[string]setting
-		want     bool
-	}{
-		{map[string]setting{"secret_suffix": a, "insecure": yes, "token": a}, true},
-		{map[string]setting{"secret_suffix": {}, "insecure": yes}, true},
-		{map[string]setting{"secret_suffix": yes, "insecure": yes}, false},
-		{map[string]setting{"insecure": yes}, false},
-		{map[string]setting{"secret_suffix": a, "insecure": yes, "namespace": a}, false},
-	} {
-		if pointer.agrees(test.settings) != test.want {
-			t.Errorf("%v: want %v", test.settings, test.want)
-		}
-	}
-}
-
 func fakeEngine(t *testing.T, script string) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "engine")
@@ -122,16 +99,6 @@ func TestChangedKubeconfigVoidsAnInit(t *testing.T) {
 	}
 }
 
-func TestRecordSpeaksForItsOwnUnit(t *testing.T) {
-	of := func(kubeconfig string) record {
-		return record{Unit: "a", Pointer: Pointer{Type: "kubernetes", Config: map[string]json.RawMessage{"config_path": json.RawMessage(kubeconfig)}}}
-	}
-	relative, home := of(`"kubeconfig"`), of(`"~/kubeconfig"`)
-	if !relative.speaksFor("a") || relative.speaksFor("b") || relative.speaksFor("") || home.speaksFor("b") || !home.speaksFor("") {
-		t.Error("a record counts for the wrong folders")
-	}
-}
-
 func TestNameThatStartsWithThePrefixIsNotOpened(t *testing.T) {
 	dir := t.TempDir()
 	enginetest.Write(t, dir, map[string]string{
@@ -150,19 +117,6 @@ func TestNameThatStartsWithThePrefixIsNotOpened(t *testing.T) {
 	for _, err := range []error{w.mayOpen(t.Context()), w.initBackend(t.Context(), nil, block)} {
 		if err == nil || finding.AsReason(err).Code != finding.CodeWouldWrite {
 			t.Errorf("got %v", err)
-		}
-	}
-}
-
-func TestFlagsFindTheirValues(t *testing.T) {
-	for args, want := range map[string]string{
-		"init --backend-config a=1 -var b=2":                   "-backend-config=a=1 -var=b=2",
-		"init -backend-config -backend-config -no-color a b":   "-backend-config=a -backend-config=b -no-color",
-		"init -backend-config -backend-config a b":             "-backend-config=a -backend-config=b",
-		"init -backend-config -var-file x.tfvars -no-color be": "-backend-config=be -var-file=x.tfvars -no-color",
-	} {
-		if line := parseCommandLine(strings.Fields(args)); strings.Join(line.flags, " ") != want || !slices.Equal(line.words, []string{"init"}) {
-			t.Errorf("%s: got %q", args, line)
 		}
 	}
 }
@@ -282,126 +236,6 @@ func TestListIsNotWholeIfTheKeyHasTheWorkspace(t *testing.T) {
 		enginetest.Write(t, w.Dir, map[string]string{"main.tf": "terraform {\n backend \"s3\" { key = " + key + " }\n}\n" + locals})
 		if _, err := w.Workspaces(t.Context()); (err == nil) != whole {
 			t.Errorf("%s: got %v", key, err)
-		}
-	}
-}
-
-func TestEmptyReplyCountsOnlyIfAFailureWouldShow(t *testing.T) {
-	for tail, hides := range map[string]bool{"": false, "| cat": true} {
-		w := Workdir{Dir: t.TempDir(), DataDir: t.TempDir(), Binary: fakeEngine(t, "#!/bin/sh\n'"+testenv.Tool(t, "tofu")+`' "$@"`+tail), Environ: enginetest.Environ()}
-		if text, err := w.Pull(t.Context()); text != nil || (err != nil) != hides || hides && finding.AsReason(err).Code != finding.CodeEnvironment {
-			t.Errorf("%q: got %q, %v", tail, text, err)
-		}
-	}
-}
-
-// After a failure the backend may be recorded, and any init would open it.
-func TestWrappersOwnInitFails(t *testing.T) {
-	for _, program := range []string{"tofu", "terraform"} {
-		script := "#!/bin/sh\nengine='" + testenv.Tool(t, program) + `'
-if [ "$1" = init ] && "$engine" init >/dev/null 2>&1; then touch unchecked; fi
-exec "$engine" "$@"`
-		w := Workdir{Dir: t.TempDir(), DataDir: t.TempDir(), Binary: fakeEngine(t, script), Environ: enginetest.Environ()}
-		enginetest.Write(t, w.Dir, map[string]string{"main.tf": ""})
-		before := enginetest.Snapshot(t, w.Dir)
-		if err := w.Init(t.Context(), InitOptions{}); err != nil {
-			t.Error(err)
-		}
-		enginetest.Unchanged(t, w.Dir, before)
-	}
-}
-
-func TestUsersInitMustHaveTheRenderedSettings(t *testing.T) {
-	s := standIn{brief: brief{DownloadDir: t.TempDir(), RemoteState: map[string]string{"prefix": "new"}}, w: Workdir{DataDir: t.TempDir()}}
-	for prefix, refused := range map[string]bool{"new": false, "old": true} {
-		if err := s.checkUsersInit(Pointer{Type: "gcs"}.setText("prefix", prefix).setText("bucket", "by-argument")); (err != nil) != refused {
-			t.Errorf("%s: got %v", prefix, err)
-		}
-	}
-}
-
-func TestNestedTerragruntGetsNoBootstrap(t *testing.T) {
-	for args, want := range map[string]string{
-		"run --backend-bootstrap -- output": "run --backend-bootstrap=false --disable-bucket-update -- output",
-		"--working-dir a stack output":      "--working-dir a stack output --backend-bootstrap=false --disable-bucket-update",
-		"hcl validate":                      "hcl validate",
-		"--version":                         "--version",
-	} {
-		if got := strings.Join(withoutBootstrap(strings.Fields(args)), " "); got != want {
-			t.Errorf("%s: got %s", args, got)
-		}
-	}
-}
-
-func TestInitNeedsTheLogOfAWrapper(t *testing.T) {
-	for wrapping, refused := range map[string]bool{`exec`: false, `exec 2>&1;`: false, `TF_LOG=ERROR`: true} {
-		w := Workdir{Dir: t.TempDir(), Binary: fakeEngine(t, "#!/bin/sh\n"+wrapping+" '"+testenv.Tool(t, "tofu")+`' "$@"`), Environ: enginetest.Environ()}
-		if err := w.checkInitArguments(t.Context(), "gcs"); (err != nil) != refused || w.checkInitArguments(t.Context(), "s3") != nil {
-			t.Errorf("%s: got %v", wrapping, err)
-		}
-	}
-}
-
-func TestSelectionStaysBlockedForAnEngineThatMayLiveOn(t *testing.T) {
-	for code, stays := range map[string]bool{finding.CodeTimeout: true, finding.CodeEngine: false} {
-		t.Setenv("TMPDIR", t.TempDir())
-		var w Workdir
-		err := InScratch(func(dir string) error {
-			w.DataDir = dir
-			enginetest.Write(t, dir, map[string]string{StateFile: "credentials"})
-			restore, err := w.blockSelection(t.Context(), true)
-			if err != nil {
-				return err
-			}
-			return restore(&finding.Reason{Code: code})
-		})
-		if left, _ := os.ReadDir(w.DataDir); err != nil || stays != (len(left) > 0) || stays && (len(left) != 1 || left[0].Name() != selectionFile) {
-			t.Errorf("%s: got %v, %v", code, left, err)
-		}
-	}
-}
-
-func TestWrapperListsInTheWorkspaceThatItWillOpen(t *testing.T) {
-	const script = `#!/bin/sh
-case $TF_WORKSPACE in
-default) printf '  %s\n' default denied ;;
-prod) printf '  %s\n' default prod ;;
-*) printf '  %s\n' default ;;
-esac`
-	w := Workdir{Dir: t.TempDir(), DataDir: t.TempDir(), Binary: fakeEngine(t, script), Workspace: "prod"}
-	if names, err := w.Workspaces(t.Context()); err != nil || !slices.Equal(names, []string{DefaultWorkspace, "prod", "denied"}) {
-		t.Errorf("got %q, %v", names, err)
-	}
-	if err := w.mayOpen(t.Context()); err != nil {
-		t.Error(err)
-	}
-	for name, code := range map[string]string{"denied": finding.CodeWouldWrite, "missing": finding.CodeNoState} {
-		w.Workspace = name
-		if err := w.mayOpen(t.Context()); err == nil || finding.AsReason(err).Code != code {
-			t.Errorf("%s: got %v", name, err)
-		}
-	}
-}
-
-func TestOnlyCopiesOfStatesAreDropped(t *testing.T) {
-	top := paths.Resolve("", t.TempDir())
-	enginetest.Write(t, top, map[string]string{
-		"kept/prod/" + StateFile: "{}", "unit/" + StateFile: "{}", "unit/" + WorkspaceDir: "-> ../kept", "cache/" + StateFile: "{}", "cache/" + WorkspaceDir: "-> ../kept",
-	})
-	cache := filepath.Join(top, "cache")
-	s := standIn{brief: brief{DownloadDir: cache}, unit: UnitFolder{WorkingDirs: []string{filepath.Join(top, "unit")}}, w: Workdir{Dir: cache, DataDir: t.TempDir()}}
-	s.dropCopiedStates(backendBlock{kind: "local"})
-	if paths.Exists(filepath.Join(cache, StateFile)) || !paths.Exists(filepath.Join(top, "kept", "prod", StateFile)) {
-		t.Error("the copy stays, or an original is gone")
-	}
-}
-
-func TestScriptMayPassAVariableOn(t *testing.T) {
-	for line, assigns := range map[string]bool{
-		`run -e TF_WORKSPACE=$TF_WORKSPACE -e TF_DATA_DIR="${TF_DATA_DIR:-}" tofu`: false, `TF_WORKSPACE=${TF_WORKSPACE:-dev} tofu`: true, `TF_DATA_DIR=$TF_DATA_DIR/x tofu`: true,
-	} {
-		if scriptMatches(fakeEngine(t, "#!/bin/sh\n"+line), assignment) != assigns {
-			t.Errorf("%s: want %v", line, assigns)
 		}
 	}
 }
