@@ -34,6 +34,8 @@ func parseCommandLine(args []string) (line commandLine) {
 			waiting = slices.Delete(waiting, next, next+1)
 		}
 	}
+	// One that has got no value would take the next flag for it, which may be the one that keeps a command from writing.
+	line.flags = slices.DeleteFunc(line.flags, func(flag string) bool { return slices.Contains(takesValue, flag[1:]) })
 	return line
 }
 

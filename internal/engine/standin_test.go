@@ -45,6 +45,7 @@ func TestRecordSpeaksForItsOwnUnit(t *testing.T) {
 
 func TestFlagsFindTheirValues(t *testing.T) {
 	for args, want := range map[string]string{
+		"init -upgrade -plugin-dir":                            "-upgrade",
 		"init --backend-config a=1 -var b=2":                   "-backend-config=a=1 -var=b=2",
 		"init -backend-config -backend-config -no-color a b":   "-backend-config=a -backend-config=b -no-color",
 		"init -backend-config -backend-config a b":             "-backend-config=a -backend-config=b",

@@ -65,13 +65,19 @@ func (r *Root) remoteWorkspaces(ctx context.Context) ([]string, error) {
 	switch options := r.project.options; {
 	case !options.allowsEngine():
 		return nil, noState("tfmod may not run an engine here", "allow one with --engine, or "+exportRemedy)
-	case !r.isInitialised() && !options.Init && filepath.IsAbs(options.getenv("TF_DATA_DIR")) && r.Dir != r.project.Dir:
-		return nil, noState("an absolute TF_DATA_DIR counts only for the root that the command names", "run tfmod on this root itself, or unset that variable and run init")
+	case !r.isInitialised() && !options.Init && r.project.ignoresDataDir(r.Dir):
+		return nil, noState("a TF_DATA_DIR outside a root counts only if the command names that root", "run tfmod on this root itself, or unset that variable and run init")
 	case !r.isInitialised() && !options.Init:
 		return nil, noState("this root is not initialised", "run `tofu init` or add --init, or "+exportRemedy)
 	case !r.isInitialised():
 		if err := r.initialise(ctx); err != nil {
 			return nil, err
+		}
+		if !r.isInitialised() && r.Tree.Module.Backend != nil {
+			return nil, &finding.Reason{
+				Code: finding.CodeEngine, At: at(r.Dir), Remedy: "declare each environment that is deployed, as in --env NAME:backend-config=FILE, or run init yourself",
+				Cause: "no state was read: --init leaves this root's own backend alone, since its environments have their own",
+			}
 		}
 	}
 	w, err := r.anyEnvironment().Workdir()

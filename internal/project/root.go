@@ -51,14 +51,19 @@ type Root struct {
 
 // dataDir is where init keeps its files for the root in dir.
 func (p *Project) dataDir(dir string) string {
-	name := cmp.Or(p.options.getenv("TF_DATA_DIR"), ".terraform")
-	if filepath.IsAbs(name) {
-		if dir == p.Dir {
-			return name
-		}
-		name = ".terraform" // One folder cannot serve several roots.
+	name := p.options.getenv("TF_DATA_DIR")
+	switch {
+	case name == "" || p.ignoresDataDir(dir):
+		name = ".terraform"
+	case filepath.IsAbs(name):
+		return name
 	}
 	return filepath.Join(dir, name)
+}
+
+// ignoresDataDir holds for a TF_DATA_DIR outside the root, unless that root is named: one folder cannot serve several.
+func (p *Project) ignoresDataDir(dir string) bool {
+	return !filepath.IsLocal(cmp.Or(p.options.getenv("TF_DATA_DIR"), ".")) && dir != p.Dir
 }
 
 func (r *Root) load() {
