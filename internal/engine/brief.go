@@ -166,7 +166,7 @@ func (w Workdir) withStandIn(ctx context.Context, env map[string]string, do func
 	})
 }
 
-func readJSON[T brief | record | Installation | finding.Reason](path string, into *T) error {
+func readJSON[T brief | record | Installation | initialised | finding.Reason](path string, into *T) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err

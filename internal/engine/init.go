@@ -108,8 +108,8 @@ func (w Workdir) initWithoutBackend(ctx context.Context, args []string) error {
 func (w Workdir) Get(ctx context.Context) error {
 	if w.Terragrunt != "" {
 		w.noAutoInit = true
-	} else if w.getMayCreateTable(ctx) {
-		return w.wouldWrite("the engine asks the pg backend for a const variable, and that creates its table if it is missing", "run `"+w.Name()+" get` yourself")
+	} else if err := w.checkConstVariables(ctx); err != nil {
+		return err
 	} else if err := createDataDir(w.DataDir); err != nil {
 		return FileError(w.DataDir, err)
 	}

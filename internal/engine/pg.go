@@ -23,13 +23,15 @@ func (w Workdir) mayCreateTable(ctx context.Context, p Pointer) bool {
 	})
 }
 
-// getMayCreateTable concerns the one command that cannot have a private data folder, and so other settings.
-func (w Workdir) getMayCreateTable(ctx context.Context) bool {
+// checkConstVariables comes before a command that opens no state, and so gets no other settings.
+func (w Workdir) checkConstVariables(ctx context.Context) error {
 	if !w.mayCreateTable(ctx, ReadPointer(w.DataDir)) {
-		return false
+		return nil
 	}
-	module, err := new(config.Loader).Module(w.Dir)
-	return err != nil || module.HasConstVariable()
+	if module, err := new(config.Loader).Module(w.Dir); err != nil || !module.HasConstVariable() {
+		return err
+	}
+	return w.wouldWrite("the engine asks the pg backend for a const variable, and that creates its table if it is missing", "set each skip_*_creation to true, or install the modules yourself")
 }
 
 func (p Pointer) skippingCreation() Pointer {

@@ -96,6 +96,14 @@ var stateSettings = []string{
 	"host", "config_context", "config_context_cluster",
 }
 
+// DifferingSetting gives one by which two renderings of a backend name different states, or "".
+func DifferingSetting(a, b map[string]string) string {
+	if i := slices.IndexFunc(stateSettings, func(name string) bool { return a[name] != b[name] }); i >= 0 {
+		return stateSettings[i]
+	}
+	return ""
+}
+
 // Location is equal for two pointers to the same workspaces.
 func (p Pointer) Location() string {
 	parts := []string{p.Type, p.Text("workspaces")}

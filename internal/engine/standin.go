@@ -204,7 +204,7 @@ func (s *standIn) dependencyName(ctx context.Context) string {
 }
 
 // answer leaves a file for the program that wrote the brief. The first of a name counts.
-func answer[T record | finding.Reason](path string, value T) {
+func answer[T record | initialised | finding.Reason](path string, value T) {
 	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = errors.Join(json.NewEncoder(file).Encode(value), file.Close()) // Then the call fails without its cause, or is refused later.
 	}

@@ -28,6 +28,11 @@ func (s *standIn) serve(ctx context.Context) ([]byte, error) {
 		return s.w.run(ctx, installTimeout, s.arguments()...)
 	}
 	s.w.DataDir = s.dataDir(command == "init" || command == "get" || s.w.State != nil)
+	if slices.Contains([]string{"get", "validate", "providers mirror", "providers lock"}, command) {
+		if err := s.w.checkConstVariables(ctx); err != nil {
+			return nil, err
+		}
+	}
 	switch command {
 	case "", "version", "get", "validate", "workspace show", "providers mirror": // None opens a state.
 		return s.w.run(ctx, installTimeout, s.arguments()...)
@@ -110,6 +115,7 @@ func (s *standIn) init(ctx context.Context) error {
 		}
 	}
 	s.dropCopiedStates(block)
+	s.noteInit()
 	if !InitMayCreate(block.kind) {
 		return s.w.Init(ctx, options)
 	}

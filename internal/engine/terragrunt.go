@@ -106,6 +106,9 @@ func (w Workdir) terragrunt(ctx context.Context, limit time.Duration, what strin
 		return nil, "", err
 	}
 	w.linkVersionFiles()
+	if err := w.requireInit(); err != nil {
+		return nil, "", err
+	}
 	err = w.withStandIn(ctx, env, func() (err error) {
 		output, log, err = w.exec(ctx, limit, what, w.withFlags(args, env["TG_TF_PATH"]), env)
 		return err

@@ -100,6 +100,14 @@ func (r *Root) remoteWorkspaces(ctx context.Context) ([]string, error) {
 
 // pullOwn reads the state from the backend that the root is initialised for.
 func (e *Environment) pullOwn(ctx context.Context) error {
+	if e.unit != nil {
+		if name := engine.DifferingSetting(e.unit.BackendSettings(), e.root.unit.BackendSettings()); name != "" {
+			return &finding.Reason{
+				Code: finding.CodeEngine, At: at(e.root.Dir), Remedy: "declare each environment with its exported state, and name the other workspaces with --absent",
+				Cause: fmt.Sprintf("no state was read: the unit's %s depends on the workspace, so the backend does not list them all", name),
+			}
+		}
+	}
 	w, err := e.Workdir()
 	if err != nil {
 		return err
