@@ -126,6 +126,11 @@ func (b *backendBlock) read(body *hclsyntax.Body) map[string]setting {
 	for _, nested := range body.Blocks {
 		if nested.Type == "workspaces" {
 			b.workspaces = literals(nested.Body)
+			for name, attribute := range nested.Body.Attributes {
+				if value, constant := syntax.Literal(attribute.Expr); constant && value.IsNull() {
+					delete(b.workspaces, name)
+				}
+			}
 		}
 	}
 	if labels := body.Attributes["labels"]; labels != nil {

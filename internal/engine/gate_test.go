@@ -218,7 +218,7 @@ func TestOldTerraformDoesNotReachABackendThatItWouldChange(t *testing.T) {
 		dir := t.TempDir()
 		enginetest.Write(t, dir, map[string]string{StateFile: `{"backend": {"type": "` + test.backend + `"}}`})
 		w := Workdir{Dir: t.TempDir(), DataDir: dir, Binary: filepath.Join(dir, "engine"), Deployed: []string{"prod"}}
-		if err := os.WriteFile(w.Binary, []byte("#!/bin/sh\necho 'Terraform v"+test.version+"'; echo '* default'\n"), 0o700); err != nil {
+		if err := os.WriteFile(w.Binary, []byte("#!/bin/sh\n[ $1 = version ] && echo 'Terraform v"+test.version+"' || echo '* default'\n"), 0o700); err != nil {
 			t.Fatal(err)
 		}
 		_, listErr := w.Workspaces(t.Context())

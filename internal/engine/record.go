@@ -92,7 +92,7 @@ func (p Pointer) agrees(settings map[string]setting) bool {
 
 // stateSettings say which state it is.
 var stateSettings = []string{
-	"bucket", "prefix", "key", "workspace_key_prefix", "storage_account_name", "container_name", "secret_suffix", "namespace", "schema_name", "address", "path", "organization",
+	"bucket", "prefix", "key", "workspace_key_prefix", "storage_account_name", "container_name", "secret_suffix", "namespace", "schema_name", "table_name", "address", "path", "organization",
 	"host", "config_context", "config_context_cluster",
 }
 

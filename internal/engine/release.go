@@ -17,6 +17,8 @@ type release struct {
 	number *version.Version
 	// direct says that the program is the engine itself, and no wrapper.
 	direct bool
+	// printsNames says that a wrapper adds a line to the output that would pass for a workspace.
+	printsNames bool
 }
 
 // smallestEngine tells an engine from a script or a shim that keeps its own name for it.
@@ -41,7 +43,7 @@ func (w Workdir) release(ctx context.Context) (release, error) {
 	}
 	if match := versionLine.FindSubmatch(output); match != nil {
 		if number, err := version.NewVersion(string(match[2])); err == nil {
-			engine := release{isTofu: string(match[1]) == "OpenTofu", number: number}
+			engine := release{isTofu: string(match[1]) == "OpenTofu", number: number, printsNames: len(workspaceNames(string(output))) > 0}
 			info, err := os.Stat(w.Binary)
 			engine.direct = err == nil && info.Size() > smallestEngine && bytes.Contains(log.Bytes(), fmt.Appendf(nil, "CLI args: %#v", []string{w.Binary, "version"}))
 			releases.Store(key, engine)

@@ -156,6 +156,9 @@ func (s *standIn) listWorkspaces(ctx context.Context) (output []byte, err error)
 	for _, name := range names {
 		output = fmt.Appendf(output, "  %s\n", name)
 	}
+	if s.isOwn() && !s.byHook {
+		output = fmt.Appendf(nil, "%s%s%[1]s", listMarker, output)
+	}
 	return output, err
 }
 

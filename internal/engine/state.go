@@ -91,6 +91,8 @@ func (w Workdir) list(ctx context.Context) (names []string, err error) {
 	pointer := ReadPointer(w.DataDir)
 	switch {
 	case w.Terragrunt != "":
+	case w.printsNames(ctx):
+		return nil, w.wouldWrite("a wrapper of the engine prints a line that would pass for the name of a workspace", "have it print to standard error, or name the real engine with --engine")
 	case w.mayCreateTable(ctx, pointer):
 		err = w.withPointer(ctx, pointer.skippingCreation(), func(private Workdir) error {
 			names, err = private.list(ctx)
@@ -121,8 +123,14 @@ func (w Workdir) list(ctx context.Context) (names []string, err error) {
 	if reason, ok := errors.AsType[*finding.Reason](err); ok && strings.Contains(reason.Cause, "workspaces not supported") {
 		return []string{DefaultWorkspace}, nil
 	}
+	if parts := bytes.Split(output, []byte(listMarker)); len(parts) > 2 {
+		output = parts[len(parts)-2]
+	}
 	return workspaceNames(string(output)), err
 }
+
+// listMarker parts the stand-in's list from what a unit's hooks have printed.
+const listMarker = "\ntfmod-workspaces\n"
 
 // reading lends the lock file to a command. It undoes the engine's update of the recorded backend, which that makes if only the block's text has changed.
 func (w Workdir) reading(read func() ([]byte, error)) (output []byte, err error) {

@@ -39,6 +39,11 @@ func (w Workdir) isDirect(ctx context.Context) bool {
 	return engine.direct
 }
 
+func (w Workdir) printsNames(ctx context.Context) bool {
+	engine, _ := w.release(ctx) // Likewise.
+	return engine.printsNames
+}
+
 // checkWrapper makes sure that the engine finds the selections that only tfmod's folders and variables lead to.
 func (w Workdir) checkWrapper(ctx context.Context) error {
 	if _, passed := heeding.Load([2]string{w.Binary, w.Dir}); passed {

@@ -94,3 +94,12 @@ func TestScriptMayPassAVariableOn(t *testing.T) {
 		}
 	}
 }
+
+func TestWrappersOwnLinesAreNoWorkspaces(t *testing.T) {
+	for line, refused := range map[string]bool{"* main": true, "Profile:\n  default": true, "  Using the profile x": false} {
+		w := Workdir{Dir: t.TempDir(), DataDir: t.TempDir(), Binary: fakeEngine(t, "#!/bin/sh\necho '"+line+"'\nexec '"+testenv.Tool(t, "tofu")+`' "$@"`), Environ: enginetest.Environ()}
+		if names, err := w.Workspaces(t.Context()); (err != nil) != refused || !refused && !slices.Equal(names, []string{DefaultWorkspace}) {
+			t.Errorf("%q: got %q, %v", line, names, err)
+		}
+	}
+}
