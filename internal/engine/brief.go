@@ -51,6 +51,8 @@ type UnitFolder struct {
 	WorkingDirs []string
 	// NamesKubeVariable says that its files name a KUBE_ variable or compute env_vars, and so may set one.
 	NamesKubeVariable bool
+	// SetsWorkspace says that its files assign TF_WORKSPACE, so that its init may have opened another than the default.
+	SetsWorkspace bool
 	// NextDir is the one of them in which the user's next plan runs, or "". Add sets it.
 	NextDir string
 }
@@ -59,7 +61,7 @@ type UnitFolder struct {
 func (u UnitFolder) records() (records []record) {
 	for _, dir := range u.WorkingDirs {
 		at := Installation{Dir: dir, DataDir: paths.Resolve(dir, u.DataDir)}
-		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(at.DataDir), Installation: at, Selected: u.Selected, KubeVariables: u.NamesKubeVariable})
+		records = append(records, record{Unit: u.Name, Pointer: ReadPointer(at.DataDir), Installation: at, Selected: u.Selected, KubeVariables: u.NamesKubeVariable, SetsWorkspace: u.SetsWorkspace})
 	}
 	return records
 }

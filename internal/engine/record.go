@@ -19,8 +19,8 @@ type record struct {
 	Deployed     []string
 	Selected     string // By the user, in the folder of that init.
 	Installation        // It is zero, unless it was the user's own init.
-	// KubeVariables says that the unit may set some. Terragrunt leaves them out when it reads a dependency.
-	KubeVariables bool
+	// These say that the unit may set such variables. Terragrunt leaves them out when it reads a dependency.
+	KubeVariables, SetsWorkspace bool
 }
 
 // speaksFor reports whether the record counts for a unit, in which equal settings may lead elsewhere than in another.
@@ -39,6 +39,7 @@ func knownOf(records []record, p Pointer) (known record) {
 		if r.Pointer.Type == p.Type && maps.Equal(r.Pointer.identity(), p.identity()) {
 			known.Deployed, known.Selected = append(known.Deployed, r.Deployed...), cmp.Or(known.Selected, r.Selected)
 			known.KubeVariables, known.Dir = known.KubeVariables || r.KubeVariables, cmp.Or(known.Dir, r.Dir)
+			known.SetsWorkspace = known.SetsWorkspace || r.SetsWorkspace
 		}
 	}
 	return known

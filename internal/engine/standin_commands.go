@@ -214,7 +214,7 @@ func (s *standIn) open(ctx context.Context, args []string) ([]byte, error) {
 	}
 	selected := cmp.Or(s.unit.Selected, known.Selected, DefaultWorkspace)
 	w.Workspace, w.Deployed, w.selected = w.workspace(), slices.Concat(w.Deployed, known.Deployed), cmp.Or(s.Exported, selected)
-	w.hasSwitched = known.Selected != ""
+	w.hasSwitched = known.Selected != "" || known.SetsWorkspace && !s.isOwn()
 	if w.lacksKubeVariables = known.KubeVariables && !s.isOwn(); w.lacksKubeVariables && pointer.Type == "kubernetes" {
 		w.Deployed = nil // That was read with them.
 	}

@@ -26,19 +26,21 @@ func nestedTerragruntMain(answers string) int {
 	case is("backend", "bootstrap"):
 		return 0
 	case is("backend", "delete") || is("backend", "migrate") || is("stack", "clean"):
-		var b brief
-		_ = readJSON(filepath.Join(answers, briefFile), &b) // Without it, nobody waits for the answer.
-		answer(filepath.Join(answers, refusalFile), finding.Reason{
-			Code: finding.CodeWouldWrite, At: finding.Location{File: b.Dir},
-			Cause: "a hook or command of the unit has terragrunt delete or move a state", Remedy: "keep it to the commands that need it, or " + exportState,
+		return refuseNested(answers, finding.Reason{
+			Code: finding.CodeWouldWrite, Cause: "a hook or command of the unit has terragrunt delete or move a state", Remedy: "keep it to the commands that need it, or " + exportState,
 		})
-		return 1
 	}
 	args = withoutBootstrap(args)
 	dir, _ := os.Getwd() // Terragrunt says why it is not known.
 	call := fingerprint(args, dir, "")
 	if dropFromPath(answers); os.Getenv(checkedVariable) == call { // A wrapper takes this for the real one, and must not find it again.
 		environ = os.Environ()
+	}
+	// A version manager may pick another one in this folder. If it fails, so will the call.
+	if help, err := exec.Command(terragruntName, "--help").Output(); err == nil {
+		if err := (Workdir{}).checkHelp(help); err != nil {
+			return refuseNested(answers, *finding.AsReason(err))
+		}
 	}
 	environ = append(environ, checkedVariable+"="+call)
 	cmd := exec.Command(terragruntName, args...)
@@ -48,6 +50,14 @@ func nestedTerragruntMain(answers string) int {
 		return 1
 	}
 	return cmd.ProcessState.ExitCode()
+}
+
+func refuseNested(answers string, reason finding.Reason) int {
+	var b brief
+	_ = readJSON(filepath.Join(answers, briefFile), &b) // Without it, nobody waits for the answer.
+	reason.At = finding.Location{File: b.Dir}
+	answer(filepath.Join(answers, refusalFile), reason)
+	return 1
 }
 
 // The commands that take the flag for a bootstrap, and the groups that do not, whose own commands have such names.

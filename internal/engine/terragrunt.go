@@ -128,11 +128,17 @@ func (w Workdir) checkTerragrunt(ctx context.Context, env map[string]string) err
 	if err != nil {
 		return err
 	}
-	if !renderCommand.Match(colour.ReplaceAll(help, nil)) {
-		return w.wouldWrite("this terragrunt has no render command, and one so old creates a missing bucket or lock table unasked", "use terragrunt 0.79 or later")
+	if err = w.checkHelp(help); err == nil {
+		heeding.Store([2]string{w.Terragrunt, w.Dir}, true)
 	}
-	heeding.Store([2]string{w.Terragrunt, w.Dir}, true)
-	return nil
+	return err
+}
+
+func (w Workdir) checkHelp(help []byte) error {
+	if renderCommand.Match(colour.ReplaceAll(help, nil)) {
+		return nil
+	}
+	return w.wouldWrite("this terragrunt has no render command, and one so old creates a missing bucket or lock table unasked", "use terragrunt 0.79 or later, also where a hook runs it")
 }
 
 // noBootstrap has the flag of today's terragrunt, and the one that stops those that bootstrap unasked.
@@ -153,11 +159,13 @@ func withOwnFlags(args []string, flags ...string) []string {
 	return slices.Concat(args[:end], flags, args[end:])
 }
 
-// linkVersionFiles lets a version manager, which looks upwards from the cache, pick the engine that it picks in the unit.
+var versionFiles = []string{".tool-versions", ".terraform-version", ".opentofu-version", ".terragrunt-version", "mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml"}
+
+// linkVersionFiles lets a version manager, which looks upwards from the cache, pick the programs that it picks in the unit.
 func (w Workdir) linkVersionFiles() {
 	_ = os.MkdirAll(w.DownloadDir, 0o700) // Terragrunt says why it cannot be made.
 	for dir := w.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		for _, name := range []string{".tool-versions", ".terraform-version", ".opentofu-version", "mise.toml", ".mise.toml"} {
+		for _, name := range versionFiles {
 			if file := filepath.Join(dir, name); paths.Exists(file) {
 				_ = os.Symlink(file, filepath.Join(w.DownloadDir, name)) // It fails if a nearer one is linked.
 			}

@@ -90,23 +90,26 @@ func (p *Project) unitWorkdir(u *terragrunt.Unit, cache string) (engine.Workdir,
 	return w, err
 }
 
-var kubeVariable = regexp.MustCompile(`KUBE_|\benv_vars\s*=\s*([^{\s]|\{\s*for\b)`)
+var (
+	kubeVariable      = regexp.MustCompile(`KUBE_|\benv_vars\s*=\s*([^{\s]|\{\s*for\b)`)
+	workspaceVariable = regexp.MustCompile(`(?m)^[^#\n]*\bTF_WORKSPACE"?\s*[=:]`)
+)
 
 // describeUnits lists what the user's own terragrunt has left in each unit, since any may turn out to be a dependency.
 func (p *Project) describeUnits() *engine.Units {
 	units, texts := &engine.Units{}, map[string][]byte{}
-	namesKubeVariable := func(u *terragrunt.Unit) bool {
+	names := func(u *terragrunt.Unit, word *regexp.Regexp) bool {
 		return slices.ContainsFunc(u.Files(), func(file string) bool {
 			if texts[file] == nil {
 				texts[file], _ = p.readConfined(file) // Terragrunt says why it cannot be read.
 			}
-			return kubeVariable.Match(texts[file])
+			return word.Match(texts[file])
 		})
 	}
 	for _, dir := range slices.Sorted(maps.Keys(p.terragrunt.Units)) {
 		u := p.terragrunt.Units[dir]
 		units.Add(engine.UnitFolder{
-			Dir: dir, Name: p.name(dir), Source: u.Copied, Binary: u.Binary, HasRemoteState: u.HasRemoteState, NamesKubeVariable: namesKubeVariable(u),
+			Dir: dir, Name: p.name(dir), Source: u.Copied, Binary: u.Binary, HasRemoteState: u.HasRemoteState, NamesKubeVariable: names(u, kubeVariable), SetsWorkspace: names(u, workspaceVariable),
 			WorkingDirs: u.WorkingDirs(), DataDir: p.unitDataDir(), Selected: u.SelectedWorkspace(p.unitDataDir()),
 		})
 	}
