@@ -239,3 +239,17 @@ func TestListIsNotWholeIfTheKeyHasTheWorkspace(t *testing.T) {
 		}
 	}
 }
+
+func TestRemoteStateWithAnEscapingBlockIsNotPlanned(t *testing.T) {
+	const harmless = "data \"terraform_remote_state\" \"o\" {\n backend = \"s3\"\n}\n"
+	for _, files := range []map[string]string{
+		{"main.tf": strings.Replace(harmless, "}", "_ { workspace = \"prod\" }\n}", 1)},
+		{"main.tf": harmless, "override.tf.json": `{"data": {"terraform_remote_state": {"o": {"_": {"workspace": "prod"}}}}}`},
+	} {
+		w := Workdir{Dir: t.TempDir(), DataDir: t.TempDir()}
+		enginetest.Write(t, w.Dir, files)
+		if _, _, err := w.overrides(t.Context()); err == nil || finding.AsReason(err).Code != finding.CodeWouldWrite {
+			t.Errorf("%v: got %v", files, err)
+		}
+	}
+}

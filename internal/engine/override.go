@@ -151,7 +151,10 @@ func (w Workdir) toOverride(ctx context.Context, module *config.Module) (blocks 
 	}
 	for _, address := range slices.SortedFunc(maps.Keys(module.Blocks), addr.Block.Compare) {
 		switch block := module.Blocks[address]; {
-		case !isRemoteState(address) || isHarmless(block):
+		case !isRemoteState(address):
+		case block.Body.Attributes["_"] != nil || len(syntax.Blocks(block.Body, "_")) > 0: // The engines merge it into the arguments.
+			return nil, w.noPlan(fmt.Sprintf("%s has a block named _, by which it might create a state", address))
+		case isHarmless(block):
 		case !slices.Contains(module.Ordered, block):
 			return nil, w.noPlan(fmt.Sprintf("%s in a check block might create a state", address))
 		default:

@@ -25,9 +25,10 @@ import (
 const probeWorkspace = "tfmod-probe"
 
 var (
-	assignment      = regexp.MustCompile(`(?m)^[^#\n]*(\b(TF_WORKSPACE|TF_DATA_DIR)=|(unset|-u) +(TF_WORKSPACE|TF_DATA_DIR)\b)`)
+	assignment      = regexp.MustCompile(`\b(TF_WORKSPACE|TF_DATA_DIR)=|(\bunset\b[^\n;&|]*|-u *|\bexport +-n\b[^\n;&|]*)(TF_WORKSPACE|TF_DATA_DIR)\b`)
+	comment         = regexp.MustCompile(`(?m)(^|\s)#.*`)
 	passedOn        = regexp.MustCompile(`TF_WORKSPACE="?\$\{?TF_WORKSPACE(:?-?\}|["\s])|TF_DATA_DIR="?\$\{?TF_DATA_DIR(:?-?\}|["\s])`)
-	backendFlag     = regexp.MustCompile(`(?m)^[^#\n]*-(backend-config|force-copy|migrate-state)\b`)
+	backendFlag     = regexp.MustCompile(`-(backend-config|force-copy|migrate-state)\b`)
 	loggedArguments = regexp.MustCompile(`CLI command args: .*`)
 	errByCommand    = errors.New("the wrapper treats commands differently")
 	// heeding holds each program and folder that has passed checkWrapper or checkTerragrunt.
@@ -174,7 +175,7 @@ func scriptMatches(program string, pattern *regexp.Regexp) bool {
 		return false
 	}
 	text, _ := config.ReadFile(program) // No wrapper is too large for that.
-	return pattern.Match(passedOn.ReplaceAll(text, nil))
+	return pattern.Match(passedOn.ReplaceAll(comment.ReplaceAll(text, []byte("\n")), nil))
 }
 
 func isScript(program string) bool {

@@ -88,6 +88,7 @@ esac`
 func TestScriptMayPassAVariableOn(t *testing.T) {
 	for line, assigns := range map[string]bool{
 		`run -e TF_WORKSPACE=$TF_WORKSPACE -e TF_DATA_DIR="${TF_DATA_DIR:-}" tofu`: false, `TF_WORKSPACE=${TF_WORKSPACE:-dev} tofu`: true, `TF_DATA_DIR=$TF_DATA_DIR/x tofu`: true,
+		`[ $# -gt 0 ] && unset -v TF_LOG TF_WORKSPACE`: true, `env --unset=TF_DATA_DIR tofu`: true, `unset TF_LOG; echo $TF_WORKSPACE # unset TF_WORKSPACE`: false,
 	} {
 		if scriptMatches(fakeEngine(t, "#!/bin/sh\n"+line), assignment) != assigns {
 			t.Errorf("%s: want %v", line, assigns)
