@@ -103,7 +103,15 @@ func (s *standIn) init(ctx context.Context) error {
 	if options.NoBackend || s.w.State != nil {
 		return s.w.Init(ctx, options)
 	}
-	if s.unit.NextDir != "" && !s.byHook && block.kind != "local" && len(s.line.only("reconfigure")) == 0 {
+	reconfigures := len(s.line.only("reconfigure")) > 0
+	// A plain init keeps the recorded settings, which the block may lack.
+	if earlier := s.dataDir(false); s.byHook && !reconfigures && len(block.backendConfig) == 0 && ReadPointer(earlier).Type == block.kind {
+		if earlier != s.w.DataDir { // It is the user's own, and stays as it is.
+			return nil
+		}
+		return s.w.Get(ctx)
+	}
+	if s.unit.NextDir != "" && !s.byHook && block.kind != "local" && !reconfigures {
 		if name := ReadPointer(paths.Resolve(s.unit.NextDir, s.unit.DataDir)).namesOtherState(block); name != "" {
 			return s.outdatedInit(name)
 		}

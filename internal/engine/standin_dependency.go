@@ -77,9 +77,14 @@ func (s *standIn) followMark() {
 	}
 }
 
+// isInAnotherRoot holds for a hook's call in a folder that terragrunt has not filled.
+func (s *standIn) isInAnotherRoot() bool {
+	return s.byHook && !paths.Exists(filepath.Join(s.w.Dir, ".terragrunt-module-manifest"))
+}
+
 // localStates lists, by workspace, the files of a local backend in the unit's own cache, which a private cache lacks.
 func (s *standIn) localStates(block backendBlock) map[string]string {
-	if block.kind != "local" || s.byHook && !paths.Exists(filepath.Join(s.w.Dir, ".terragrunt-module-manifest")) { // A hook may run in another root.
+	if block.kind != "local" || s.isInAnotherRoot() {
 		return nil
 	}
 	pointer := ReadPointer(s.w.DataDir)
@@ -112,7 +117,7 @@ func (s *standIn) copyLocalStates(block backendBlock) {
 func (s *standIn) dropCopiedStates(block backendBlock) {
 	path, set := block.settings["path"]
 	_, moved := block.settings["workspace_dir"]
-	if block.kind != "local" || s.byHook {
+	if block.kind != "local" || s.isInAnotherRoot() {
 		return
 	}
 	originals := s.localStates(block)
