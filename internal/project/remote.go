@@ -73,7 +73,7 @@ func (r *Root) remoteWorkspaces(ctx context.Context) ([]string, error) {
 		if err := r.initialise(ctx); err != nil {
 			return nil, err
 		}
-		if !r.isInitialised() && r.Tree.Module.Backend != nil {
+		if !r.isInitialised() && r.Tree.Module.Backend != nil && len(r.pairs())+len(r.declared) > 0 {
 			return nil, &finding.Reason{
 				Code: finding.CodeEngine, At: at(r.Dir), Remedy: "declare each environment that is deployed, as in --env NAME:backend-config=FILE, or run init yourself",
 				Cause: "no state was read: --init leaves this root's own backend alone, since its environments have their own",

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfmod/tfmod/internal/config"
 	"github.com/tfmod/tfmod/internal/engine"
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/listing"
 	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/project/variables"
@@ -37,10 +38,11 @@ func (r *Root) Unseen(ctx context.Context) ([]Unseen, error) {
 	}
 	var unseen []Unseen
 	for _, env := range r.survey.excluded {
-		unseen = append(unseen, Unseen{
-			File: cmp.Or(env.origin.file, r.Dir), What: fmt.Sprintf("the workspace %q", env.Workspace),
-			Remedy: fmt.Sprintf("add --workspace %s, or --absent %[1]s if it is no longer deployed", env.Workspace),
-		})
+		remedy := fmt.Sprintf("add --workspace %s, or --absent %[1]s if it is no longer deployed", env.Workspace)
+		if env.StateErr != nil && env.StateErr.Code == finding.CodeWouldWrite { // It may never have had state, and that flag would create one.
+			remedy = env.StateErr.Cause + "; " + env.StateErr.Remedy
+		}
+		unseen = append(unseen, Unseen{File: cmp.Or(env.origin.file, r.Dir), What: fmt.Sprintf("the workspace %q", env.Workspace), Remedy: remedy})
 	}
 	if r.Terragrunt { // A unit is one environment, and its configuration names its files.
 		return unseen, nil

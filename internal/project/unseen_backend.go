@@ -9,6 +9,7 @@ import (
 	"github.com/tfmod/tfmod/internal/project/backend"
 	"github.com/tfmod/tfmod/internal/project/paths"
 	"github.com/tfmod/tfmod/internal/project/variables"
+	"github.com/tfmod/tfmod/internal/syntax"
 )
 
 // spareBackendFiles lists the backend configurations that belong to no known environment. One that
@@ -75,12 +76,29 @@ func (r *Root) backendFiles() []string {
 	})
 }
 
+// overrides reports whether a file sets something that the backend block lacks, or sets otherwise.
+func (r *Root) overrides(file string) bool {
+	for name, value := range r.project.backendSettings(file) {
+		attribute := r.Tree.Module.Backend.Body.Attributes[name]
+		if attribute == nil {
+			return true
+		}
+		if text, _ := syntax.String(attribute.Expr); text != value {
+			return true
+		}
+	}
+	return false
+}
+
+// settingsInFiles also counts a shared file that only overrides the block. That is no sign of an environment, but may lead init elsewhere.
 func (r *Root) settingsInFiles() (names []string) {
 	if r.Tree.Module.Backend == nil {
 		return nil
 	}
-	for _, file := range slices.DeleteFunc(r.backendFiles(), r.isAbsentFile) {
-		names = slices.AppendSeq(names, maps.Keys(r.project.backendSettings(file)))
+	for _, file := range r.project.files.BackendFiles {
+		if r.mayUse(file, r.overrides) && !r.isAbsentFile(file) {
+			names = slices.AppendSeq(names, maps.Keys(r.project.backendSettings(file)))
+		}
 	}
 	return names
 }
