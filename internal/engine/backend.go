@@ -28,3 +28,8 @@ func InitMayCreate(backend string) bool {
 	t := traitsOf(backend)
 	return t.createsDefault || t.createsOnInit
 }
+
+// createsDefaultUnchecked leaves out kubernetes, which gets settings with which it cannot create a state.
+func createsDefaultUnchecked(backend string) bool {
+	return traitsOf(backend).createsDefault && backend != "kubernetes"
+}

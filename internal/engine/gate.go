@@ -77,6 +77,11 @@ func (w Workdir) mayOpen(ctx context.Context) error {
 	return w.checkPrefix(prefix)
 }
 
+// MayHaveCreatedDefault reports whether a pull that has found nothing has probably left an empty state.
+func (w Workdir) MayHaveCreatedDefault() bool {
+	return !w.isNamed() && createsDefaultUnchecked(w.backend())
+}
+
 // explainUnlisted does not take a workspace for missing if only the credentials that a wrapper picks for it cannot see it.
 func (w Workdir) explainUnlisted(ctx context.Context, listed []string) error {
 	if w.listsAs(ctx) != DefaultWorkspace {

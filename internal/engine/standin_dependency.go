@@ -29,7 +29,7 @@ func (w Workdir) markInitialised() error {
 		for _, own := range unit.records() {
 			_, below, cached := strings.Cut(own.Dir, CacheName(unit.Dir))
 			// Terragrunt looks for that name, whatever the data folder is called.
-			if !cached || !unit.HasRemoteState || unitDir == w.Dir || !paths.Exists(filepath.Join(own.Dir, ".terraform")) || own.Pointer.Type == "" || needsTodaysSettings(own.Pointer.Type) {
+			if !cached || !unit.HasRemoteState || unitDir == w.Dir || !paths.Exists(filepath.Join(own.Dir, ".terraform")) || own.Pointer.Type == "" || createsDefaultUnchecked(own.Pointer.Type) {
 				continue
 			}
 			// In a copy, a local source has another name in the cache, unless its path is absolute.
@@ -45,14 +45,9 @@ func (w Workdir) markInitialised() error {
 	return nil
 }
 
-// needsTodaysSettings leaves out kubernetes, which gets settings with which it cannot create a state.
-func needsTodaysSettings(backend string) bool {
-	return traitsOf(backend).createsDefault && backend != "kubernetes"
-}
-
 // markAdopted leads from terragrunt's temporary folder to the one that the user has initialised with the same settings.
 func (s *standIn) markAdopted(earlier record) error {
-	if s.unit.Dir != "" || s.byHook || earlier.Dir == "" || !needsTodaysSettings(earlier.Pointer.Type) {
+	if s.unit.Dir != "" || s.byHook || earlier.Dir == "" || !createsDefaultUnchecked(earlier.Pointer.Type) {
 		return nil
 	}
 	if err := mark(s.w.DataDir, earlier.Installation); err != nil {

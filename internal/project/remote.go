@@ -128,8 +128,12 @@ func (e *Environment) pull(ctx context.Context, w engine.Workdir) error {
 		e.State, err = state.Parse(e.Environment.State, src)
 	}
 	if src == nil || err != nil && reasonOf(err).Code == finding.CodeEmptyState {
+		cause := fmt.Sprintf("the backend has no state for the workspace %q", e.Workspace)
+		if e.deployed && w.MayHaveCreatedDefault() {
+			cause += ", which was declared as deployed, so the engine may have left an empty one there"
+		}
 		return &finding.Reason{
-			Code: finding.CodeNoState, Cause: fmt.Sprintf("the backend has no state for the workspace %q", e.Workspace), At: at(e.root.Dir),
+			Code: finding.CodeNoState, Cause: cause, At: at(e.root.Dir),
 			Remedy: "check the backend configuration and the credentials, or pass the state with --state; if it is never applied, use --undeployed",
 		}
 	}
