@@ -12,7 +12,11 @@ import (
 	"github.com/tfmod/tfmod/internal/finding"
 )
 
-const terragruntName = "terragrunt"
+const (
+	terragruntName = "terragrunt"
+	// nestedVariable has the fingerprint of the call that was passed on. In checkedVariable it would admit an engine call with the same arguments.
+	nestedVariable = "TFMOD_STAND_IN_TERRAGRUNT"
+)
 
 // nestedTerragruntMain serves a hook or a run_cmd that calls terragrunt. Its engine calls come back to the stand-in,
 // so this concerns what terragrunt writes by itself. No read needs a bootstrap, which is left out.
@@ -33,7 +37,7 @@ func nestedTerragruntMain(answers string) int {
 	args = withoutBootstrap(args)
 	dir, _ := os.Getwd() // Terragrunt says why it is not known.
 	call := fingerprint(args, dir, "")
-	if dropFromPath(answers); os.Getenv(checkedVariable) == call { // A wrapper takes this for the real one, and must not find it again.
+	if dropFromPath(answers); os.Getenv(nestedVariable) == call { // A wrapper takes this for the real one, and must not find it again.
 		environ = os.Environ()
 	}
 	// A version manager may pick another one in this folder. If it fails, so will the call.
@@ -42,7 +46,7 @@ func nestedTerragruntMain(answers string) int {
 			return refuseNested(answers, *finding.AsReason(err))
 		}
 	}
-	environ = append(environ, checkedVariable+"="+call)
+	environ = append(environ, nestedVariable+"="+call)
 	cmd := exec.Command(terragruntName, args...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = environ, os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
