@@ -34,7 +34,13 @@ func nestedTerragruntMain(answers string) int {
 			Code: finding.CodeWouldWrite, Cause: "a hook or command of the unit has terragrunt delete or move a state", Remedy: "keep it to the commands that need it, or " + exportState,
 		})
 	}
-	args = withoutBootstrap(args)
+	var b brief
+	self, err := os.Executable()
+	if err = errors.Join(err, readJSON(filepath.Join(answers, briefFile), &b)); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	args = withFlagsInstead(args, readOnlyFlags(self, b.DownloadDir))
 	dir, _ := os.Getwd() // Terragrunt says why it is not known.
 	call := fingerprint(args, dir, "")
 	if dropFromPath(answers); os.Getenv(nestedVariable) == call { // A wrapper takes this for the real one, and must not find it again.
@@ -64,20 +70,24 @@ func refuseNested(answers string, reason finding.Reason) int {
 	return 1
 }
 
-// The commands that take the flag for a bootstrap, and the groups that do not, whose own commands have such names.
+// The commands that take readOnlyFlags, and the groups that do not, whose own commands have such names.
 var (
 	runCommands   = strings.Fields("run apply destroy force-unlock import init output plan refresh show state test validate render print generate")
 	otherCommands = strings.Fields("exec hcl strict")
 )
 
-// withoutBootstrap says so by flags, since a shim may set the variables.
-func withoutBootstrap(args []string) []string {
-	args = slices.DeleteFunc(args, func(arg string) bool {
-		name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		return name == "backend-bootstrap" || name == "disable-bucket-update"
-	})
-	if i := slices.IndexFunc(args, func(arg string) bool { return slices.Contains(slices.Concat(runCommands, otherCommands), arg) }); i >= 0 && slices.Contains(runCommands, args[i]) {
-		return withOwnFlags(args, noBootstrap...)
+// withFlagsInstead replaces the call's own flags of these names, if its command takes them.
+func withFlagsInstead(args, flags []string) (kept []string) {
+	for i := 0; i < len(args); i++ {
+		name, _, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
+		if !strings.HasPrefix(args[i], "-") || !slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--"+name+"=") }) {
+			kept = append(kept, args[i])
+		} else if !hasValue && (name == "tf-path" || name == "download-dir") {
+			i++
+		}
 	}
-	return args
+	if i := slices.IndexFunc(kept, func(arg string) bool { return slices.Contains(slices.Concat(runCommands, otherCommands), arg) }); i >= 0 && slices.Contains(runCommands, kept[i]) {
+		return withOwnFlags(kept, flags...)
+	}
+	return kept
 }

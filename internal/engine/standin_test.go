@@ -66,14 +66,16 @@ func TestUsersInitMustHaveTheRenderedSettings(t *testing.T) {
 	}
 }
 
-func TestNestedTerragruntGetsNoBootstrap(t *testing.T) {
+func TestNestedTerragruntGetsReadOnlyFlags(t *testing.T) {
+	flags := readOnlyFlags("stand-in", "private")
 	for args, want := range map[string]string{
-		"run --backend-bootstrap -- output": "run --backend-bootstrap=false --disable-bucket-update -- output",
-		"--working-dir a stack output":      "--working-dir a stack output --backend-bootstrap=false --disable-bucket-update",
-		"hcl validate":                      "hcl validate",
-		"--version":                         "--version",
+		"run --backend-bootstrap -- output":                 "run FLAGS -- output",
+		"--working-dir a stack output":                      "--working-dir a stack output FLAGS",
+		"output --download-dir cache --tf-path=tofu -raw a": "output -raw a FLAGS",
+		"hcl validate": "hcl validate",
+		"--version":    "--version",
 	} {
-		if got := strings.Join(withoutBootstrap(strings.Fields(args)), " "); got != want {
+		if got := strings.Join(withFlagsInstead(strings.Fields(args), flags), " "); got != strings.Replace(want, "FLAGS", strings.Join(flags, " "), 1) {
 			t.Errorf("%s: got %s", args, got)
 		}
 	}

@@ -141,13 +141,14 @@ func (w Workdir) checkHelp(help []byte) error {
 	return w.wouldWrite("this terragrunt has no render command, and one so old creates a missing bucket or lock table unasked", "use terragrunt 0.79 or later, also where a hook runs it")
 }
 
-// noBootstrap has the flag of today's terragrunt, and the one that stops those that bootstrap unasked.
-var noBootstrap = []string{"--backend-bootstrap=false", "--disable-bucket-update"}
+// readOnlyFlags repeat the settings that matter most, since a shim such as mise's sets the repository's variables over tfmod's.
+// It is --disable-bucket-update that stops the versions that bootstrap unasked.
+func readOnlyFlags(standIn, downloadDir string) []string {
+	return []string{"--backend-bootstrap=false", "--disable-bucket-update=true", "--source-update=false", "--tf-path=" + standIn, "--download-dir=" + downloadDir}
+}
 
-// withFlags repeats the settings that matter most, since a shim such as mise's sets the repository's variables over tfmod's.
 func (w Workdir) withFlags(args []string, standIn string) []string {
-	return withOwnFlags(withOwnFlags(args, noBootstrap...),
-		"--tf-path="+standIn, "--download-dir="+w.DownloadDir, "--working-dir="+w.Dir, "--source-update=false", "--inputs-debug=false", "--log-level=info")
+	return withOwnFlags(args, append(readOnlyFlags(standIn, w.DownloadDir), "--working-dir="+w.Dir, "--inputs-debug=false", "--log-level=info")...)
 }
 
 // withOwnFlags puts terragrunt's flags before those of the engine.
