@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"github.com/tfmod/tfmod/internal/engine/enginetest"
+	"github.com/tfmod/tfmod/internal/finding"
 	"github.com/tfmod/tfmod/internal/project/paths"
+	"github.com/tfmod/tfmod/internal/testenv"
 )
 
 func TestPointerAgreesOnlyWithItsOwnState(t *testing.T) {
@@ -92,4 +94,17 @@ func TestOnlyCopiesOfStatesAreDropped(t *testing.T) {
 	if paths.Exists(filepath.Join(cache, StateFile)) || !paths.Exists(filepath.Join(top, "kept", "prod", StateFile)) {
 		t.Error("the copy stays, or an original is gone")
 	}
+}
+
+func TestStackGetsNoStateFromATemplate(t *testing.T) {
+	top := paths.Resolve("", t.TempDir())
+	enginetest.Write(t, top, map[string]string{
+		"template/terragrunt.hcl": "", "template/" + StateFile: "{}", "live/terragrunt.stack.hcl": "unit \"a\" {\n source = \"../template\"\n path = \"a\"\n}\n",
+	})
+	before := enginetest.Snapshot(t, top)
+	w := Workdir{Dir: filepath.Join(top, "live"), DownloadDir: t.TempDir(), Terragrunt: testenv.Tool(t, "terragrunt"), Units: &Units{}, Environ: enginetest.Environ()}
+	if err := w.GenerateStack(t.Context()); err == nil || finding.AsReason(err).Code != finding.CodeWouldWrite {
+		t.Errorf("got %v", err)
+	}
+	enginetest.Unchanged(t, top, before)
 }

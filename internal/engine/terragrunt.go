@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/tfmod/tfmod/internal/project/paths"
 )
 
@@ -56,12 +58,23 @@ func (w Workdir) Download(ctx context.Context) (string, error) {
 	return info.WorkingDir, nil
 }
 
-// GenerateStack writes the units of the stack in Dir.
+// GenerateStack writes the units of the stack in Dir. It takes a new folder back if a template has brought a state into it.
 func (w Workdir) GenerateStack(ctx context.Context) error {
-	if err := createDataDir(filepath.Join(w.Dir, ".terragrunt-stack")); err != nil {
+	units := filepath.Join(w.Dir, ".terragrunt-stack")
+	isNew := !paths.Exists(units)
+	if err := createDataDir(units); err != nil {
 		return FileError(w.Dir, err)
 	}
 	_, _, err := w.terragrunt(ctx, w.longTimeout(), "stack generate", []string{"stack", "generate"})
+	if !isNew {
+		return err
+	}
+	if states, _ := doublestar.Glob(os.DirFS(units), "**/"+StateFile, doublestar.WithNoFollow()); len(states) > 0 { // The pattern is valid.
+		if err := os.RemoveAll(units); err != nil {
+			return FileError(units, err)
+		}
+		return w.wouldWrite("generating this stack would copy a template's state to "+states[0], "take that state out of the template, or run `terragrunt stack generate` yourself")
+	}
 	return err
 }
 
